@@ -1,0 +1,30 @@
+"""The one error that means "the input is wrong, and here is how to mend it"."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, the cause and the fix."""
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Names joined for a message, cut short when there are many."""
+    texts = [str(name) for name in names]
+    more = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
+
+
+def suggestion(name: object, known: Iterable[object]) -> str:
+    """A sentence that offers the nearest known name, or else all of them."""
+    by_folded = {str(option).casefold(): str(option) for option in known}
+    nearest = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean '{by_folded[nearest[0]]}'?"
+    return f"Choose from: {listing(by_folded.values(), 24)}."
+
+
+def require_choice(what: str, value: object, known: Iterable[object]) -> None:
+    options = list(known)
+    if value not in options:
+        raise InputError(f"Unknown {what} '{value}'. {suggestion(value, options)}")

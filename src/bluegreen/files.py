@@ -1,0 +1,64 @@
+"""Inputs that must exist, and outputs that appear whole or not at all."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bluegreen.errors import InputError, listing
+
+PathLike = str | os.PathLike[str]
+
+
+def existing_file(path: PathLike) -> Path:
+    path = Path(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file.")
+    if not path.is_file():
+        raise InputError(f"{path} does not exist. Check the name and its folder.")
+    if path.stat().st_size == 0:
+        raise InputError(f"{path} is empty. Save or download it again.")
+    return path
+
+
+def read_text(path: PathLike) -> str:
+    """The text of a user's file, in whichever encoding it was saved."""
+    from charset_normalizer import from_path
+
+    encodings = ["utf_8", "utf_16", "gb18030", "cp1252"]
+    text = from_path(existing_file(path), cp_isolation=encodings, threshold=1.0).best()
+    if text is None:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8.")
+    return str(text)
+
+
+def check_output(path: PathLike, inputs: Iterable[object] = (), suffixes: Iterable[str] = ()) -> Path:
+    """Refuse an output that could not or must not be written. Call it before any long work."""
+    path, allowed = Path(path), list(suffixes)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name the file to write.")
+    if allowed and path.suffix.lower() not in allowed:
+        raise InputError(f"{path} cannot be written in that format. End its name with one of: {listing(allowed)}.")
+    for source in inputs:
+        if isinstance(source, str | os.PathLike) and path.exists() and Path(source).exists() and path.samefile(source):
+            raise InputError(f"{path} is also an input. Choose another name for the output.")
+    return path
+
+
+@contextmanager
+def staged(path: PathLike) -> Iterator[Path]:
+    """Yield a path to write to, and move it, with any sidecar files, into place if the block succeeds."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent, ignore_cleanup_errors=True) as folder:
+        draft = Path(folder) / path.name
+        yield draft
+        for sidecar in set(Path(folder).iterdir()) - {draft}:
+            sidecar.replace(path.parent / sidecar.name)
+        draft.replace(path)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with staged(path) as draft:
+        draft.write_bytes(text.encode())

@@ -1,0 +1,1 @@
+"""Grids, rasters, vectors and tiles."""

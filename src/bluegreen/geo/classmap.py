@@ -1,0 +1,148 @@
+"""A land-cover raster read as small class codes, regrouped or cut to a zone on the way."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from rasterio.windows import Window
+
+from bluegreen.compiled import kernel
+from bluegreen.errors import InputError
+from bluegreen.geo.grid import Grid
+from bluegreen.geo.raster import Raster
+from bluegreen.geo.tiles import Tile, strips
+from bluegreen.workers import SERIAL, Workers
+
+MAX_CLASSES = 256
+OUTSIDE = MAX_CLASSES  # the code of nodata, and of all that lies beyond the map or zone
+_PROBE = 256
+
+
+@dataclass(frozen=True)
+class ClassMap:
+    raster: Raster
+    values: np.ndarray  # the cell value of each code, ascending
+    recode: np.ndarray | None = None
+    zone: Any = None  # a Shapely geometry; that library is slow to import and seldom needed
+
+    @property
+    def grid(self) -> Grid:
+        return self.raster.grid
+
+    def read(self, window: Window | None = None) -> np.ndarray:
+        window = window or self.grid.whole
+        values, valid = self.raster.read(window)
+        if self.zone is not None:
+            valid &= inside(self.zone, self.grid.crop(window))
+        if self.raster.dtype == np.uint8:
+            codes = _widen(values[0], valid, np.empty(valid.shape, np.uint16))
+        else:
+            codes = _look_up(values[0].astype(np.float64), valid, self.values)
+        return codes if self.recode is None else _recode(codes, self.recode)
+
+    def codes_of(self, values: Iterable[int]) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.values, list(values)))
+
+    def merged(self, groups: Iterable[np.ndarray]) -> "ClassMap":
+        """The map with each group of codes turned into the group's first code."""
+        recode, changed = np.arange(OUTSIDE + 1, dtype=np.uint16), False
+        for codes in groups:
+            recode[codes], changed = codes[0], changed or len(codes) > 1
+        return replace(self, recode=recode) if changed else self
+
+    def cut_to(self, zone: Any, window: Window) -> "ClassMap":
+        return replace(self, raster=self.raster.on(self.grid.crop(window), categorical=True), zone=zone)
+
+
+def inside(shape: Any, grid: Grid) -> np.ndarray:
+    """Which cells have their centre in the shape."""
+    from rasterio.features import rasterize
+
+    return rasterize([shape], grid.shape, transform=grid.transform, dtype=np.uint8).view(bool)
+
+
+def as_class_map(raster: Raster, workers: Workers = SERIAL) -> ClassMap:
+    """Check that a raster holds classes, and find their values. Bytes are their own codes and need no search."""
+    if len(raster.bands) != 1:
+        raise _not_a_map(raster, f"it has {len(raster.bands)} bands")
+    _refuse_gradual(raster)
+    if raster.dtype == np.uint8:
+        return ClassMap(raster, np.arange(MAX_CLASSES))
+    return ClassMap(raster, class_values(raster, workers))
+
+
+def class_values(raster: Raster, workers: Workers = SERIAL) -> np.ndarray:
+    """The cell values that occur."""
+    found = np.empty(0, np.int64)
+    for values in workers.map(partial(_distinct, raster), strips(raster.grid)):
+        if (values != np.round(values)).any():
+            raise _not_a_map(raster, f"it holds fractions such as {values[values != np.round(values)][0]:g}")
+        found = np.union1d(found, values.astype(np.int64))
+        if len(found) > MAX_CLASSES:
+            raise _not_a_map(raster, f"it holds more than {MAX_CLASSES} different values")
+    if len(found) == 0:
+        raise all_nodata(raster)
+    return found
+
+
+def all_nodata(raster: Raster) -> InputError:
+    return InputError(f"{raster.name} is all nodata. Check its nodata value, and that it covers the area.")
+
+
+def _distinct(raster: Raster, tile: Tile) -> np.ndarray:
+    values, valid = (array.ravel() for array in raster.read(tile.window))
+    values = values[valid]
+    return np.union1d(values[:1], values[1:][values[1:] != values[:-1]])
+
+
+def _refuse_gradual(raster: Raster) -> None:
+    """A grey image or a rounded surface may have few enough values for classes, but they shade into each other."""
+    grid = raster.grid
+    middle = Window(max(grid.width - _PROBE, 0) // 2, max(grid.height - _PROBE, 0) // 2, _PROBE, _PROBE)
+    (values,), valid = raster.read(middle)
+    both = valid[:, 1:] & valid[:, :-1]
+    distinct = len(np.unique(values[valid]))
+    if distinct <= 40 or not both.any():
+        return
+    steps = np.abs(values[:, 1:][both].astype(float) - values[:, :-1][both])
+    changes = steps[steps > 0]
+    if len(changes) > 0.5 * len(steps) or (len(changes) and np.mean(changes <= 1) > 0.7):
+        raise _not_a_map(raster, f"it holds {distinct} or more values that change gradually from cell to cell")
+
+
+def _not_a_map(raster: Raster, reason: str) -> InputError:
+    return InputError(
+        f"{raster.name} looks like an image or a continuous surface, not a land-cover map: {reason}. Classify it first."
+    )
+
+
+@kernel
+def _widen(values: np.ndarray, valid: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    for row in range(values.shape[0]):
+        for column in range(values.shape[1]):
+            value = np.uint16(values[row, column])
+            codes[row, column] = value if valid[row, column] else np.uint16(OUTSIDE)
+    return codes
+
+
+@kernel
+def _recode(codes: np.ndarray, recode: np.ndarray) -> np.ndarray:
+    for row in range(codes.shape[0]):
+        for column in range(codes.shape[1]):
+            codes[row, column] = recode[codes[row, column]]
+    return codes
+
+
+@kernel
+def _look_up(values: np.ndarray, valid: np.ndarray, known: np.ndarray) -> np.ndarray:
+    codes = np.full(values.shape, OUTSIDE, np.uint16)
+    code = 0
+    for row in range(values.shape[0]):
+        for column in range(values.shape[1]):
+            if valid[row, column]:
+                if values[row, column] != known[code]:
+                    code = int(np.searchsorted(known, values[row, column]))
+                codes[row, column] = code
+    return codes

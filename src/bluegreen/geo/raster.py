@@ -1,0 +1,147 @@
+"""Rasters that are read a window at a time: in memory, stacked, or brought to another grid."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from rasterio.enums import Resampling
+from rasterio.errors import WindowError
+from rasterio.warp import reproject
+from rasterio.windows import Window
+
+from bluegreen.errors import InputError
+from bluegreen.geo.grid import LOCAL_METRES, Grid
+from bluegreen.geo.legend import Legend
+from bluegreen.geo.tiles import within
+
+_HUGE = 1e30
+
+
+class Pixels(NamedTuple):
+    values: np.ndarray  # band, row, column
+    valid: np.ndarray  # row, column
+
+
+class Raster(ABC):
+    """It can be read from several threads at once, and pickled for a worker elsewhere."""
+
+    name: str
+    grid: Grid
+    bands: tuple[str, ...]  # empty text where a band has no name
+    dtype: np.dtype
+    legend: Legend = Legend()
+
+    @abstractmethod
+    def _read_inside(self, window: Window) -> Pixels: ...
+
+    def read(self, window: Window | None = None) -> Pixels:
+        """The cells of a window. Any that lie beyond the grid come back invalid."""
+        window = window or self.grid.whole
+        try:
+            inside = window.intersection(self.grid.whole)
+        except WindowError:
+            return self._blank(window)
+        if inside == window:
+            return self._read_inside(window)
+        pixels, (rows, columns) = self._blank(window), within(inside, window)
+        pixels.values[:, rows, columns], pixels.valid[rows, columns] = self._read_inside(inside)
+        return pixels
+
+    def on(self, grid: Grid, *, categorical: bool = False) -> "Raster":
+        return self if grid == self.grid else Regridded(self, grid, categorical)
+
+    def _blank(self, window: Window) -> Pixels:
+        shape = (window.height, window.width)
+        return Pixels(np.zeros((len(self.bands), *shape), self.dtype), np.zeros(shape, bool))
+
+
+def holds_data(values: np.ndarray, nodata: float | None) -> np.ndarray:
+    """NaN and huge floats are gaps even where a file forgets to say so."""
+    if values.dtype.kind == "f":
+        finite = np.abs(values) < _HUGE
+        return finite & (values != nodata) if nodata is not None and abs(nodata) < _HUGE else finite
+    if nodata is None or not float(nodata).is_integer():
+        return np.ones(values.shape, bool)
+    return values != int(nodata)
+
+
+class ArrayRaster(Raster):
+    """An array of (row, column) or (band, row, column), which may be masked."""
+
+    def __init__(
+        self,
+        array: np.ndarray,
+        grid: Grid | None = None,
+        *,
+        nodata: float | None = None,
+        bands: Sequence[str] = (),
+        legend: Legend | None = None,
+    ) -> None:
+        if array.ndim not in (2, 3) or array.size == 0 or array.dtype.kind not in "biuf":
+            raise InputError(f"An array of {array.dtype} with shape {array.shape} is no raster. Give rows of numbers.")
+        array = array.astype(np.uint8) if array.dtype == bool else array
+        self._array, self._nodata = array.reshape(-1, *array.shape[-2:]), nodata
+        self.name, self.dtype, self.legend = "The array", array.dtype, legend or Legend()
+        self.grid = grid or Grid(array.shape[-1], array.shape[-2])
+        self.bands = tuple(bands) or ("",) * len(self._array)
+        if self.grid.shape != array.shape[-2:]:
+            raise InputError(f"The array has shape {array.shape}, but its grid has {self.grid.shape} cells.")
+
+    def _read_inside(self, window: Window) -> Pixels:
+        part = self._array[(slice(None), *window.toslices())]
+        values = np.array(np.ma.getdata(part))
+        return Pixels(values, (holds_data(values, self._nodata) & ~np.ma.getmask(part)).all(axis=0))
+
+
+class Regridded(Raster):
+    """Another raster seen on this grid. Where the cells coincide they are copied, not resampled."""
+
+    def __init__(self, source: Raster, grid: Grid, categorical: bool) -> None:
+        if source.grid.has_cell_size != grid.has_cell_size:
+            raise InputError(f"{source.name} cannot be aligned with the other rasters: georeference all or none.")
+        if source.grid.window_under(grid) is None:
+            raise InputError(f"{source.name} does not overlap the other rasters. Check its place and its CRS.")
+        self._source, self._offset, self._categorical = source, grid.offset_in(source.grid), categorical
+        self.name, self.grid, self.bands, self.legend = source.name, grid, source.bands, source.legend
+        self.dtype = source.dtype if categorical or self._offset else np.dtype(np.float32)
+
+    def _read_inside(self, window: Window) -> Pixels:
+        if self._offset:
+            row, column = self._offset
+            return self._source.read(Window(window.col_off + column, window.row_off + row, window.width, window.height))
+        target = self.grid.crop(window)
+        under = self._source.grid.window_under(target, margin=2)
+        if under is None:
+            return self._blank(window)
+        values, valid = self._source.read(under)
+        origin = self._source.grid.crop(under)
+        floats = np.where(valid, values, np.nan).astype(np.float64 if self._categorical else np.float32)
+        warped = np.full((len(values), *target.shape), np.nan, floats.dtype)
+        shrinks = under.width - 4 > 1.5 * window.width
+        reproject(
+            floats,
+            warped,
+            src_transform=origin.transform,
+            src_crs=origin.crs or target.crs or LOCAL_METRES,
+            dst_transform=target.transform,
+            dst_crs=target.crs or origin.crs or LOCAL_METRES,
+            src_nodata=np.nan,
+            dst_nodata=np.nan,
+            resampling=Resampling["nearest" if self._categorical else "average" if shrinks else "bilinear"],
+        )
+        return Pixels(np.nan_to_num(warped).astype(self.dtype, copy=False), np.asarray(np.isfinite(warped).all(axis=0)))
+
+
+class Stack(Raster):
+    """The bands of several rasters on one grid."""
+
+    def __init__(self, layers: Sequence[Raster], grid: Grid) -> None:
+        self._layers = [layer.on(grid) for layer in layers]
+        self.name, self.grid = layers[0].name, grid
+        self.bands = tuple(band for layer in layers for band in layer.bands)
+        self.dtype = np.result_type(*(layer.dtype for layer in self._layers))
+
+    def _read_inside(self, window: Window) -> Pixels:
+        values, valid = zip(*(layer.read(window) for layer in self._layers), strict=True)
+        return Pixels(np.concatenate(values), np.logical_and.reduce(valid))

@@ -1,0 +1,105 @@
+"""GeoTIFFs written tile by tile."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, Self
+from xml.etree import ElementTree
+
+import numpy as np
+import numpy.typing as npt
+import rasterio
+from rasterio.windows import Window
+
+from bluegreen.files import PathLike, staged
+from bluegreen.geo.grid import Grid
+from bluegreen.geo.legend import Legend
+from bluegreen.geo.raster import ArrayRaster, Raster
+from bluegreen.geo.reading import CLASS_NAMES_TAG, FileRaster
+from bluegreen.geo.tiles import BLOCK
+
+GEOTIFF = (".tif", ".tiff")
+
+
+class RasterOutput:
+    """Takes tiles inside a `with` block. The file appears when the block ends; without a path, it stays in memory."""
+
+    def __init__(
+        self,
+        path: PathLike | None,
+        grid: Grid,
+        dtype: npt.DTypeLike,
+        *,
+        nodata: float | None,
+        bands: Sequence[str] = ("",),
+        legend: Legend | None = None,
+        threads: int = 1,
+    ) -> None:
+        self._path, self._grid, self._dtype, self._nodata = path, grid, np.dtype(dtype), nodata
+        self._bands, self._legend, self._threads = tuple(bands), legend or Legend(), threads
+        self._array = np.zeros((len(bands), *grid.shape) if path is None else 0, dtype)
+
+    def __enter__(self) -> Self:
+        self._file = nullcontext() if self._path is None else self._create(self._path)
+        self._dataset = self._file.__enter__()
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._file.__exit__(*error)
+
+    def write(self, window: Window, values: np.ndarray) -> None:
+        if self._dataset is None:
+            self._array[(slice(None), *window.toslices())] = values
+        else:
+            self._dataset.write(values.reshape(-1, *values.shape[-2:]), window=window)
+
+    def raster(self) -> Raster:
+        if self._path is not None:
+            return FileRaster(self._path)
+        return ArrayRaster(self._array, self._grid, nodata=self._nodata, bands=self._bands, legend=self._legend)
+
+    @contextmanager
+    def _create(self, path: PathLike) -> Iterator[Any]:
+        grid, legend = self._grid, self._legend
+        with staged(path) as draft:
+            with rasterio.open(
+                draft,
+                "w",
+                driver="GTiff",
+                width=grid.width,
+                height=grid.height,
+                count=len(self._bands),
+                dtype=self._dtype,
+                crs=grid.crs,
+                transform=grid.transform if grid.has_cell_size else None,
+                nodata=self._nodata,
+                tiled=True,
+                blockxsize=BLOCK,
+                blockysize=BLOCK,
+                compress="deflate",
+                zlevel=1,
+                bigtiff="if_safer",
+                num_threads=self._threads,
+                **({} if self._bands[:3] == ("red", "green", "blue") else {"photometric": "minisblack"}),
+            ) as dataset:
+                dataset.descriptions = self._bands
+                if legend.names:
+                    dataset.update_tags(**{CLASS_NAMES_TAG: json.dumps(legend.names)})
+                if legend.colours and self._dtype in (np.uint8, np.uint16):
+                    dataset.write_colormap(1, legend.colours)
+                yield dataset
+            if legend.names and min(legend.names) >= 0 and max(legend.names) < 2**16:
+                _write_category_names(draft, legend)
+            else:
+                # The sidecar of an older file of this name would lend its classes and statistics to the new one.
+                Path(f"{path}.aux.xml").unlink(missing_ok=True)
+
+
+def _write_category_names(path: Path, legend: Legend) -> None:
+    """A GeoTIFF has no place for class names, so GDAL, and with it QGIS, reads them from a sidecar."""
+    root = ElementTree.Element("PAMDataset")
+    categories = ElementTree.SubElement(ElementTree.SubElement(root, "PAMRasterBand", band="1"), "CategoryNames")
+    for value in range(max(legend.names) + 1):
+        ElementTree.SubElement(categories, "Category").text = legend.names.get(value, "")
+    ElementTree.ElementTree(root).write(f"{path}.aux.xml", encoding="utf-8")

@@ -1,0 +1,94 @@
+"""Numbers, years and names as people type them."""
+
+import datetime
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+_MISSING = re.compile(
+    r"[-–—―_.…/\\*?×x ]*|n[./ ]?[ad]\.?|nan|null|none|nil|missing|no data|\\n|#[a-z/0]+[!?]?|无|缺|缺失|暂无|无数据"
+)
+_FOOTNOTE = re.compile(r"(?<=\S)\s*(?:[*†‡①-⑳¹²³⁰-⁹]+|\[\w{1,2}\]|(?<=\d)\s*\([a-z]\))$")
+_MONEY = r"(?:US\$|[$€£¥]|USD|EUR|CNY|RMB)"
+_NUMBER = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])?{_MONEY}? ?(?P<inner>-)?"
+    r"(?P<digits>\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,]*)(?P<power>[eE][-+]?\d{1,3})?"
+    rf"(?P<trailing>-)? ?(?:%|{_MONEY}|元)?(?(open)\))"
+)
+_WITH_POINT = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d*)?")
+_WITH_COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d+)?")
+YEAR_IN_TEXT = re.compile(r"(?<![\d.])(?:1[89]|2[01])\d\d(?!\d)")
+_YEAR = re.compile(
+    r"(?:FY|YR|Y|X)? ?(\d{4})(?:\.0+)?(?: ?年[度末底]?|[-/]\d\d| ?\[YR\d{4}\]| ?\(?[perf]\)?)?", re.IGNORECASE
+)
+_DATE = re.compile(
+    r"(\d{4})[-/.年]\d\d?[-/.月]\d\d?日?(?:[ T].*)?|(?:\d\d?|[a-z]{3,9})[-/. ]+(?:\w{1,9}[-/., ]+)?(\d{4})", re.I
+)
+_CJK_GAP = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
+
+
+def text_of(cell: Any) -> str:
+    """A cell as tidy text: no bullets, odd spaces or spreadsheet escapes."""
+    if not isinstance(cell, str) and pd.isna(cell):
+        return ""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    text = re.sub(r'^="(.*)"$|^\'(?=[-=+@\d])', lambda match: match[1] or "", str(cell).strip())
+    return " ".join(re.sub("[\u200b-\u200f\ufeff]", "", text).split()).lstrip("·•◦ ")
+
+
+def name_of(cell: Any) -> str:
+    """Yearbooks space out two-character names, as in 北 京."""
+    text = unicodedata.normalize("NFC", text_of(cell))
+    return _CJK_GAP.sub("", text) if all(len(part) == 1 for part in text.split()) else text
+
+
+def key_of(name: Any) -> str:
+    """What is left of a name without case, spacing and punctuation."""
+    text = unicodedata.normalize("NFKC", text_of(name)).casefold()
+    return re.sub(r"[\W_]", "", text) or text
+
+
+def without_unit(name: str) -> str:
+    return re.sub(r"\s*[(（\[][^()（）]*[)）\]]\s*$", "", name) or name
+
+
+def match_name(name: str, known: Iterable[str]) -> str | None:
+    """The one known name that is meant, allowing for case, punctuation and a unit in brackets."""
+    options = list(known)
+    for form in (str, key_of, lambda text: key_of(without_unit(text))):
+        matches = [option for option in options if form(option) == form(name)]
+        if matches:
+            return matches[0] if len(matches) == 1 else None
+    return None
+
+
+def is_missing(cell: Any) -> bool:
+    return _MISSING.fullmatch(text_of(cell).casefold()) is not None
+
+
+def readings(cell: Any) -> dict[str, float]:
+    """A cell's value under each decimal mark that it can be read with. Text has none."""
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return dict.fromkeys(".,", float(cell)) if math.isfinite(cell) else {}
+    text = unicodedata.normalize("NFKC", _FOOTNOTE.sub("", text_of(cell)))
+    match = _NUMBER.fullmatch(re.sub("[−–]", "-", text))
+    if match is None:
+        return {}
+    sign = -1 if match["open"] or "-" in (match["sign"], match["inner"], match["trailing"]) else 1
+    digits, power = re.sub("[ '’]", "", match["digits"]), match["power"] or ""
+    forms = {".": (_WITH_POINT, digits.replace(",", "")), ",": (_WITH_COMMA, digits.replace(".", "").replace(",", "."))}
+    return {mark: sign * float(plain + power) for mark, (form, plain) in forms.items() if form.fullmatch(digits)}
+
+
+def year_of(cell: Any) -> int | None:
+    if isinstance(cell, datetime.date):
+        return cell.year
+    text = unicodedata.normalize("NFKC", _FOOTNOTE.sub("", text_of(cell)))
+    match = _YEAR.fullmatch(text) or _DATE.fullmatch(text)
+    year = int(match[match.lastindex or 1]) if match else 0
+    return year if 1800 <= year < 2200 else None
