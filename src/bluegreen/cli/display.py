@@ -1,0 +1,112 @@
+"""Results on standard output; progress on standard error."""
+
+from __future__ import annotations
+
+import json
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from bluegreen.progress import Advance, Display
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    import pandas as pd
+
+_SHOWN_ROWS = 60
+
+
+def show_table(table: pd.DataFrame, as_json: bool = False, out: Path | None = None) -> None:
+    """All of a table, unless it is long and has been written to a file."""
+    import pandas as pd
+
+    table = pd.DataFrame(table.drop(columns="geometry", errors="ignore"))
+    if as_json:
+        print(table.to_json(orient="records", force_ascii=False, double_precision=15))
+        return
+    shown = table.head(_SHOWN_ROWS) if out else table
+    shown = shown.astype(dict.fromkeys(shown.select_dtypes("Int64"), object)).replace({pd.NA: ""})
+    is_wide = shown.shape[1] > 14 and len(shown) < shown.shape[1]
+    with pd.option_context("display.unicode.east_asian_width", True):
+        if is_wide:
+            print(shown.map(_number).T.to_string(header=False))
+        else:
+            print(shown.to_string(index=False, na_rep="", float_format=_number))
+    if out:
+        print(f"Wrote {len(table):,} rows to {out}", file=sys.stderr)
+
+
+def show_facts(facts: Mapping[str, Any], as_json: bool = False) -> None:
+    if as_json:
+        print(json.dumps(facts, ensure_ascii=False, default=lambda value: value.tolist()))
+        return
+    width = max(map(len, facts))
+    for name, value in facts.items():
+        if value is not None:
+            print(f"{name.replace('_', ' '):{width}}  {_number(value)}")
+
+
+def _number(value: Any) -> str:
+    if isinstance(value, float):
+        return "" if value != value else f"{value:.6g}" if abs(value) < 1e5 else f"{value:,.0f}"
+    return ", ".join(map(_number, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def display() -> Display:
+    return _Bars().step if sys.stderr.isatty() else _Lines().step
+
+
+class _Lines:
+    """For a log file: a line when a step starts, and another now and then while it lasts."""
+
+    def __init__(self) -> None:
+        self._last_said: dict[str, float] = {}
+
+    @contextmanager
+    def step(self, label: str, total: int | None) -> Iterator[Advance]:
+        done = 0
+
+        def advance() -> None:
+            nonlocal done
+            done += 1
+            self._say(label, f": {done} of {total}")
+
+        self._say(label, "...")
+        yield advance
+
+    def _say(self, label: str, state: str) -> None:
+        if time.monotonic() - self._last_said.get(label, -60) > 10:
+            self._last_said[label] = time.monotonic()
+            print(label + state, file=sys.stderr, flush=True)
+
+
+class _Bars:
+    def __init__(self) -> None:
+        self._bars: Any = None
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def step(self, label: str, total: int | None) -> Iterator[Advance]:
+        from rich import progress
+        from rich.console import Console
+
+        with self._lock:
+            if self._bars is None:
+                columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn()
+                self._bars = progress.Progress(
+                    *columns, progress.TimeElapsedColumn(), console=Console(stderr=True), transient=True
+                )
+                self._bars.start()
+            bars, task = self._bars, self._bars.add_task(label, total=total)
+        try:
+            yield lambda: bars.advance(task)
+        finally:
+            with self._lock:
+                bars.remove_task(task)
+                if not bars.tasks:
+                    bars.stop()
+                    self._bars = None

@@ -1,0 +1,37 @@
+"""Options that several commands share, so that they are spelt and explained alike."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from bluegreen.errors import InputError
+
+Jobs = Annotated[int | None, Option(help="Threads to use.  [default: all cores]", show_default=False)]
+Seed = Annotated[int, Option(min=0, help="Seed of the random choices.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+CellSize = Annotated[float | None, Option(help="Metres a cell, for an image that is not georeferenced.")]
+TableOut = Annotated[Path | None, Option(help="Write the table here: .csv, .tsv or .xlsx.")]
+RasterOut = Annotated[Path, Option(help="The GeoTIFF to write.")]
+Sheet = Annotated[str | None, Option(help="The sheet to read.  [default: the one with the numbers]")]
+Decimal = Annotated[str | None, Option(help="The decimal mark, . or , where the file leaves it open.")]
+
+
+def items(text: str | None) -> list[str]:
+    """The parts of a comma-separated option."""
+    return [part.strip() for part in (text or "").replace("，", ",").split(",") if part.strip()]
+
+
+def numbers(text: str | None, option: str) -> list[float]:
+    try:
+        return [float(part) for part in items(text)]
+    except ValueError:
+        raise InputError(f"{option} is '{text}'. Give numbers with commas between them.") from None
+
+
+def pairs(texts: list[str] | None, option: str) -> dict[str, str]:
+    """A repeated NAME=VALUE option."""
+    for text in texts or []:
+        if not all(text.rpartition("=")):
+            raise InputError(f"{option} is '{text}'. Write it as NAME=VALUE.")
+    return {name.strip(): value.strip() for name, _, value in (text.rpartition("=") for text in texts or [])}

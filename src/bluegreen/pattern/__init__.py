@@ -1,0 +1,1 @@
+"""Patches, landscape metrics, moving windows and connectivity."""

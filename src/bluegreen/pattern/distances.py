@@ -1,0 +1,142 @@
+"""Distances between the patches of a class, from cell centre to cell centre as FRAGSTATS measures them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bluegreen.compiled import inlined, kernel
+from bluegreen.errors import InputError
+from bluegreen.geo.ground import CellSizes
+from bluegreen.pattern.outlines import END, ROW, START, group_by_patch
+from bluegreen.pattern.scan import Runs
+
+MAX_PAIRS = 100_000_000
+
+
+class Pairs(NamedTuple):
+    one: np.ndarray
+    other: np.ndarray
+    distance_m: np.ndarray
+
+
+def nearest(runs: Runs, sizes: CellSizes, diagonal: bool) -> dict[str, np.ndarray]:
+    """Each patch's distance to the nearest other. A class of one patch has none."""
+    if runs.patch_count == 1:
+        return {"nearest_m": np.full(1, np.nan)}
+    width, height = sizes.width_m.min(), sizes.height_m.min()
+    least = min(2 * width, 2 * height, np.inf if diagonal else np.hypot(width, height))
+    return {"nearest_m": np.sqrt(_nearest_squared(runs, sizes.width_m, sizes.y_m, least**2 * (1 + 1e-9)))}
+
+
+def pairs_within(runs: Runs, sizes: CellSizes, radius_m: float) -> Pairs:
+    grouped, bounds = group_by_patch(runs, runs.patch, runs.patch_count)
+    found = _pairs_within(runs, grouped, bounds, sizes.width_m, sizes.y_m, radius_m * (1 + 1e-9))
+    if len(found) > MAX_PAIRS:
+        raise InputError(f"Over {MAX_PAIRS:,} pairs of patches lie within {radius_m:g} m. Give a shorter distance.")
+    return Pairs(found[:, 0].astype(np.int64), found[:, 1].astype(np.int64), found[:, 2])
+
+
+def neighbourhood(runs: Runs, sizes: CellSizes, radius_m: float, area_m2: np.ndarray) -> dict[str, np.ndarray]:
+    one, other, distance = pairs_within(runs, sizes, radius_m)
+    focal, neighbour = np.concatenate([one, other]), np.concatenate([other, one])
+    pull = area_m2[neighbour] / np.tile(distance, 2) ** 2
+    return {
+        "proximity": np.bincount(focal, pull, runs.patch_count).astype(float),
+        "neighbours": np.bincount(focal, minlength=runs.patch_count),
+    }
+
+
+@inlined
+def first_ending_after(ends: np.ndarray, low: int, high: int, column: int) -> int:
+    while low < high:
+        middle = (low + high) >> 1
+        if ends[middle] > column:
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
+@inlined
+def _columns_between(start: int, end: int, other_start: int, other_end: int) -> int:
+    return max(other_start - end + 1, start - other_end + 1, 0)
+
+
+@kernel
+def _nearest_squared(runs: Runs, width_m: np.ndarray, y_m: np.ndarray, least: float) -> np.ndarray:
+    """Gaps along rows give a first bound. Then each run searches up and down until rows lie beyond its patch's best."""
+    first, starts, ends, patches, patch_count = runs
+    rows, best = len(y_m), np.full(patch_count, np.inf)
+    for row in range(rows):
+        for run in range(first[row] + 1, first[row + 1]):
+            left, right = patches[run - 1], patches[run]
+            squared = ((starts[run] - ends[run - 1] + 1) * width_m[row]) ** 2 if left != right else np.inf
+            best[left], best[right] = min(best[left], squared), min(best[right], squared)
+    cursor, cursor_row = np.zeros(rows, np.int64), np.full(rows, -1)
+    for row in range(rows):
+        for run in range(first[row], first[row + 1]):
+            patch, start, end = patches[run], starts[run], ends[run]
+            bound = best[patch]
+            for step in range(-1, 2 if bound > least else -1, 2):
+                target, look_left = row + step, True
+                while 0 <= target < rows and (y_m[target] - y_m[row]) ** 2 < bound:
+                    low, high = first[target], first[target + 1]
+                    # Runs are visited from left to right, so the search of a nearby row resumes where it stopped.
+                    at = cursor[target] if cursor_row[target] == row else first_ending_after(ends, low, high, start)
+                    while at < high and ends[at] <= start:
+                        at += 1
+                    cursor[target], cursor_row[target] = at, row
+                    down, width = (y_m[target] - y_m[row]) ** 2, width_m[(row + target) >> 1]
+                    if at < high and patches[at] == patch and starts[at] <= start:
+                        if ends[at] >= end:
+                            break  # the patch's own cells shield this run from all that lies beyond
+                        look_left = False
+                    for direction in range(1, -2 if look_left else 0, -2):
+                        other = at if direction == 1 else at - 1
+                        while low <= other < high:
+                            squared = down + (_columns_between(start, end, starts[other], ends[other]) * width) ** 2
+                            if squared >= bound:
+                                break
+                            if patches[other] != patch:
+                                bound, best[patches[other]] = squared, min(best[patches[other]], squared)
+                                break
+                            other += direction
+                    target += step
+            best[patch] = bound
+    return best
+
+
+@kernel
+def _pairs_within(
+    runs: Runs, grouped: np.ndarray, bounds: np.ndarray, width_m: np.ndarray, y_m: np.ndarray, radius_m: float
+) -> np.ndarray:
+    first, starts, ends, patches, patch_count = runs
+    tops, bottoms = np.searchsorted(y_m, y_m - radius_m), np.searchsorted(y_m, y_m + radius_m)
+    best, met = np.full(patch_count, np.inf), np.empty(patch_count, np.int64)
+    found, total = np.empty((1024, 3)), 0
+    for patch in range(patch_count):
+        count = 0
+        for run in range(bounds[patch], bounds[patch + 1]):
+            row, start, end = grouped[run, ROW], grouped[run, START], grouped[run, END]
+            for target in range(tops[row], bottoms[row]):
+                down, width = (y_m[target] - y_m[row]) ** 2, width_m[(row + target) >> 1]
+                reach = int(min(np.sqrt(max(radius_m**2 - down, 0.0)) / width, 1e9))
+                other = first_ending_after(ends, first[target], first[target + 1], start - reach)
+                while other < first[target + 1] and starts[other] < end + reach:
+                    neighbour = patches[other]
+                    if neighbour > patch:
+                        if best[neighbour] == np.inf:
+                            met[count] = neighbour
+                            count += 1
+                        squared = down + (_columns_between(start, end, starts[other], ends[other]) * width) ** 2
+                        best[neighbour] = min(best[neighbour], squared)
+                    other += 1
+        while total + count > len(found):
+            found = np.concatenate((found, np.empty_like(found)))
+        for neighbour in met[:count]:
+            found[total, 0], found[total, 1], found[total, 2] = patch, neighbour, np.sqrt(best[neighbour])
+            best[neighbour] = np.inf
+            total += 1
+        if total > MAX_PAIRS:
+            break
+    return found[:total]

@@ -1,0 +1,170 @@
+"""Tables of landscape metrics for any number of maps and zones."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from bluegreen.errors import InputError
+from bluegreen.files import PathLike, check_output
+from bluegreen.geo.classmap import ClassMap, all_nodata, as_class_map
+from bluegreen.geo.grid import Grid
+from bluegreen.geo.ground import CellSizes, cell_sizes
+from bluegreen.geo.legend import Legend
+from bluegreen.geo.reading import open_raster
+from bluegreen.geo.series import Maps, labelled
+from bluegreen.geo.tiles import STRIP_CELLS
+from bluegreen.pattern.evaluate import choose, declaration
+from bluegreen.pattern.rows import Columns, Groups, Request, absent_row, measure_zone
+from bluegreen.pattern.survey import Rules
+from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
+from bluegreen.workers import Jobs, Workers, start_workers
+
+if TYPE_CHECKING:
+    from bluegreen.geo.vector import VectorLike
+
+
+def landscape_metrics(
+    maps: Maps,
+    *,
+    level: str = "class",
+    metrics: str | Sequence[str] | None = None,
+    groups: Groups | None = None,
+    zones: VectorLike | None = None,
+    zone_field: str | None = None,
+    buffers_m: Sequence[float] = (),
+    grid_m: float | None = None,
+    neighbours: int = 8,
+    edge_depth_m: float | None = None,
+    search_radius_m: float | None = None,
+    possible_classes: int | None = None,
+    every_core: bool = False,
+    cell_size_m: float | None = None,
+    shapes: bool = False,
+    out: PathLike | None = None,
+    jobs: Jobs = None,
+) -> pd.DataFrame:
+    """FRAGSTATS' metrics, with a row for each patch, class or landscape of each map and zone.
+
+    `groups` such as `{"green": ["trees", "grass"]}` get rows of their own at class level, and replace their classes
+    at the other levels. `zones` are polygons, or with `buffers_m` any shapes to draw rings around; `grid_m` cuts the
+    map into squares instead. With `shapes`, or a GeoPackage as `out`, the result is a GeoDataFrame.
+    """
+    sources = labelled(maps)
+    rules = Rules(neighbours, edge_depth_m, search_radius_m, possible_classes, every_core)
+    if out is not None:
+        check_output(out, [*sources.values(), zones], (*TABLE_SUFFIXES, ".gpkg"))
+        shapes = shapes or Path(out).suffix.lower() == ".gpkg"
+    request = Request(level, choose(metrics, level, rules), rules, groups or {}, shapes and level == "patch")
+    rasters = {label: open_raster(source, cell_size_m=cell_size_m) for label, source in sources.items()}
+    grid = next(iter(rasters.values())).grid
+    sizes = cell_sizes(grid, next(iter(rasters.values())).name)
+    areas = _zones(grid, sizes, zones, zone_field, buffers_m, grid_m)
+    with start_workers(jobs) as workers:
+        class_maps = {
+            label: as_class_map(raster.on(grid, categorical=True), workers) for label, raster in rasters.items()
+        }
+        table = metric_table(class_maps, sizes, areas, request, workers)
+    if shapes and level != "patch":
+        from bluegreen.geo.zones import outline_of
+
+        table["geometry"] = [areas[name] or outline_of(grid) for name in table["zone"]]
+    by_year = all(isinstance(label, int) for label in sources)
+    unused = [name for name, used in (("map", len(sources) > 1), ("zone", "" not in areas)) if not used]
+    table = table.drop(columns=unused).rename(columns={"map": "year" if by_year else "map"})
+    return _deliver(table, grid, out)
+
+
+def metric_table(
+    maps: dict[Any, ClassMap], sizes: CellSizes, zones: dict[str, Any], request: Request, workers: Workers
+) -> pd.DataFrame:
+    """Columns `map` and `zone`, then those of the level. A zone whose shape is None is the whole map."""
+    keys = [(label, zone) for label in maps for zone in zones]
+    tasks = [(maps[label], zones[zone]) for label, zone in keys]
+    grid = tasks[0][0].grid
+    # Many small jobs are best shared out whole, and a few large ones strip by strip.
+    if len(tasks) > 4 * workers.count or grid.width * grid.height < STRIP_CELLS:
+        label = "Measuring" if len(tasks) > 1 else None
+        results = list(workers.map(partial(_measure_task, request, sizes), tasks, label))
+    else:
+        results = [measure_zone(request, classes, sizes, zone, workers) for classes, zone in tasks]
+    measured = {key: columns for key, columns in zip(keys, results, strict=True) if columns}
+    for label, classes in maps.items():
+        if not any((label, zone) in measured for zone in zones):
+            raise all_nodata(classes.raster)
+    if request.level == "class":
+        measured = _with_absent_classes(measured, request)
+    lengths = [len(columns[request.names[0]]) for columns in measured.values()]
+    table = pd.DataFrame(list(measured), columns=["map", "zone"]).take(np.repeat(np.arange(len(lengths)), lengths))
+    names = list(next(iter(measured.values())))
+    joined = {name: np.concatenate([columns[name] for columns in measured.values()]) for name in names}
+    table = pd.concat([table.reset_index(drop=True), pd.DataFrame(joined, copy=False)], axis=1)
+    if "class" in table:
+        table["class"] = _class_names(table["class"], next(iter(maps.values())).raster.legend, request.groups)
+    counts = [name for name in request.names if declaration(name).unit in ("patches", "cores", "classes")]
+    return table.astype(dict.fromkeys(counts, "int64"))
+
+
+def _measure_task(request: Request, sizes: CellSizes, task: tuple[ClassMap, Any]) -> Columns:
+    return measure_zone(request, task[0], sizes, task[1])
+
+
+def _with_absent_classes(measured: dict[Any, Columns], request: Request) -> dict[Any, Columns]:
+    """Give every map and zone the same classes, so that a class that vanishes shows as 0."""
+    values = {label for columns in measured.values() for label in columns["class"] if not isinstance(label, str)}
+    labels = np.array([*sorted(values), *request.groups], object)
+    position, absent = {label: index for index, label in enumerate(labels)}, absent_row(request.names)
+    filled = {}
+    for key, columns in measured.items():
+        rows = [position[label] for label in columns["class"]]
+        filled[key] = {"class": labels} | {name: np.full(len(labels), value) for name, value in absent.items()}
+        for name in request.names:
+            filled[key][name][rows] = columns[name]
+    return filled
+
+
+def _class_names(labels: pd.Series, legend: Legend, groups: Groups) -> pd.Series:
+    if not legend.names and not groups:
+        return labels.astype("int64")
+    names = {label: label if isinstance(label, str) else legend.name(label) for label in labels.unique()}
+    # A class may share its name with the group that holds it.
+    clashing = {label: f"{name} (class)" for label, name in names.items() if name in groups and label != name}
+    return labels.map(names | clashing)
+
+
+def _zones(
+    grid: Grid,
+    sizes: CellSizes,
+    zones: VectorLike | None,
+    field: str | None,
+    buffers_m: Sequence[float],
+    grid_m: float | None,
+) -> dict[str, Any]:
+    if zones is None and (buffers_m or field):
+        raise InputError("Buffers and a zone field need a layer of shapes. Give it as the zones.")
+    if zones is not None and grid_m is not None:
+        raise InputError("Both zones and a grid were given. Choose one.")
+    if zones is None and grid_m is None:
+        return {"": None}
+    from bluegreen.geo.zones import grid_zones, read_zones
+
+    return grid_zones(grid, sizes, grid_m or 0) if zones is None else read_zones(zones, grid, field, buffers_m)
+
+
+def _deliver(table: pd.DataFrame, grid: Grid, out: PathLike | None) -> pd.DataFrame:
+    if "geometry" in table:
+        import geopandas as gpd
+
+        table = gpd.GeoDataFrame(table, crs=grid.crs)
+    if out is not None and Path(out).suffix.lower() == ".gpkg":
+        from bluegreen.geo.vector import write_vector
+
+        write_vector(table, out)
+    elif out is not None:
+        write_table(table.drop(columns="geometry", errors="ignore"), out)
+    return table

@@ -1,0 +1,123 @@
+"""The rows that one map, or one zone of it, gives a table of metrics."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bluegreen.errors import InputError
+from bluegreen.geo.classmap import ClassMap
+from bluegreen.geo.ground import CellSizes
+from bluegreen.geo.legend import ClassKey
+from bluegreen.pattern.evaluate import declaration, evaluate, needs_of
+from bluegreen.pattern.scan import Keep, Scan
+from bluegreen.pattern.survey import Rules, survey
+from bluegreen.workers import SERIAL, Workers
+
+Groups = Mapping[str, Sequence[ClassKey]]
+Columns = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Request:
+    level: str
+    names: Sequence[str]
+    rules: Rules
+    groups: Groups
+    with_shapes: bool = False
+    strip_rows: int | None = None
+
+
+def measure_zone(
+    request: Request, classes: ClassMap, sizes: CellSizes, zone: Any, workers: Workers = SERIAL
+) -> Columns:
+    """Columns by name. They are empty when the zone holds no data."""
+    if zone is not None:
+        window = classes.grid.window_over(zone.bounds)
+        if window is None:
+            return {}
+        classes, sizes = classes.cut_to(zone, window), sizes.rows(window.row_off, window.height)
+    layers = group_layers(classes, request.groups)
+    if request.level != "class":
+        return _measure(request, classes, sizes, single_layer(layers, request.level), workers)
+    # A group's patches are not its classes' patches, so each is measured on a map where they are merged.
+    parts = [_measure(request, classes, sizes, {}, workers)]
+    for layer in layers if parts[0] else []:
+        merged = _measure(request, classes, sizes, layer, workers)
+        is_group = np.array([isinstance(label, str) for label in merged["class"]])
+        parts.append({name: column[is_group] for name, column in merged.items()})
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def absent_row(names: Iterable[str]) -> dict[str, float]:
+    """A class that does not occur has no area and no patches. Its other metrics are undefined."""
+    return {name: 0.0 if declaration(name).zero_if_absent else np.nan for name in names}
+
+
+def group_layers(classes: ClassMap, groups: Groups) -> list[dict[str, np.ndarray]]:
+    """Each group's codes, packed into as few maps as overlapping groups allow."""
+    layers: list[dict[str, np.ndarray]] = []
+    for name, members in groups.items():
+        codes = classes.codes_of(classes.raster.legend.value(key, classes.raster.name) for key in members)
+        if len(codes) == 0:
+            continue
+        free = (layer for layer in layers if not any(np.isin(codes, taken).any() for taken in layer.values()))
+        if (layer := next(free, None)) is None:
+            layers.append(layer := {})
+        layer[name] = codes
+    return layers
+
+
+def single_layer(layers: list[dict[str, np.ndarray]], level: str) -> dict[str, np.ndarray]:
+    if len(layers) > 1:
+        raise InputError(f"The groups share a class, but at {level} level a cell can be in only one. Give them apart.")
+    return layers[0] if layers else {}
+
+
+def _measure(
+    request: Request, classes: ClassMap, sizes: CellSizes, layer: dict[str, np.ndarray], workers: Workers
+) -> Columns:
+    """The `class` column holds cell values as numbers, and groups by name."""
+    keep = Keep.RUNS if request.with_shapes else Keep.SUMS
+    merged = classes.merged(layer.values())
+    found = survey(merged, sizes, needs_of(request.names), request.rules, workers, request.strip_rows, keep)
+    if len(found.codes) == 0:
+        return {}
+    columns = evaluate(found.sums, request.names, request.level)
+    if request.level == "landscape":
+        return columns
+    group_of = {codes[0]: name for name, codes in layer.items()}
+    labels = np.array([group_of.get(code, int(classes.values[code])) for code in found.codes], object)
+    if request.level == "class":
+        return {"class": labels, **columns}
+    table = found.sums.table
+    columns = {"patch": table.number, "class": np.repeat(labels, np.diff(table.bounds)), **columns}
+    order = np.argsort(table.number, kind="stable")
+    columns = {name: column[order] for name, column in columns.items()}
+    return {**columns, "geometry": patch_shapes(found, classes)} if request.with_shapes else columns
+
+
+def patch_shapes(found: Scan, classes: ClassMap) -> np.ndarray:
+    """Each patch's polygon, in order of number. Cells that meet only at a corner are parts of a multipolygon."""
+    import shapely
+    from rasterio.features import shapes
+
+    table, width = found.sums.table, classes.grid.width
+    steps = np.zeros(classes.grid.height * width + 1, np.int32)
+    for index in range(len(found.codes)):
+        runs = found.runs(index)
+        row_starts = np.repeat(np.arange(len(runs.first) - 1) * width, np.diff(runs.first))
+        numbers = table.number[table.bounds[index] + runs.patch].astype(np.int32)
+        steps[row_starts + runs.start] += numbers
+        steps[row_starts + runs.end] -= numbers
+    painted = np.cumsum(steps[:-1], out=steps[:-1]).reshape(classes.grid.shape)
+    traced = sorted(shapes(painted, painted > 0, transform=classes.grid.transform), key=lambda part: part[1])
+    rings = [ring for part, _ in traced for ring in part["coordinates"]]
+    offsets = (
+        np.cumsum([0, *map(len, rings)]),
+        np.cumsum([0, *(len(part["coordinates"]) for part, _ in traced)]),
+        np.cumsum(np.bincount([int(number) for _, number in traced])),
+    )
+    points = np.array([point for ring in rings for point in ring])
+    return shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, points, offsets)
