@@ -1,0 +1,1 @@
+"""The RBF and BP networks, their optimisers and their validation."""

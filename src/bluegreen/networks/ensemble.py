@@ -1,0 +1,135 @@
+"""GA-BP: a search finds each network's starting weights, and back-propagation trains it from there."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from statistics import NormalDist
+
+import numpy as np
+
+from bluegreen.errors import InputError, require_choice
+from bluegreen.networks import training
+from bluegreen.networks.perceptron import forward, weight_count, with_ones
+from bluegreen.networks.scaling import Scaling
+from bluegreen.networks.search import STRATEGIES, Budget, minimise
+from bluegreen.workers import SERIAL, Workers
+
+TRAINERS = ("bayes", "lm", "momentum")
+MAX_WEIGHTS = 5_000
+_SEARCH_ROWS = 256  # a start need only be roughly right
+_MEMBER_ROWS = 12_500  # beyond this, members share the rows out
+_LEVELS = np.linspace(0, 1, 201)
+
+
+@dataclass(frozen=True)
+class Settings:
+    hidden: int | None = None  # None suits the width to the table
+    members: int = 10
+    start: str = "ga"
+    trainer: str = "bayes"
+    epochs: int = 200
+    population: int = Budget.population
+    generations: int = Budget.generations
+    crossover: float = Budget.crossover
+    mutation: float = Budget.mutation
+    learning_rate: float = 0.001
+    momentum: float = 0.9
+    goal: float = 0.001
+    scaling: str = "standard"
+
+    def __post_init__(self) -> None:
+        require_choice("start", self.start, STRATEGIES)
+        require_choice("trainer", self.trainer, TRAINERS)
+        require_choice("scaling", self.scaling, ("standard", "range"))
+        for name in ("hidden", "members", "epochs", "population", "generations"):
+            if (count := getattr(self, name)) is not None and not 1 <= count <= 100_000:
+                raise InputError(f"{name} is {count}. Give a whole number from 1 to 100,000.")
+
+    def plain(self) -> "Settings":
+        """The same network from a single random start: paper B's BP."""
+        return replace(self, start="random", population=1, generations=1)
+
+
+PRESETS = {"default": Settings(), "paper": Settings(hidden=6, members=1, trainer="lm", epochs=1000, scaling="range")}
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    inputs: Scaling
+    target: Scaling
+    weights: np.ndarray  # member, weight
+    error_sizes: np.ndarray  # evenly spaced quantiles of held-out absolute errors, in scaled units
+    search_history: np.ndarray  # by generation: the best and the mean squared error, averaged over members
+
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
+        return self.interval(inputs)[0]
+
+    def interval(self, inputs: np.ndarray, level: float = 0.9) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The prediction and its bounds. They widen where the members disagree, as they do away from the data."""
+        chunks = np.array_split(with_ones(self.inputs.apply(inputs)), len(inputs) // 4096 + 1)
+        outputs = np.sort(np.hstack([forward(self.weights, chunk)[0] for chunk in chunks]), axis=0)
+        trim = len(outputs) // 10  # a member that settled badly should not drag the rest
+        outputs = outputs[trim : len(outputs) - trim]
+        disagreement = NormalDist().inv_cdf((1 + level) / 2) * outputs.std(axis=0)
+        reach = np.hypot(np.interp(level, _LEVELS, self.error_sizes), disagreement) * self.target.scale
+        middle = outputs.mean(axis=0) * self.target.scale + self.target.centre
+        return middle, middle - reach, middle + reach
+
+
+def fit_ensemble(
+    inputs: np.ndarray, target: np.ndarray, settings: Settings, seed: int, workers: Workers = SERIAL
+) -> Ensemble:
+    rows, columns = inputs.shape
+    hidden = settings.hidden or int(np.clip(min(0.8 * np.sqrt(rows), 400 / (columns + 2)), 3, 32))
+    if weight_count(columns, hidden) > MAX_WEIGHTS:
+        raise InputError(
+            f"{columns} inputs and {hidden} hidden units pass the limit of {MAX_WEIGHTS:,} weights. Use fewer."
+        )
+    input_scaling = Scaling.fit(inputs, settings.scaling, compress=settings.scaling == "standard")
+    target_scaling = Scaling.fit(target[:, None], settings.scaling)
+    scaled = with_ones(input_scaling.apply(inputs)), target_scaling.apply(target[:, None])[:, 0]
+    task = partial(_fit_member, *scaled, replace(settings, hidden=hidden))
+    label = "Training networks" if workers is not SERIAL and rows > 200 else None
+    members = list(workers.map(task, np.random.SeedSequence(seed).spawn(settings.members), label))
+    weights, errors, histories = (np.array(part) for part in zip(*members, strict=True))
+    # Where members answer for the same rows, their errors partly cancel, as their predictions do.
+    same_rows = settings.trainer == "bayes" and rows <= _MEMBER_ROWS
+    sizes = np.abs(errors.mean(axis=0) if same_rows else errors).ravel()
+    quantiles = np.quantile(sizes, np.minimum(_LEVELS * (1 + 1 / len(sizes)), 1))
+    return Ensemble(input_scaling, target_scaling, weights, quantiles, histories.mean(axis=0))
+
+
+def _fit_member(
+    inputs: np.ndarray, target: np.ndarray, settings: Settings, seed: np.random.SeedSequence
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    rng = np.random.default_rng(seed)
+    shuffled = rng.permutation(len(target))[:_MEMBER_ROWS]
+    held_count = 0 if settings.trainer == "bayes" else max(round(0.15 * len(shuffled)), 1)
+    held, used = shuffled[:held_count], shuffled[held_count:] if len(shuffled) > 1 else shuffled
+    sample, wanted = (
+        inputs[used[:_SEARCH_ROWS]].astype(np.float32, order="F"),
+        target[used[:_SEARCH_ROWS]].astype(np.float32),
+    )
+
+    def mean_squared_errors(population: np.ndarray) -> np.ndarray:
+        errors = forward(population, sample)[0] - wanted
+        return np.vecdot(errors, errors) / len(wanted)
+
+    budget = Budget(settings.population, settings.generations, settings.crossover, settings.mutation)
+    found = minimise(
+        mean_squared_errors, weight_count(inputs.shape[1] - 1, settings.hidden or 1), settings.start, budget, rng
+    )
+    used = np.sort(used)
+    problem = found.best, np.asfortranarray(inputs[used]), target[used]
+    if settings.trainer == "bayes":
+        trained = training.regularise(*problem, settings.epochs)
+    else:
+        epochs: Iterator[tuple[np.ndarray, float]] = (
+            iter(training.LevenbergMarquardt(*problem))
+            if settings.trainer == "lm"
+            else training.descend_with_momentum(*problem, settings.learning_rate, settings.momentum)
+        )
+        # Momentum overshoots and comes back, so it needs far more patience.
+        patience = training.PATIENCE * (1 if settings.trainer == "lm" else 30)
+        trained = training.stop_early(epochs, inputs[held], target[held], settings.epochs, settings.goal, patience)
+    return trained.weights, trained.held_out_errors, found.history

@@ -1,0 +1,46 @@
+"""Which rows are held out, in each scheme of validation."""
+
+import numpy as np
+
+from bluegreen.errors import InputError, require_choice
+
+SCHEMES = {
+    "loo": "leave-one-out",
+    "kfold": "k-fold cross-validation",
+    "split": "a 70/15/15 split",
+    "forward": "forecasts forward in time",
+    "place": "leaving one place out",
+}
+MIN_ROWS = 5
+Fold = tuple[np.ndarray, np.ndarray]
+
+
+def make_folds(scheme: str, rows: int, seed: int, fold_count: int = 5, labels: np.ndarray | None = None) -> list[Fold]:
+    """Training and test rows. `labels` are the years or places, for the schemes that need them."""
+    require_choice("scheme", scheme, SCHEMES)
+    everything, shuffled = np.arange(rows), np.random.default_rng(seed).permutation(rows)
+    if scheme == "loo":
+        tests = list(everything[:, None])
+    elif scheme == "kfold":
+        if not 2 <= fold_count <= rows:
+            raise InputError(f"{rows} rows cannot make {fold_count} folds. Give between 2 and {rows}.")
+        tests = np.array_split(shuffled, fold_count)
+    elif scheme == "split":
+        # The 15% that stops training early is set aside by the trainer itself.
+        tests = [shuffled[: max(round(0.15 * rows), 1)]]
+    elif labels is None:
+        needed = "year" if scheme == "forward" else "place"
+        raise InputError(f"The scheme '{scheme}' needs a column of {needed}s. Head it '{needed}', or name it (--by).")
+    elif scheme == "place":
+        tests = [np.flatnonzero(labels == place) for place in dict.fromkeys(labels)]
+    else:
+        years = np.unique(labels)
+        folds = [(np.flatnonzero(labels < year), np.flatnonzero(labels == year)) for year in years[len(years) // 2 :]]
+        return _trainable([fold for fold in folds if len(fold[0]) >= MIN_ROWS - 1], scheme)
+    return _trainable([(np.delete(everything, test), test) for test in tests], scheme)
+
+
+def _trainable(folds: list[Fold], scheme: str) -> list[Fold]:
+    if not folds or min(len(train) for train, _ in folds) < 2:
+        raise InputError(f"The scheme '{scheme}' leaves too few rows to train on. Add years or places, or use 'loo'.")
+    return folds

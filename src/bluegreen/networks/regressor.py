@@ -1,0 +1,76 @@
+"""GA-BP as a scikit-learn estimator."""
+
+from dataclasses import asdict
+from typing import Any, Self
+
+import numpy as np
+import numpy.typing as npt
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from bluegreen.errors import InputError, require_choice
+from bluegreen.networks.ensemble import PRESETS, Settings, fit_ensemble
+from bluegreen.workers import start_workers
+
+
+class GABPRegressor(RegressorMixin, BaseEstimator):
+    """A small ensemble of one-hidden-layer networks, each started from the best weights that a search finds.
+
+    `start` is "ga", "swarm", "ants" or "random". `trainer` is Levenberg-Marquardt with Bayesian regularisation
+    ("bayes") or early stopping ("lm"), or gradient descent ("momentum"). Inputs and target are scaled inside `fit`.
+    """
+
+    def __init__(
+        self,
+        hidden: int | None = Settings.hidden,
+        *,
+        members: int = Settings.members,
+        start: str = Settings.start,
+        trainer: str = Settings.trainer,
+        epochs: int = Settings.epochs,
+        population: int = Settings.population,
+        generations: int = Settings.generations,
+        crossover: float = Settings.crossover,
+        mutation: float = Settings.mutation,
+        learning_rate: float = Settings.learning_rate,
+        momentum: float = Settings.momentum,
+        goal: float = Settings.goal,
+        scaling: str = Settings.scaling,
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.hidden, self.members, self.start, self.trainer, self.epochs = hidden, members, start, trainer, epochs
+        self.population, self.generations, self.crossover, self.mutation = population, generations, crossover, mutation
+        self.learning_rate, self.momentum, self.goal, self.scaling = learning_rate, momentum, goal, scaling
+        self.random_state, self.n_jobs = random_state, n_jobs
+
+    @classmethod
+    def preset(cls, name: str, **changes: Any) -> Self:
+        """`paper` is one network of paper B's sizes."""
+        require_choice("preset", name, PRESETS)
+        return cls(**asdict(PRESETS[name]) | changes)
+
+    def fit(self, X: npt.ArrayLike, y: npt.ArrayLike) -> Self:
+        inputs, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        settings = Settings(**{name: getattr(self, name) for name in asdict(Settings())})
+        state = self.random_state
+        seed = state if isinstance(state, int) else check_random_state(state).randint(2**31)
+        with start_workers(None if self.n_jobs == -1 else self.n_jobs) as workers:
+            self.ensemble_ = fit_ensemble(inputs, target.astype(float), settings, seed, workers)
+        return self
+
+    def predict(self, X: npt.ArrayLike) -> np.ndarray:
+        inputs = self._checked(X)
+        return self.ensemble_.predict(inputs)
+
+    def predict_interval(self, X: npt.ArrayLike, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
+        """Lower and upper bounds that should hold this share of new targets."""
+        if not 0 < level < 1:
+            raise InputError(f"The level is {level}. Give a share between 0 and 1, such as 0.9.")
+        inputs = self._checked(X)
+        return self.ensemble_.interval(inputs, level)[1:]
+
+    def _checked(self, X: npt.ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False)

@@ -1,0 +1,127 @@
+"""Training one network from its starting weights."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from scipy.linalg import lapack
+
+from bluegreen.networks.perceptron import back_propagate, forward, hidden_count, jacobian
+
+PATIENCE = 6  # MATLAB's count of validation checks
+_MAX_DAMPING = 1e10
+
+
+@dataclass(frozen=True)
+class Trained:
+    weights: np.ndarray
+    held_out_errors: np.ndarray  # what errors on new rows look like
+
+
+def descend_with_momentum(
+    weights: np.ndarray, inputs: np.ndarray, target: np.ndarray, rate: float, momentum: float
+) -> Iterator[tuple[np.ndarray, float]]:
+    """Each epoch's weights and mean squared error."""
+    velocity = np.zeros_like(weights)
+    while True:
+        outputs, activations = forward(weights, inputs)
+        errors = outputs - target
+        yield weights, errors @ errors / len(target)
+        velocity = momentum * velocity - 2 * rate / len(target) * back_propagate(weights, inputs, activations, errors)
+        weights = weights + velocity
+
+
+class LevenbergMarquardt:
+    """Minimises the squared errors plus `decay` x squared weights. Iterating yields weights and mean squared error."""
+
+    def __init__(self, weights: np.ndarray, inputs: np.ndarray, target: np.ndarray) -> None:
+        self.weights, self.decay, self._inputs, self._target = weights, np.zeros_like(weights), inputs, target
+        self._damping = 1.0
+        self._linearise(*forward(weights, inputs))
+
+    def _linearise(self, outputs: np.ndarray, activations: np.ndarray) -> None:
+        self.errors = outputs - self._target
+        self.jacobian = jacobian(self.weights, self._inputs, activations)
+        self._curvature = self.jacobian @ self.jacobian.T
+
+    def factor(self, damping: float = 0.0) -> np.ndarray | None:
+        """The Cholesky factor of the regularised curvature, unless rounding has made it indefinite."""
+        matrix = self._curvature.copy()
+        matrix.reshape(-1)[:: len(matrix) + 1] += self.decay + damping
+        lower, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+        return None if failed else lower
+
+    def __iter__(self) -> Iterator[tuple[np.ndarray, float]]:
+        while self._damping < _MAX_DAMPING:
+            yield self.weights, self.errors @ self.errors / len(self.errors)
+            self._step()
+
+    def _step(self) -> None:
+        gradient = self.jacobian @ self.errors + self.decay * self.weights
+        loss = self.errors @ self.errors + self.decay @ self.weights**2
+        while self._damping < _MAX_DAMPING:
+            if (lower := self.factor(self._damping)) is not None:
+                trial = self.weights - lapack.dpotrs(lower, gradient, lower=True)[0]
+                outputs, activations = forward(trial, self._inputs)
+                errors = outputs - self._target
+                if errors @ errors + self.decay @ trial**2 < loss:
+                    self.weights, self._damping = trial, max(self._damping / 3, 1e-9)
+                    self._linearise(outputs, activations)
+                    return
+            self._damping *= 4
+
+
+def stop_early(
+    epochs: Iterator[tuple[np.ndarray, float]],
+    inputs: np.ndarray,
+    target: np.ndarray,
+    limit: int,
+    goal: float,
+    patience: int,
+) -> Trained:
+    """Keep the weights that did best on the held-out rows."""
+    best, least, since = Trained(np.empty(0), np.empty(0)), np.inf, 0
+    for weights, training_error in islice(epochs, limit + 1):
+        errors = forward(weights, inputs)[0] - target
+        since += 1
+        if (error := errors @ errors) < least:
+            best, least, since = Trained(weights, errors), error, 0
+        if since >= patience or training_error < goal:
+            break
+    return best
+
+
+def regularise(weights: np.ndarray, inputs: np.ndarray, target: np.ndarray, limit: int) -> Trained:
+    """MacKay's Bayesian regularisation, with one decay for each input's weights, so that idle inputs fade out."""
+    rows, columns = inputs.shape
+    hidden = hidden_count(weights, columns)
+    group = np.r_[np.tile(np.arange(columns), hidden), np.full(hidden + 1, columns)]
+    sizes = np.bincount(group)
+    solver = LevenbergMarquardt(weights, inputs, target)
+    solver.decay[:] = 0.05
+    settled = np.inf
+    for epoch, (weights, error) in enumerate(islice(solver, limit + 1)):
+        if epoch < 10 or epoch % 5:
+            continue
+        whitening = _inverse_factor(solver)
+        determined = sizes - np.bincount(group, solver.decay * np.einsum("ij,ij->j", whitening, whitening))
+        noise = max(error * rows / max(rows - determined.sum(), 1.0), 1e-8)
+        squares = np.bincount(group, weights**2)
+        # Each group leans on the pooled estimate as if it had one more weight, which steadies small tables.
+        pooled = squares.sum() / max(determined.sum(), 1e-3)
+        variance = (squares + pooled) / (np.maximum(determined, 0) + 1)
+        solver.decay = np.clip(noise / np.maximum(variance, 1e-12), 1e-7, 1e4)[group]
+        if abs(noise - settled) < 1e-3 * noise:
+            break
+        settled = noise
+    # Leave-one-out errors of the network linearised about its final weights.
+    leverage = np.square(_inverse_factor(solver) @ solver.jacobian).sum(axis=0)
+    return Trained(solver.weights, solver.errors / np.maximum(1 - leverage, 0.02))
+
+
+def _inverse_factor(solver: LevenbergMarquardt) -> np.ndarray:
+    damping = 0.0
+    while (lower := solver.factor(damping)) is None:
+        damping = 10 * damping + 1e-8
+    return lapack.dtrtri(lower, lower=True, overwrite_c=True)[0]

@@ -1,0 +1,155 @@
+"""Held-out error of the network, beside simpler models on the same folds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from bluegreen.errors import InputError, require_choice
+from bluegreen.networks.ensemble import Settings, fit_ensemble
+from bluegreen.networks.folds import MIN_ROWS, Fold, make_folds
+from bluegreen.networks.scaling import Scaling
+from bluegreen.notes import Note
+from bluegreen.workers import SERIAL, Workers
+
+MODELS = ("ga-bp", "bp", "ridge", "mean")
+_STARTS = {"pso-bp": "swarm", "aco-bp": "ants"}
+Predict = Callable[[np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Validation:
+    scores: pd.DataFrame  # a row a model: the mean of each measure over the seeds, and the spread of RMSE
+    predictions: pd.DataFrame  # a row for each held-out row: `actual`, then each model's prediction with the first seed
+    verdict: list[Note]
+
+    @property
+    def summary(self) -> str:
+        return " ".join(map(str, self.verdict))
+
+
+def validate(
+    inputs: np.ndarray,
+    target: np.ndarray,
+    settings: Settings,
+    *,
+    scheme: str = "loo",
+    models: Sequence[str] = MODELS,
+    labels: np.ndarray | None = None,
+    fold_count: int = 5,
+    repeats: int | None = None,
+    seed: int = 0,
+    workers: Workers = SERIAL,
+) -> Validation:
+    """Everything that is learnt from data, scaling included, is learnt inside each fold."""
+    require_learnable(target)
+    for model in models:
+        require_choice("model", model, (*MODELS, *_STARTS))
+    folds = make_folds(scheme, len(target), seed, fold_count, labels)
+    if repeats is not None and repeats < 1:
+        raise InputError(f"The number of seeds is {repeats}. Give 1 or more.")
+    seeds = range(seed, seed + (repeats or (3 if len(folds) * len(target) <= 5000 else 1)))
+    runs = [
+        (model, each) for model in dict.fromkeys([*models, "mean"]) for each in seeds[: None if "bp" in model else 1]
+    ]
+    task = partial(_predict_fold, inputs, target, settings)
+    results = workers.map(task, product(runs, enumerate(folds)), "Validating")
+    predicted = dict(zip(runs, np.concatenate(list(results)).reshape(len(runs), -1), strict=True))
+
+    tested = np.concatenate([test for _, test in folds])
+    by_seed = pd.DataFrame(
+        [{"model": model, **errors(target[tested], guess)} for (model, _), guess in predicted.items()]
+    )
+    grouped = by_seed.groupby("model", sort=False)
+    scores = grouped.mean().assign(rmse_sd=grouped["rmse"].std(), seeds=grouped.size(), rows=len(tested))
+    scores.insert(0, "scheme", scheme)
+    squares = {
+        model: np.mean([(predicted[run] - target[tested]) ** 2 for run in runs if run[0] == model], axis=0)
+        for model in scores.index
+    }
+    firsts = {model: predicted[model, seed] for model in models}
+    predictions = pd.DataFrame({"actual": target[tested], **firsts}, tested).sort_index()
+    return Validation(scores.loc[list(firsts)].reset_index(), predictions, _verdict(squares, scores["rmse"]))
+
+
+def require_learnable(target: np.ndarray, source: str = "The table") -> None:
+    if len(target) < MIN_ROWS:
+        raise InputError(f"{source} has {len(target)} complete rows, and a model needs at least {MIN_ROWS}. Add rows.")
+    if np.ptp(target) <= 1e-12 * np.abs(target).max():
+        raise InputError(f"{source} has the same target, {target[0]:g}, in every row. There is nothing to learn.")
+
+
+def errors(actual: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    """MAPE is undefined where a target is 0, and R where either side is constant."""
+    misses, spread = predicted - actual, actual.var()
+    mse = float(np.mean(misses**2))
+    return {
+        "rmse": mse**0.5,
+        "mse": mse,
+        "mae": np.abs(misses).mean(),
+        "mape": 100 * np.abs(misses / actual).mean() if actual.all() else np.nan,
+        "r": np.corrcoef(actual, predicted)[0, 1] if spread > 0 and np.ptp(predicted) > 0 else np.nan,
+        "r2": 1 - mse / spread if spread > 0 else np.nan,
+    }
+
+
+def fit_predictor(model: str, inputs: np.ndarray, target: np.ndarray, settings: Settings, seed: int) -> Predict:
+    if model == "mean":
+        return lambda rows: np.full(len(rows), target.mean())
+    if model == "ridge":
+        return _fit_ridge(inputs, target)
+    if model in _STARTS:
+        settings = Settings(**{**vars(settings), "start": _STARTS[model]})
+    return fit_ensemble(inputs, target, settings.plain() if model == "bp" else settings, seed).predict
+
+
+def _fit_ridge(inputs: np.ndarray, target: np.ndarray) -> Predict:
+    """Ridge with its penalty chosen by leave-one-out, from one SVD. Importing scikit-learn would take longer."""
+    scaling, centred = Scaling.fit(inputs, "standard"), target - target.mean()
+    left, values, right = np.linalg.svd(scaling.apply(inputs), full_matrices=False)
+    penalties, projected = np.logspace(-4, 4, 17)[:, None], centred @ left
+    shrinks = values**2 / (values**2 + penalties)
+    held_out = (centred - shrinks * projected @ left.T) / (1 - shrinks @ left.T**2 - 1 / len(target))
+    slopes = (values / (values**2 + penalties[np.square(held_out).sum(axis=1).argmin()]) * projected) @ right
+    return lambda rows: scaling.apply(rows) @ slopes + target.mean()
+
+
+def _predict_fold(
+    inputs: np.ndarray, target: np.ndarray, settings: Settings, task: tuple[tuple[str, int], tuple[int, Fold]]
+) -> np.ndarray:
+    (model, seed), (number, (train, test)) = task
+    return fit_predictor(model, inputs[train], target[train], settings, seed * 1_000_003 + number)(inputs[test])
+
+
+def _clearly_less(squares: np.ndarray, others: np.ndarray) -> bool:
+    """A one-sided paired t-test at 5% on absolute errors, where the squared errors point the same way."""
+    gains = np.sqrt(others) - np.sqrt(squares)
+    if len(gains) < 2 or squares.mean() >= others.mean():
+        return False
+    return bool(stdtr(len(gains) - 1, gains.mean() / (gains.std(ddof=1) + 1e-300) * len(gains) ** 0.5) > 0.95)
+
+
+def _verdict(squares: dict[str, np.ndarray], rmse: pd.Series) -> list[Note]:
+    network = next((model for model in squares if "bp" in model), None)
+    if network is None:
+        return []
+    sentences = []
+    for rival in ["mean", *(model for model in squares if model not in (network, "mean"))]:
+        values: dict[str, str | int | float] = {"rival": rival, "own": rmse[network], "other": rmse[rival]}
+        wins, loses = _clearly_less(squares[network], squares[rival]), _clearly_less(squares[rival], squares[network])
+        if rival == "mean" and not wins:
+            text = "The network found nothing: its RMSE, {own:.3g}, is not clearly below the mean's, {other:.3g}."
+        elif rival == "mean":
+            text = "The network beat guessing the mean (RMSE {own:.3g} against {other:.3g})."
+        elif wins:
+            text = "It beat {rival} ({other:.3g})."
+        elif loses:
+            text = "It did worse than {rival} ({other:.3g})."
+        else:
+            text = "It cannot be told apart from {rival} ({other:.3g})."
+        sentences.append(Note("model", text, values))
+    return sentences
