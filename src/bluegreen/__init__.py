@@ -14,10 +14,38 @@ if TYPE_CHECKING:
     from bluegreen.geo.raster import ArrayRaster as ArrayRaster
     from bluegreen.geo.raster import Raster as Raster
     from bluegreen.geo.reading import open_raster as open_raster
+    from bluegreen.imaging.segment import segment as segment
+    from bluegreen.landcover.accuracy import accuracy_sample as accuracy_sample
+    from bluegreen.landcover.accuracy import map_accuracy as map_accuracy
+    from bluegreen.landcover.change import land_change as land_change
+    from bluegreen.landcover.classify import classify as classify
+    from bluegreen.landcover.olofsson import estimate_accuracy as estimate_accuracy
+    from bluegreen.landcover.samples import propose_samples as propose_samples
+    from bluegreen.networks.classifier import RBFClassifier as RBFClassifier
+    from bluegreen.networks.factors import key_factors as key_factors
+    from bluegreen.networks.models import fit_model as fit_model
+    from bluegreen.networks.models import predict as predict
+    from bluegreen.networks.models import validate_model as validate_model
     from bluegreen.networks.regressor import GABPRegressor as GABPRegressor
     from bluegreen.pattern.connectivity import connectivity as connectivity
     from bluegreen.pattern.measure import landscape_metrics as landscape_metrics
     from bluegreen.pattern.windows import moving_window as moving_window
+    from bluegreen.quality.ahp import ahp as ahp
+    from bluegreen.quality.explain import changes as changes
+    from bluegreen.quality.explain import contributions as contributions
+    from bluegreen.quality.forecast import forecast as forecast
+    from bluegreen.quality.index import quality_index as quality_index
+    from bluegreen.quality.indicators import Indicator as Indicator
+    from bluegreen.quality.indicators import System as System
+    from bluegreen.quality.scenarios import seek_level as seek_level
+    from bluegreen.quality.scenarios import what_if as what_if
+    from bluegreen.quality.uncertainty import uncertainty as uncertainty
+    from bluegreen.quality.weights import critic_weights as critic_weights
+    from bluegreen.quality.weights import entropy_weights as entropy_weights
+    from bluegreen.study.demo import run_demo as run_demo
+    from bluegreen.study.result import StudyResult as StudyResult
+    from bluegreen.study.run import run_study as run_study
+    from bluegreen.study.starter import init_study as init_study
     from bluegreen.tables.reading import read_table as read_table
 
 _MODULES = {
@@ -25,10 +53,31 @@ _MODULES = {
     "geo.grid": ["Grid"],
     "geo.raster": ["ArrayRaster", "Raster"],
     "geo.reading": ["open_raster"],
+    "imaging.segment": ["segment"],
+    "landcover.accuracy": ["accuracy_sample", "map_accuracy"],
+    "landcover.change": ["land_change"],
+    "landcover.classify": ["classify"],
+    "landcover.olofsson": ["estimate_accuracy"],
+    "landcover.samples": ["propose_samples"],
+    "networks.classifier": ["RBFClassifier"],
+    "networks.factors": ["key_factors"],
+    "networks.models": ["fit_model", "predict", "validate_model"],
     "networks.regressor": ["GABPRegressor"],
     "pattern.connectivity": ["connectivity"],
     "pattern.measure": ["landscape_metrics"],
     "pattern.windows": ["moving_window"],
+    "quality.ahp": ["ahp"],
+    "quality.explain": ["changes", "contributions"],
+    "quality.forecast": ["forecast"],
+    "quality.index": ["quality_index"],
+    "quality.indicators": ["Indicator", "System"],
+    "quality.scenarios": ["seek_level", "what_if"],
+    "quality.uncertainty": ["uncertainty"],
+    "quality.weights": ["critic_weights", "entropy_weights"],
+    "study.demo": ["run_demo"],
+    "study.result": ["StudyResult"],
+    "study.run": ["run_study"],
+    "study.starter": ["init_study"],
     "tables.reading": ["read_table"],
 }
 _HOME = {name: module for module, names in _MODULES.items() for name in names}

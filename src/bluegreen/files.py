@@ -59,6 +59,11 @@ def staged(path: PathLike) -> Iterator[Path]:
         draft.replace(path)
 
 
+def file_safe(name: str) -> str:
+    """A user's name as part of a file's, which can lead to no other folder."""
+    return "".join(letter if letter.isalnum() or letter in "-_" else f"%{ord(letter):02X}" for letter in name)[:80]
+
+
 def write_text(path: PathLike, text: str) -> None:
     with staged(path) as draft:
         draft.write_bytes(text.encode())

@@ -41,13 +41,26 @@ def show_table(table: pd.DataFrame, as_json: bool = False, out: Path | None = No
 
 
 def show_facts(facts: Mapping[str, Any], as_json: bool = False) -> None:
+    """Single values first, then any tables among them."""
     if as_json:
-        print(json.dumps(facts, ensure_ascii=False, default=lambda value: value.tolist()))
+        print(json.dumps(facts, ensure_ascii=False, default=_plain))
         return
-    width = max(map(len, facts))
-    for name, value in facts.items():
-        if value is not None:
-            print(f"{name.replace('_', ' '):{width}}  {_number(value)}")
+    tables = {name: value for name, value in facts.items() if hasattr(value, "columns")}
+    singles = {
+        name.replace("_", " "): value for name, value in facts.items() if value is not None and name not in tables
+    }
+    for name, value in singles.items():
+        print(f"{name:{max(map(len, singles))}}  {_number(value)}")
+    for name, table in tables.items():
+        if len(table):
+            print(f"\n{name.replace('_', ' ').capitalize()}")
+            show_table(table)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "columns"):
+        return json.loads(value.to_json(orient="records", double_precision=15))
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def _number(value: Any) -> str:

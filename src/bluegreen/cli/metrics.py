@@ -7,17 +7,12 @@ from typer import Argument, Exit, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
-from bluegreen.cli.options import CellSize, Jobs, Json, RasterOut, items, numbers, pairs
+from bluegreen.cli.options import CellSize, Group, Jobs, Json, RasterOut, groups, items, numbers
 
 commands = Typer()
 Map = Annotated[Path, Argument(metavar="MAP", help="A land-cover raster.")]
-Group = Annotated[list[str] | None, Option(help="Classes to measure as one, as in green=trees,grass. Repeatable.")]
 Neighbours = Annotated[int, Option(help="Cells join a patch across 8 neighbours, or only 4.")]
 MaxClasses = Annotated[int | None, Option(help="How many classes are possible, for RPR.")]
-
-
-def _groups(texts: list[str] | None) -> dict[str, list[str]]:
-    return {name: items(members) for name, members in pairs(texts, "--group").items()}
 
 
 def _list_metrics(wanted: bool) -> None:
@@ -55,7 +50,7 @@ def metrics(
         maps,
         level=level.lower(),
         metrics=metrics,
-        groups=_groups(group),
+        groups=groups(group),
         zones=zones,
         zone_field=zone_field,
         buffers_m=numbers(buffers, "--buffers"),
@@ -92,7 +87,7 @@ def window(
         metric,
         size,
         classes=items(classes),
-        groups=_groups(group),
+        groups=groups(group),
         round_window=round_window,
         neighbours=neighbours,
         possible_classes=max_classes,

@@ -11,6 +11,8 @@ Jobs = Annotated[int | None, Option(help="Threads to use.  [default: all cores]"
 Seed = Annotated[int, Option(min=0, help="Seed of the random choices.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 CellSize = Annotated[float | None, Option(help="Metres a cell, for an image that is not georeferenced.")]
+Bands = Annotated[str | None, Option(help="The bands' names in order, as in blue,green,red,nir.")]
+Group = Annotated[list[str] | None, Option(help="Classes to take as one, as in green=trees,grass. Repeatable.")]
 TableOut = Annotated[Path | None, Option(help="Write the table here: .csv, .tsv or .xlsx.")]
 RasterOut = Annotated[Path, Option(help="The GeoTIFF to write.")]
 Sheet = Annotated[str | None, Option(help="The sheet to read.  [default: the one with the numbers]")]
@@ -27,6 +29,10 @@ def numbers(text: str | None, option: str) -> list[float]:
         return [float(part) for part in items(text)]
     except ValueError:
         raise InputError(f"{option} is '{text}'. Give numbers with commas between them.") from None
+
+
+def groups(texts: list[str] | None) -> dict[str, list[str]]:
+    return {name: items(members) for name, members in pairs(texts, "--group").items()}
 
 
 def pairs(texts: list[str] | None, option: str) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Rasters that are read a window at a time: in memory, stacked, or brought to another grid."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -131,6 +131,18 @@ class Regridded(Raster):
             resampling=Resampling["nearest" if self._categorical else "average" if shrinks else "bilinear"],
         )
         return Pixels(np.nan_to_num(warped).astype(self.dtype, copy=False), np.asarray(np.isfinite(warped).all(axis=0)))
+
+
+class BandChoice(Raster):
+    """Some of a raster's bands, in a given order and under given names."""
+
+    def __init__(self, source: Raster, indexes: Iterable[int], names: Sequence[str]) -> None:
+        self._source, self._indexes = source, list(indexes)
+        self.name, self.grid, self.dtype, self.bands = source.name, source.grid, source.dtype, tuple(names)
+
+    def _read_inside(self, window: Window) -> Pixels:
+        values, valid = self._source.read(window)
+        return Pixels(values if self._indexes == list(range(len(values))) else values[self._indexes], valid)
 
 
 class Stack(Raster):

@@ -1,20 +1,28 @@
-"""Several maps given at once, and what to call each."""
+"""Several maps given at once, what to call each, and one legend for them all."""
 
 import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
+from rasterio.windows import Window
 
 from bluegreen.errors import InputError
+from bluegreen.geo.legend import Legend
+from bluegreen.geo.raster import Pixels, Raster
 from bluegreen.geo.reading import RasterLike
 
+Label = TypeVar("Label")
 Maps = RasterLike | Sequence[RasterLike] | Mapping[int, RasterLike]
 
 
 def labelled(maps: Maps) -> dict[int | str, RasterLike]:
     """Maps by year where that is given or every file name holds one, and otherwise by name or position."""
-    sources: list[Any] = list(maps.values() if isinstance(maps, Mapping) else maps if isinstance(maps, list | tuple) else [maps])
+    sources: list[Any] = list(
+        maps.values() if isinstance(maps, Mapping) else maps if isinstance(maps, list | tuple) else [maps]
+    )
     if not sources:
         raise InputError("No map was given. Name at least one.")
     if isinstance(maps, Mapping):
@@ -25,3 +33,32 @@ def labelled(maps: Maps) -> dict[int | str, RasterLike]:
         return dict(sorted(zip((int(found[0]) for found in years), sources, strict=True)))
     distinct = all(names) and len(set(names)) == len(names)
     return dict(zip(names if distinct else (f"map {index + 1}" for index in range(len(sources))), sources, strict=True))
+
+
+def on_one_legend(rasters: dict[Label, Raster]) -> dict[Label, Raster]:
+    """Maps that were classified apart may number the same class differently. Their names decide."""
+    legends = [raster.legend for raster in rasters.values()]
+    names: dict[int, str] = {}
+    colours = {value: colour for legend in reversed(legends) for value, colour in legend.colours.items()}
+    for value, name in (pair for legend in legends for pair in legend.names.items()):
+        if name not in names.values():
+            names[max(names) + 1 if value in names else value] = name
+    value_of, shared = {name: value for value, name in names.items()}, Legend(names, colours)
+    return {
+        label: Renumbered(raster, {value: value_of[name] for value, name in raster.legend.names.items()}, shared)
+        for label, raster in rasters.items()
+    }
+
+
+class Renumbered(Raster):
+    def __init__(self, source: Raster, numbers: dict[int, int], legend: Legend) -> None:
+        self._source, self._numbers = source, {old: new for old, new in numbers.items() if old != new}
+        self.name, self.grid, self.bands, self.legend = source.name, source.grid, source.bands, legend
+        self.dtype = np.result_type(source.dtype, *map(np.min_scalar_type, self._numbers.values()))
+
+    def _read_inside(self, window: Window) -> Pixels:
+        values, valid = self._source.read(window)
+        renumbered = values.astype(self.dtype, copy=bool(self._numbers))
+        for old, new in self._numbers.items():
+            renumbered[values == old] = new
+        return Pixels(renumbered, valid)

@@ -9,6 +9,7 @@ import numpy as np
 import pyogrio
 import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
+from rasterio.features import shapes
 
 from bluegreen.errors import InputError, listing, suggestion
 from bluegreen.files import PathLike, existing_file, staged
@@ -86,6 +87,19 @@ def require_field(features: gpd.GeoDataFrame, name: str, source: VectorLike) -> 
         hint = suggestion(name, others) if others else "Add it to every shape."
         raise InputError(f"{describe(source)} has no field '{name}'. {hint}")
     return field
+
+
+def trace_regions(numbers: np.ndarray, grid: Grid) -> np.ndarray:
+    """The polygons of regions 1, 2, 3... Cells that meet only at a corner are parts of a multipolygon."""
+    traced = sorted(shapes(numbers, numbers > 0, transform=grid.transform), key=lambda part: part[1])
+    rings = [ring for part, _ in traced for ring in part["coordinates"]]
+    offsets = (
+        np.cumsum([0, *map(len, rings)]),
+        np.cumsum([0, *(len(part["coordinates"]) for part, _ in traced)]),
+        np.cumsum(np.bincount([int(number) for _, number in traced])),
+    )
+    points = np.array([point for ring in rings for point in ring])
+    return shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, points, offsets)
 
 
 def write_vector(features: gpd.GeoDataFrame, path: PathLike) -> None:

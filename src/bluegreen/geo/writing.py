@@ -1,7 +1,7 @@
 """GeoTIFFs written tile by tile."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Self
@@ -20,6 +20,15 @@ from bluegreen.geo.reading import CLASS_NAMES_TAG, FileRaster
 from bluegreen.geo.tiles import BLOCK
 
 GEOTIFF = (".tif", ".tiff")
+
+
+def class_storage(values: Collection[int]) -> tuple[type, int]:
+    """The smallest type that holds these classes, and a nodata value that is none of them."""
+    for dtype in (np.uint8, np.uint16):
+        most = int(np.iinfo(dtype).max)
+        if min(values) >= 0 and max(values) <= most and not (0 in values and most in values):
+            return dtype, most if 0 in values else 0
+    return np.int32, -(2**31)
 
 
 class RasterOutput:

@@ -44,7 +44,7 @@ _lowest_bit: Any = intrinsic(_count_trailing_zeros)
 
 
 @inlined
-def _list_bits(words: np.ndarray, others: np.ndarray, columns: np.ndarray, count: int) -> int:
+def _list_bits(words: np.ndarray, others: np.ndarray, columns: np.ndarray, count: uint64) -> uint64:
     """Append the columns whose bit is set in either row."""
     for index in range(len(words)):
         word = words[index] | others[index]

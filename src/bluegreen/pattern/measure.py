@@ -17,7 +17,7 @@ from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import CellSizes, cell_sizes
 from bluegreen.geo.legend import Legend
 from bluegreen.geo.reading import open_raster
-from bluegreen.geo.series import Maps, labelled
+from bluegreen.geo.series import Maps, labelled, on_one_legend
 from bluegreen.geo.tiles import STRIP_CELLS
 from bluegreen.pattern.evaluate import choose, declaration
 from bluegreen.pattern.rows import Columns, Groups, Request, absent_row, measure_zone
@@ -61,7 +61,7 @@ def landscape_metrics(
         check_output(out, [*sources.values(), zones], (*TABLE_SUFFIXES, ".gpkg"))
         shapes = shapes or Path(out).suffix.lower() == ".gpkg"
     request = Request(level, choose(metrics, level, rules), rules, groups or {}, shapes and level == "patch")
-    rasters = {label: open_raster(source, cell_size_m=cell_size_m) for label, source in sources.items()}
+    rasters = on_one_legend({label: open_raster(source, cell_size_m=cell_size_m) for label, source in sources.items()})
     grid = next(iter(rasters.values())).grid
     sizes = cell_sizes(grid, next(iter(rasters.values())).name)
     areas = _zones(grid, sizes, zones, zone_field, buffers_m, grid_m)

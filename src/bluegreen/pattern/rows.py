@@ -99,9 +99,8 @@ def _measure(
 
 
 def patch_shapes(found: Scan, classes: ClassMap) -> np.ndarray:
-    """Each patch's polygon, in order of number. Cells that meet only at a corner are parts of a multipolygon."""
-    import shapely
-    from rasterio.features import shapes
+    """Each patch's polygon, in order of number."""
+    from bluegreen.geo.vector import trace_regions
 
     table, width = found.sums.table, classes.grid.width
     steps = np.zeros(classes.grid.height * width + 1, np.int32)
@@ -112,12 +111,4 @@ def patch_shapes(found: Scan, classes: ClassMap) -> np.ndarray:
         steps[row_starts + runs.start] += numbers
         steps[row_starts + runs.end] -= numbers
     painted = np.cumsum(steps[:-1], out=steps[:-1]).reshape(classes.grid.shape)
-    traced = sorted(shapes(painted, painted > 0, transform=classes.grid.transform), key=lambda part: part[1])
-    rings = [ring for part, _ in traced for ring in part["coordinates"]]
-    offsets = (
-        np.cumsum([0, *map(len, rings)]),
-        np.cumsum([0, *(len(part["coordinates"]) for part, _ in traced)]),
-        np.cumsum(np.bincount([int(number) for _, number in traced])),
-    )
-    points = np.array([point for ring in rings for point in ring])
-    return shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, points, offsets)
+    return trace_regions(painted, classes.grid)

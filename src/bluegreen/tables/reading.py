@@ -13,7 +13,7 @@ from bluegreen.notes import notify
 from bluegreen.tables.cells import Sheet, read_sheets
 from bluegreen.tables.layout import count_numbers, find_layout
 from bluegreen.tables.tidy import Hints, means, tidy
-from bluegreen.tables.values import is_missing, key_of, match_name, name_of, text_of
+from bluegreen.tables.values import key_of, match_name, name_of
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
 
 TableLike: TypeAlias = PathLike | pd.DataFrame
@@ -104,45 +104,6 @@ def read_frame(source: TableLike, *, sheet: str | None = None, decimal: str | No
     return pd.DataFrame(
         {c.name: layout.checked(c, rows) if c.is_numeric else c.cells.loc[rows].map(name_of) for c in named}
     )
-
-
-def read_records(
-    sheet: Sheet, fields: Mapping[str, Sequence[str]], required: str
-) -> list[tuple[int, dict[str, object]]]:
-    """Row numbers and filled cells, from a sheet whose headings are known: `fields` lists each one's spellings."""
-    field_of = {key_of(spelling): field for field, spellings in fields.items() for spelling in (field, *spellings)}
-    cells = sheet.body()
-    for row, texts in cells.iterrows():
-        found = {column: field_of.get(key_of(text)) for column, text in texts.items() if text_of(text)}
-        if required in found.values() and (len(found) > 1 or cells.notna().sum(axis=1).max() == 1):
-            known = {column: field for column, field in found.items() if field}
-            for column in found.keys() - known.keys():
-                if not means(texts[column], "remark"):
-                    hint = suggestion(text_of(texts[column]), fields)
-                    notify(
-                        "inputs",
-                        "{source}: the column '{name}' is not used. {hint}",
-                        source=sheet.name,
-                        name=text_of(texts[column]),
-                        hint=hint,
-                    )
-            records = (
-                (
-                    number,
-                    {
-                        field: line[column]
-                        for column, field in known.items()
-                        if text_of(line[column]) and not (is_missing(line[column]) and field != "direction")
-                    },
-                )
-                for number, line in cells.loc[row + 1 :].iterrows()
-            )
-            return [
-                (number, record)
-                for number, record in records
-                if record and field_of.get(key_of(record.get(required))) != required
-            ]
-    raise InputError(f"{sheet.name} has no column headed '{required}'. Add the headings: {listing(fields)}.")
 
 
 def _checked_mark(decimal: str | None) -> str | None:

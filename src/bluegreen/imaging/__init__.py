@@ -1,0 +1,1 @@
+"""Filters, gradients, superpixels and the ant-colony cut."""

@@ -1,0 +1,1 @@
+"""From images and samples to land-cover maps, their accuracy and their change."""

@@ -1,0 +1,143 @@
+"""What turned into what between years."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bluegreen.errors import InputError
+from bluegreen.files import PathLike, check_output, file_safe
+from bluegreen.geo.classmap import OUTSIDE, ClassMap, as_class_map, class_values
+from bluegreen.geo.ground import M2_PER_HA, CellSizes, cell_sizes
+from bluegreen.geo.legend import ClassKey, Legend
+from bluegreen.geo.raster import Raster
+from bluegreen.geo.reading import open_raster
+from bluegreen.geo.series import Maps, labelled, on_one_legend
+from bluegreen.geo.tiles import Tile, tiles
+from bluegreen.geo.writing import RasterOutput
+from bluegreen.landcover.areas import cross_areas
+from bluegreen.notes import notify
+from bluegreen.tables.writing import write_table
+from bluegreen.workers import SERIAL, Jobs, Workers, start_workers
+
+GAIN_LOSS = Legend(
+    {1: "never", 2: "kept", 3: "gained", 4: "lost"},
+    {1: (238, 236, 232), 2: (178, 190, 181), 3: (0, 114, 178), 4: (213, 94, 0)},
+)
+_GAIN_LOSS_CODES = np.array([[1, 3, 0], [4, 2, 0], [0, 0, 0]], np.uint8)  # before, after: out, in, no data
+
+
+@dataclass(frozen=True)
+class Change:
+    """`passing_ha` is the part of a transition that is undone at the next date, or that undoes the last."""
+
+    transitions: pd.DataFrame  # start, end, from, to, area_ha, passing_ha
+    gains: pd.DataFrame  # start, end, class, gained_ha, lost_ha, net_ha
+    maps: dict[str, Raster]  # for each class or group: never, kept, gained or lost from the first date to the last
+
+
+def land_change(
+    maps: Maps,
+    *,
+    groups: Mapping[str, Sequence[ClassKey]] | None = None,
+    cell_size_m: float | None = None,
+    out: PathLike | None = None,
+    jobs: Jobs = None,
+) -> Change:
+    """Transitions between each map and the next, and from the first to the last. `out` is a folder.
+
+    A cell that either date lacks is left out, so a cloud is never a loss. Without `groups`, each class is mapped.
+    """
+    sources = labelled(maps)
+    if len(sources) < 2:
+        raise InputError("Change needs at least two maps. Give one for each year.")
+    rasters = on_one_legend({label: open_raster(source, cell_size_m=cell_size_m) for label, source in sources.items()})
+    first = next(iter(rasters.values()))
+    sizes, legend = cell_sizes(first.grid, first.name), first.legend
+    with start_workers(jobs) as workers:
+        series = {
+            label: as_class_map(raster.on(first.grid, categorical=True), workers) for label, raster in rasters.items()
+        }
+        present = sorted({int(value) for each in series.values() for value in class_values(each.raster, workers)})
+        members = {
+            name: [legend.value(key, first.name, present) for key in keys] for name, keys in (groups or {}).items()
+        }
+        members = members or {legend.name(value): [value] for value in present}
+        paths = {name: None if out is None else Path(out) / f"gain_loss_{file_safe(name)}.tif" for name in members}
+        for path in filter(None, paths.values()):
+            check_output(path, sources.values())
+        table = transitions(series, sizes, workers)
+        before, *_, after = series.values()
+        gain_loss = {
+            name: gain_loss_map(before, after, values, paths[name], workers) for name, values in members.items()
+        }
+    result = Change(named(table, legend), gains(table, members), gain_loss)
+    if out is not None:
+        write_table(result.transitions, Path(out) / "transitions.csv")
+        write_table(result.gains, Path(out) / "gains.csv")
+    return result
+
+
+def transitions(
+    series: Mapping[int | str, ClassMap] | Mapping[int, ClassMap], sizes: CellSizes, workers: Workers = SERIAL
+) -> pd.DataFrame:
+    labels, maps, parts = list(series), list(series.values()), []
+    periods = [*pairwise(range(len(maps))), *([(0, len(maps) - 1)] if len(maps) > 2 else [])]
+    for start, end in periods:
+        # The first and last map stand in for the dates beyond them, where nothing can be seen to pass.
+        around = [maps[index] for index in (start, end, max(start - 1, 0), min(end + 1, len(maps) - 1))]
+        areas = cross_areas(around, sizes.area_m2 / M2_PER_HA, workers).rename(
+            columns={0: "from", 1: "to", "area": "area_ha"}
+        )
+        if (unseen := areas["area_ha"][areas["from"].isna() != areas["to"].isna()].sum()) > 0 and end == start + 1:
+            notify(
+                "maps",
+                "{area:,.1f} ha have data in only one of {start} and {end}, and are not counted as change.",
+                area=float(unseen),
+                start=labels[start],
+                end=labels[end],
+            )
+        passing = (areas["from"] != areas["to"]) & (
+            (areas[2] == areas["to"]).fillna(False) | (areas[3] == areas["from"]).fillna(False)
+        )
+        areas["passing_ha"] = areas["area_ha"].where(passing.fillna(False), 0)
+        summed = areas.groupby(["from", "to"], as_index=False)[["area_ha", "passing_ha"]].sum()
+        parts.append(summed.assign(start=labels[start], end=labels[end]))
+    return pd.concat(parts, ignore_index=True)[["start", "end", "from", "to", "area_ha", "passing_ha"]]
+
+
+def named(table: pd.DataFrame, legend: Legend) -> pd.DataFrame:
+    return table.assign(**{side: table[side].map(lambda value: legend.name(int(value))) for side in ("from", "to")})
+
+
+def gains(table: pd.DataFrame, groups: Mapping[str, Sequence[int]]) -> pd.DataFrame:
+    rows = []
+    for (start, end), period in table.groupby(["start", "end"], sort=False):
+        for name, values in groups.items():
+            was, now = period["from"].isin(values), period["to"].isin(values)
+            gained, lost = period["area_ha"][now & ~was].sum(), period["area_ha"][was & ~now].sum()
+            rows.append((start, end, name, gained, lost, gained - lost))
+    return pd.DataFrame(rows, columns=["start", "end", "class", "gained_ha", "lost_ha", "net_ha"])
+
+
+def gain_loss_map(
+    before: ClassMap, after: ClassMap, values: Sequence[int], out: PathLike | None, workers: Workers = SERIAL
+) -> Raster:
+    todo = tiles(before.grid, 1024)
+    with RasterOutput(out, before.grid, np.uint8, nodata=0, legend=GAIN_LOSS) as output:
+        for tile, codes in zip(todo, workers.map(partial(_gain_loss, before, after, values), todo), strict=True):
+            output.write(tile.window, codes)
+    return output.raster()
+
+
+def _gain_loss(before: ClassMap, after: ClassMap, values: Sequence[int], tile: Tile) -> np.ndarray:
+    states = []
+    for classes in (before, after):
+        state = np.zeros(OUTSIDE + 1, np.uint8)
+        state[classes.codes_of(values)], state[OUTSIDE] = 1, 2
+        states.append(state[classes.read(tile.window)])
+    return _GAIN_LOSS_CODES[states[0], states[1]]

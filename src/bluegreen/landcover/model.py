@@ -1,0 +1,124 @@
+"""A trained land-cover model: how it is learnt from a scene, and how it is stored."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from bluegreen.files import PathLike
+from bluegreen.geo.raster import Raster
+from bluegreen.geo.sampling import scattered
+from bluegreen.geo.tiles import Tile
+from bluegreen.imaging.colour import ColourSpace
+from bluegreen.landcover.features import Described, Describer
+from bluegreen.landcover.labels import Labels, report_losses
+from bluegreen.networks.rbf import PAPER, RBFNetwork, fit_rbf
+from bluegreen.stored import restored, store
+from bluegreen.workers import Workers
+
+_KIND = "land-cover model"
+_KEPT_BYTES = 300e6
+_TRAINING_TILES = 64
+
+
+@dataclass(frozen=True)
+class Model:
+    describer: Describer
+    network: RBFNetwork
+    names: dict[int, str]  # by value, in the order of the network's outputs
+    separability: float
+    cell_size_m: float | None
+
+    def save(self, path: PathLike) -> None:
+        store(path, _KIND, vars(self))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Model":
+        with restored(path, _KIND) as parts:
+            recipe, colour = parts["describer"], parts["describer"]["colour"]
+            space = ColourSpace(
+                np.array(colour["mixing"], np.float32).reshape(3, len(recipe["bands"]) + 1), colour["is_photo"]
+            )
+            describer = Describer(
+                tuple(recipe["bands"]), space, int(recipe["step"]), recipe["paper"], recipe["coordinates"]
+            )
+            arrays = {name: np.array(value, float) for name, value in parts["network"].items()}
+            network = RBFNetwork(**{name: value if value.ndim else float(value) for name, value in arrays.items()})  # type: ignore[arg-type]
+            names = {int(value): str(name) for value, name in parts["names"].items()}
+            if not 1 <= describer.step <= 256 or network.scores(network.offset[None])[0].shape != (1, len(names)):
+                raise ValueError("its parts do not fit together")
+            return cls(describer, network, names, float(parts["separability"]), parts["cell_size_m"])
+
+
+@dataclass
+class Scene:
+    """An image and a way to describe it. Tiles that were described once are kept while memory allows."""
+
+    raster: Raster
+    describer: Describer
+    tiles: list[Tile]
+    workers: Workers
+    _kept: dict[Tile, Described] = field(default_factory=dict)
+
+    def described(self, wanted: list[Tile], label: str | None = None) -> Iterator[tuple[Tile, Described]]:
+        missing = [tile for tile in wanted if tile not in self._kept]
+        yield from [(tile, self._kept[tile]) for tile in wanted if tile in self._kept]
+        for tile, found in zip(
+            missing, self.workers.map(partial(self.describer, self.raster), missing, label), strict=True
+        ):
+            if (
+                sum(kept.labels.nbytes + kept.features.nbytes + 2 * kept.links.nbytes for kept in self._kept.values())
+                < _KEPT_BYTES
+            ):
+                self._kept[tile] = found
+            yield tile, found
+
+    def take(self, tile: Tile) -> Described | None:
+        return self._kept.pop(tile, None)
+
+
+def train(
+    scene: Scene, cells: pd.DataFrame, labels: Labels, cell_size_m: float | None, seed: int
+) -> tuple[Model, pd.DataFrame]:
+    """The model, and the usable samples with the class that each was given while it was held out."""
+    by_tile = _cells_by_tile(scene.tiles, cells, thin=labels.raster is not None)
+    features, usable = {}, {}
+    for tile, found in scene.described(list(by_tile), "Describing the samples"):
+        own = by_tile[tile]
+        units = found.labels[own["row"] - tile.padded.row_off, own["column"] - tile.padded.col_off]
+        features[tile], usable[tile], emphasis = found.features[units[units >= 0]], own[units >= 0], found.emphasis
+    samples = pd.concat([cells[:0], *(usable[tile] for tile in by_tile)])
+    report_losses(labels, samples, scene.raster.name)
+    values, classes = np.unique(samples["value"], return_inverse=True)
+    inputs = np.concatenate([features[tile] for tile in by_tile])
+    settings = (
+        PAPER
+        if scene.describer.paper
+        else {"emphasis": emphasis, "centre_count": 128 if scene.describer.step == 1 else 400}
+    )
+    fitted = fit_rbf(inputs, classes, samples["group"].to_numpy(), **settings, seed=seed)
+    names = {int(value): labels.names[value] for value in values}
+    model = Model(scene.describer, fitted.network, names, fitted.separability(classes), cell_size_m)
+    return model, samples.assign(held_out=values[fitted.held_out])
+
+
+def _cells_by_tile(tiles: list[Tile], cells: pd.DataFrame, thin: bool) -> dict[Tile, pd.DataFrame]:
+    """A label raster may cover a huge image. Then a spread of its tiles is enough, with those of any rare class."""
+    side, across = tiles[0].window, sum(tile.window.row_off == 0 for tile in tiles)
+    parts = {
+        tiles[index]: part
+        for index, part in cells.groupby(cells["row"] // side.height * across + cells["column"] // side.width)
+    }
+    if not thin or len(parts) <= _TRAINING_TILES:
+        return parts
+    seen: Counter[int] = Counter()
+    chosen = set()
+    for tile in scattered(list(parts)):
+        values = set(parts[tile]["value"])
+        if min(seen[value] for value in values) < _TRAINING_TILES // 2:
+            chosen.add(tile)
+            seen.update(values)
+    return {tile: part for tile, part in parts.items() if tile in chosen}

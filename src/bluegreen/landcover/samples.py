@@ -1,0 +1,124 @@
+"""Training samples proposed by cluster, so that a user has only to name the clusters."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import geopandas as gpd
+import numpy as np
+from rasterio.windows import Window
+from sklearn.cluster import KMeans
+
+from bluegreen.errors import InputError
+from bluegreen.files import PathLike, check_output, staged
+from bluegreen.geo.display import Stretch
+from bluegreen.geo.raster import Raster
+from bluegreen.geo.reading import RasterLike, open_raster
+from bluegreen.geo.sampling import sample_values, scattered
+from bluegreen.geo.tiles import grown, tiles
+from bluegreen.geo.vector import write_vector
+from bluegreen.geo.zones import outline_of
+from bluegreen.landcover.spectral import spectral_indices, standard_names
+from bluegreen.workers import start_workers
+
+_TILES = 64
+_CHIP, _LABEL = 128, 70
+
+
+def propose_samples(
+    images: RasterLike | Sequence[RasterLike],
+    *,
+    clusters: int = 12,
+    per_cluster: int = 8,
+    size: int | None = None,
+    bands: Sequence[str] = (),
+    out: PathLike | None = None,
+    seed: int = 0,
+) -> gpd.GeoDataFrame:
+    """Small, even squares of `size` cells, spread over the image, with a `cluster` number and an empty `class`.
+
+    Beside `out` goes a contact sheet, NAME.png, with a row for each cluster.
+    """
+    if not (2 <= clusters <= 100 and 1 <= per_cluster <= 50 and 1 <= (size or 1) <= 64):
+        raise InputError("Give 2 to 100 clusters, 1 to 50 samples of each, and a size of 1 to 64 cells.")
+    if out is not None:
+        inputs = images if isinstance(images, list | tuple) else [images]
+        check_output(out, inputs, (".gpkg", ".geojson"))
+        check_output(Path(out).with_suffix(".png"), inputs)
+        if Path(out).exists():
+            raise InputError(f"{out} exists, and may hold names that you gave. Delete it, or choose another name.")
+    raster = open_raster(images, bands=bands)
+    raster.bands, size = standard_names(raster.bands), size or (3 if min(raster.grid.shape) < 1000 else 7)
+    corners, features, unevenness = _candidates(raster, size)
+    if len(np.unique(features, axis=0)) < clusters:
+        raise InputError(f"{raster.name} has too few different squares for {clusters} clusters. Ask for fewer.")
+    with start_workers(1):
+        found = KMeans(clusters, n_init=3, random_state=seed).fit(features)
+    oddness = unevenness + np.linalg.norm(features - found.cluster_centers_[found.labels_], axis=1)
+    rows = []
+    for number, cluster in enumerate(np.argsort(found.cluster_centers_[:, 0]), 1):
+        own = np.flatnonzero(found.labels_ == cluster)
+        typical = own[np.argsort(oddness[own], kind="stable")][: max(len(own) // 3, per_cluster)]
+        typical = np.random.default_rng(seed).permutation(typical)[: 3 * per_cluster]  # or the edges would win
+        rows += [
+            (number, Window(*corners[index, ::-1], size, size))
+            for index in typical[_far_apart(corners[typical], per_cluster)]
+        ]
+    shapes = [outline_of(raster.grid.crop(window)) for _, window in rows]
+    samples = gpd.GeoDataFrame(
+        {"cluster": [number for number, _ in rows], "class": ""}, geometry=shapes, crs=raster.grid.crs
+    )
+    if out is not None:
+        with staged(Path(out).with_suffix(".png")) as draft:
+            draft.write_bytes(cv2.imencode(".png", _contact_sheet(raster, rows, per_cluster)[..., ::-1])[1].tobytes())
+        write_vector(samples, out)
+    return samples
+
+
+def _candidates(raster: Raster, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Whole squares of data: their corners, standardised means, and how much they vary within."""
+    scale = np.maximum(sample_values(raster).std(axis=0), 1e-9)
+    parts = []
+    for tile in scattered(tiles(raster.grid, 64 * size))[: 4 * _TILES]:
+        values, valid = raster.read(tile.window)
+        down, across = valid.shape[0] // size, valid.shape[1] // size
+        whole = valid[: down * size, : across * size].reshape(down, size, across, size).all(axis=(1, 3))
+        squares = values[:, : down * size, : across * size].reshape(len(values), down, size, across, size)
+        squares = squares.transpose(0, 1, 3, 2, 4)[:, whole].astype(np.float32)
+        means = squares.mean(axis=(2, 3))
+        indices = [4 * index for index in spectral_indices(means, raster.bands).values()]
+        corners = np.argwhere(whole) * size + (tile.window.row_off, tile.window.col_off)
+        spread = np.linalg.norm(squares.std(axis=(2, 3)).T / scale, axis=1)
+        parts.append((corners, np.column_stack([means.T / scale, *indices]), spread))
+    corners, features, spread = (np.concatenate(part) for part in zip(*parts, strict=True))
+    step = len(corners) // 60_000 + 1
+    if len(corners) < 2:
+        raise InputError(f"{raster.name} has no room for squares of {size} cells. Give a smaller size.")
+    # Bands rise and fall together with the light, and would cluster by brightness alone. Whitening gives hue a say.
+    axes, sizes, _ = np.linalg.svd(features[::step] - features.mean(axis=0), full_matrices=False)
+    axes[:, 0] *= np.sign(axes[:, 0] @ features[::step, 0])
+    return corners[::step], axes * (sizes / sizes[0]) ** 0.25 * np.sqrt(len(axes)), spread[::step]
+
+
+def _far_apart(points: np.ndarray, count: int) -> list[int]:
+    chosen, distance = [0], np.full(len(points), np.inf)
+    while len(chosen) < min(count, len(points)):
+        distance = np.minimum(distance, np.hypot(*(points - points[chosen[-1]]).T))
+        chosen.append(int(distance.argmax()))
+    return chosen
+
+
+def _contact_sheet(raster: Raster, rows: list[tuple[int, Window]], per_cluster: int) -> np.ndarray:
+    stretch, pitch = Stretch.fit(sample_values(raster), raster.bands), _CHIP + 4
+    sheet = np.full((rows[-1][0] * pitch, _LABEL + per_cluster * pitch, 3), 255, np.uint8)
+    for index, (cluster, window) in enumerate(rows):
+        top, left = (cluster - 1) * pitch, _LABEL + pitch * sum(other == cluster for other, _ in rows[:index])
+        chip = cv2.resize(
+            stretch.rgb(raster.read(grown(window, 5 * window.width))),
+            (_CHIP, _CHIP),
+            interpolation=cv2.INTER_NEAREST_EXACT,
+        )
+        cv2.rectangle(chip, (5 * _CHIP // 11 - 1,) * 2, (6 * _CHIP // 11 + 1,) * 2, (255, 230, 0))
+        sheet[top : top + _CHIP, left : left + _CHIP] = chip
+        cv2.putText(sheet, str(cluster), (10, top + _CHIP // 2 + 10), cv2.FONT_HERSHEY_SIMPLEX, 1, (0, 0, 0), 2)
+    return sheet

@@ -1,0 +1,114 @@
+"""Which inputs matter to a model, and how."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from bluegreen.files import PathLike, check_output
+from bluegreen.networks.ensemble import Settings, fit_ensemble
+from bluegreen.networks.folds import Fold, make_folds
+from bluegreen.networks.models import Examples, examples, settings_of
+from bluegreen.tables.reading import TableLike, describe, read_frame
+from bluegreen.tables.writing import TABLE_SUFFIXES, write_table, write_workbook
+from bluegreen.workers import SERIAL, Jobs, Workers, start_workers
+
+_FOLDS, _SHUFFLES, _CURVE_POINTS, _MOST_ROWS = 5, 10, 15, 400
+
+
+@dataclass(frozen=True)
+class Factors:
+    importance: pd.DataFrame  # how much held-out RMSE rises when an input is scrambled, with its spread over the folds
+    curves: pd.DataFrame  # the mean prediction as one input is swept, with the least and most of the folds
+    regression: pd.DataFrame  # paper A's Table 4: each input's mean, deviation, slope and partial F test
+
+
+def key_factors(
+    table: TableLike,
+    target: str,
+    *,
+    inputs: Sequence[str] = (),
+    preset: str = "default",
+    sheet: str | None = None,
+    decimal: str | None = None,
+    out: PathLike | None = None,
+    seed: int = 0,
+    jobs: Jobs = None,
+    **settings: Any,
+) -> Factors:
+    """A workbook as `out` gets all three tables, and a CSV file the importances."""
+    if out is not None:
+        check_output(out, [table], TABLE_SUFFIXES)
+    chosen = settings_of(preset, settings)
+    data = examples(read_frame(table, sheet=sheet, decimal=decimal), target, inputs, describe(table))
+    with start_workers(jobs) as workers:
+        result = find_factors(data, chosen, seed, workers)
+    if out is not None and Path(out).suffix.lower() == ".xlsx":
+        write_workbook(vars(result), out)
+    elif out is not None:
+        write_table(result.importance, out)
+    return result
+
+
+def find_factors(data: Examples, settings: Settings, seed: int, workers: Workers = SERIAL) -> Factors:
+    inputs, target = data.inputs, data.target
+    least, most = np.percentile(inputs, [2, 98], axis=0)
+    sweeps = np.linspace(least, most, _CURVE_POINTS).T
+    task = partial(_probe_fold, inputs, target, sweeps, settings, seed)
+    results = workers.map(task, make_folds("kfold", len(target), seed, _FOLDS), "Finding key factors")
+    rises, curves = (np.array(part) for part in zip(*results, strict=True))
+    importance = pd.DataFrame({"input": data.names, "rmse_rise": rises.mean(axis=0), "sd": rises.std(axis=0, ddof=1)})
+    importance["clear"] = importance["rmse_rise"] > 2.13 * importance["sd"] / np.sqrt(_FOLDS)  # one-sided t at 5%
+    swept = {"value": sweeps, "predicted": curves.mean(axis=0), "low": curves.min(axis=0), "high": curves.max(axis=0)}
+    return Factors(
+        importance.sort_values("rmse_rise", ascending=False, kind="stable", ignore_index=True),
+        pd.DataFrame(
+            {"input": np.repeat(data.names, _CURVE_POINTS)} | {name: part.ravel() for name, part in swept.items()}
+        ),
+        regression_table(inputs, target, data.names),
+    )
+
+
+def _probe_fold(
+    inputs: np.ndarray, target: np.ndarray, sweeps: np.ndarray, settings: Settings, seed: int, fold: Fold
+) -> tuple[np.ndarray, np.ndarray]:
+    train, test = fold[0], fold[1][:_MOST_ROWS]
+    model, rng = fit_ensemble(inputs[train], target[train], settings, seed), np.random.default_rng([seed, test[0]])
+    rows, rises, curves = inputs[test], [], []
+    error = np.sqrt(np.mean((model.predict(rows) - target[test]) ** 2))
+    for column, sweep in enumerate(sweeps):
+        # Values come from the whole table, because a small fold has too few of its own to shuffle.
+        scrambled, swept = np.tile(rows, (_SHUFFLES, 1)), np.tile(rows, (len(sweep), 1))
+        scrambled[:, column], swept[:, column] = (
+            rng.choice(inputs[:, column], len(scrambled)),
+            np.repeat(sweep, len(rows)),
+        )
+        rises.append(np.sqrt(np.mean((model.predict(scrambled) - np.tile(target[test], _SHUFFLES)) ** 2)) - error)
+        curves.append(model.predict(swept).reshape(len(sweep), -1).mean(axis=1))
+    return np.array(rises), np.array(curves)
+
+
+def regression_table(inputs: np.ndarray, target: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
+    """With too few rows, or inputs that repeat each other, each input is tested alone, and `test` says so."""
+    deviation, centred = inputs.std(axis=0, ddof=1), target - target.mean()
+    varies = np.ptp(inputs, axis=0) > 0
+    standard = (inputs - inputs.mean(axis=0))[:, varies] / deviation[varies]
+    rows, count = standard.shape
+    together = rows > count + 2 and np.linalg.matrix_rank(standard) == count
+    slopes, f_values, freedom = (
+        np.full(len(names), np.nan),
+        np.full(len(names), np.nan),
+        rows - 1 - (count if together else 1),
+    )
+    for columns in [np.arange(count)] if together else np.arange(count)[:, None]:
+        inverse, own = np.linalg.pinv(standard[:, columns]), np.flatnonzero(varies)[columns]
+        fitted = inverse @ centred
+        noise = max(np.square(centred - standard[:, columns] @ fitted).sum() / freedom, 1e-20 * centred.var())
+        slopes[own], f_values[own] = fitted / deviation[own], fitted**2 / (noise * np.square(inverse).sum(axis=1))
+    table = {"input": names, "mean": inputs.mean(axis=0), "sd": deviation, "slope": slopes, "f": f_values}
+    return pd.DataFrame(table).assign(p=fdtrc(1, freedom, f_values), test="with the others" if together else "alone")

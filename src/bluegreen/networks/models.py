@@ -1,0 +1,235 @@
+"""Networks on users' tables: fit, store, predict and validate, with columns matched by name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bluegreen.errors import InputError, listing, require_choice
+from bluegreen.files import PathLike, check_output
+from bluegreen.networks.ensemble import PRESETS, Ensemble, Settings, fit_ensemble
+from bluegreen.networks.scaling import Scaling
+from bluegreen.networks.validation import MODELS, Validation, require_learnable, validate
+from bluegreen.notes import notify
+from bluegreen.stored import restored, store
+from bluegreen.tables.reading import TableLike, describe, find_column, read_frame
+from bluegreen.tables.tidy import means
+from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
+from bluegreen.workers import Jobs, start_workers
+
+_KIND = "GA-BP model"
+_LOO_ROWS = 40
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The complete rows of a table."""
+
+    rows: pd.DataFrame
+    names: list[str]
+    target_name: str
+
+    @property
+    def inputs(self) -> np.ndarray:
+        return self.rows[self.names].to_numpy(float)
+
+    @property
+    def target(self) -> np.ndarray:
+        return self.rows[self.target_name].to_numpy(float)
+
+
+@dataclass(frozen=True)
+class Model:
+    target: str
+    inputs: list[str]
+    ranges: np.ndarray  # the least and the greatest training value of each input
+    ensemble: Ensemble
+
+    def save(self, path: PathLike) -> None:
+        store(path, _KIND, vars(self))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Model":
+        def arrays(parts: dict[str, Any]) -> dict[str, Any]:
+            return {
+                name: Scaling(**arrays(part)) if isinstance(part, dict) else np.array(part, float)
+                for name, part in parts.items()
+            }
+
+        with restored(path, _KIND) as parts:
+            names = [str(name) for name in parts["inputs"]]
+            model = cls(
+                str(parts["target"]),
+                names,
+                np.array(parts["ranges"], float).reshape(2, len(names)),
+                Ensemble(**arrays(parts["ensemble"])),
+            )
+            model.ensemble.interval(model.ranges)  # parts that do not fit together fail here
+            return model
+
+    def predict(self, values: np.ndarray, level: float = 0.9) -> pd.DataFrame:
+        """`outside_range` names the inputs that lie beyond all that the model has seen. A row with a gap stays empty."""
+        beyond = (values < self.ranges[0]) | (values > self.ranges[1])
+        columns = dict(
+            zip(("predicted", "low", "high"), self.ensemble.interval(np.nan_to_num(values), level), strict=True)
+        )
+        table = pd.DataFrame(columns).mask(pd.Series(np.isnan(values).any(axis=1)), axis=0)
+        names, outside = np.array(self.inputs, object), np.full(len(values), "", object)
+        outside[beyond.any(axis=1)] = ["; ".join(names[row]) for row in beyond[beyond.any(axis=1)]]
+        return table.assign(outside_range=outside)
+
+
+def examples(
+    table: pd.DataFrame, target: str, inputs: Sequence[str] = (), source: str = "The table", label: str | None = None
+) -> Examples:
+    """Inputs default to every other column of numbers."""
+    target, numeric = find_column(target, table.columns, source), list(table.select_dtypes("number"))
+    names = [find_column(name, table.columns, source) for name in inputs]
+    for name in (name for name in (target, *names) if name not in numeric):
+        raise InputError(
+            f"{source}: the column '{name}' holds text, and a model needs numbers. Code it, or leave it out."
+        )
+    if target in names:
+        raise InputError(f"'{target}' is the target, so it cannot also be an input. Leave it out.")
+    if not inputs:
+        names = [name for name in numeric if name not in (target, label) and table[name].notna().any()]
+        if unused := [name for name in table if name not in (*names, target, label)]:
+            notify("model", "These columns hold text or nothing, and are not inputs: {names}.", names=listing(unused))
+    if not names:
+        raise InputError(f"{source} has no column of numbers besides '{target}'. Add inputs.")
+    rows = table.dropna(subset=[target, *names])
+    if len(rows) < len(table):
+        gaps = table[[target, *names]].isna().sum().sort_values(ascending=False, kind="stable")
+        where = listing(f"{name} ({count})" for name, count in gaps.items() if count)
+        notify(
+            "model",
+            "{count} of {total} rows have gaps and are left out. The gaps are in {names}.",
+            count=len(table) - len(rows),
+            total=len(table),
+            names=where,
+        )
+    require_learnable(rows[target].to_numpy(float), source)
+    return Examples(rows, names, target)
+
+
+def settings_of(preset: str, changes: dict[str, Any]) -> Settings:
+    require_choice("preset", preset, PRESETS)
+    for name in changes:
+        require_choice("setting", name, vars(Settings()))
+    return replace(PRESETS[preset], **{name: value for name, value in changes.items() if value is not None})
+
+
+def model_of(data: Examples, ensemble: Ensemble) -> Model:
+    return Model(data.target_name, data.names, np.array([data.inputs.min(axis=0), data.inputs.max(axis=0)]), ensemble)
+
+
+def fit_model(
+    table: TableLike,
+    target: str,
+    *,
+    inputs: Sequence[str] = (),
+    preset: str = "default",
+    sheet: str | None = None,
+    decimal: str | None = None,
+    out: PathLike | None = None,
+    seed: int = 0,
+    jobs: Jobs = None,
+    **settings: Any,
+) -> Model:
+    """Fit GA-BP to a table. Other keywords are those of `GABPRegressor`, and override the preset."""
+    if out is not None:
+        check_output(out, [table])
+    chosen = settings_of(preset, settings)
+    data = examples(read_frame(table, sheet=sheet, decimal=decimal), target, inputs, describe(table))
+    with start_workers(jobs) as workers:
+        model = model_of(data, fit_ensemble(data.inputs, data.target, chosen, seed, workers))
+    if out is not None:
+        model.save(out)
+    return model
+
+
+def predict(
+    model: Model | PathLike,
+    table: TableLike,
+    *,
+    level: float = 0.9,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    out: PathLike | None = None,
+) -> pd.DataFrame:
+    """The table with `predicted`, its interval from `low` to `high`, and `outside_range`."""
+    if not 0 < level < 1:
+        raise InputError(f"The interval's level is {level}. Give a share between 0 and 1, such as 0.9.")
+    if out is not None:
+        check_output(out, [model, table], TABLE_SUFFIXES)
+    model = model if isinstance(model, Model) else Model.load(model)
+    rows = read_frame(table, sheet=sheet, decimal=decimal).reset_index(drop=True)
+    values = rows[[find_column(name, rows.select_dtypes("number").columns, describe(table)) for name in model.inputs]]
+    added = model.predict(values.to_numpy(float), level)
+    if gaps := int(added["predicted"].isna().sum()):
+        notify("model", "{count} rows lack an input, and get no prediction.", count=gaps)
+    if beyond := int((added["outside_range"] != "").sum()):
+        notify(
+            "model", "{count} rows lie outside the range that the model learnt from. See outside_range.", count=beyond
+        )
+    result = rows.join(added, lsuffix="_given")
+    if out is not None:
+        write_table(result, out)
+    return result
+
+
+def default_scheme(rows: int) -> str:
+    return "loo" if rows <= _LOO_ROWS else "kfold"
+
+
+def validate_model(
+    table: TableLike,
+    target: str,
+    *,
+    inputs: Sequence[str] = (),
+    scheme: str | None = None,
+    models: Sequence[str] = MODELS,
+    preset: str = "default",
+    by: str | None = None,
+    folds: int = 5,
+    repeats: int | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    out: PathLike | None = None,
+    seed: int = 0,
+    jobs: Jobs = None,
+    **settings: Any,
+) -> Validation:
+    """Held-out errors of GA-BP beside BP, ridge and the mean, and a verdict in words.
+
+    `scheme` is "loo" (the default up to 40 rows), "kfold", "split", "forward" or "place". The last two hold out by the
+    column `by`, which is otherwise found by its heading. `repeats` is the number of seeds.
+    """
+    if out is not None:
+        check_output(out, [table], TABLE_SUFFIXES)
+    chosen, frame = settings_of(preset, settings), read_frame(table, sheet=sheet, decimal=decimal)
+    role = {"forward": "year", "place": "place"}.get(scheme or "")
+    by = (
+        find_column(by, frame.columns, describe(table))
+        if by
+        else next((name for name in frame if role and means(name, role)), None)
+    )
+    data = examples(frame if by is None else frame.dropna(subset=by), target, inputs, describe(table), by)
+    with start_workers(jobs) as workers:
+        result = validate(
+            data.inputs,
+            data.target,
+            chosen,
+            scheme=scheme or default_scheme(len(data.rows)),
+            models=models or MODELS,
+            labels=None if by is None else data.rows[by].to_numpy(),
+            fold_count=folds,
+            repeats=repeats,
+            seed=seed,
+            workers=workers,
+        )
+    if out is not None:
+        write_table(result.scores, out)
+    return result

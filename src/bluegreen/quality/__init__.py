@@ -1,0 +1,1 @@
+"""Weights, the quality index and what explains it."""

@@ -1,0 +1,122 @@
+"""The quality index from tables alone."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from bluegreen.errors import InputError, listing
+from bluegreen.files import PathLike, check_output
+from bluegreen.notes import notify
+from bluegreen.quality import explain
+from bluegreen.quality.baseline import Baseline
+from bluegreen.quality.grading import Index, Method, grade, indicator_values
+from bluegreen.quality.indicators import Indicator, System, read_system
+from bluegreen.quality.judgements import read_judgements
+from bluegreen.tables.joining import join_panels
+from bluegreen.tables.reading import TableLike, describe, find_column, read_panel
+from bluegreen.tables.tidy import Hints
+from bluegreen.tables.writing import TABLE_SUFFIXES, write_table, write_workbook
+
+
+def quality_index(
+    tables: TableLike | Sequence[TableLike],
+    indicators: TableLike | System | None = None,
+    *,
+    more: Sequence[str] = (),
+    less: Sequence[str] = (),
+    judgements: TableLike | Sequence[TableLike] = (),
+    weights: str | Sequence[str] = (),
+    normalise: str = "goalposts",
+    aggregate: str = "arithmetic",
+    fill: str = "reweight",
+    levels: Sequence[float] = (),
+    accept_inconsistent: bool = False,
+    baseline: Baseline | PathLike | None = None,
+    refit: bool = False,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    out: PathLike | None = None,
+) -> Index:
+    """Grade every place and year of the tables on one scale.
+
+    `indicators` is a sheet that lists them; for a flat list, name the columns of which `more` or `less` is better.
+    A `baseline` file is used if it exists, and is written. It defaults to NAME.baseline.json beside `out`.
+    A workbook as `out` also explains the scores.
+    """
+    sources, matrices = (list(each) if isinstance(each, list | tuple) else [each] for each in (tables, judgements))
+    if out is not None:
+        check_output(out, [*sources, *matrices, indicators], TABLE_SUFFIXES)
+        baseline = baseline or Path(out).with_suffix(".baseline.json")
+    panels = {
+        f"{describe(source)} ({n + 1})" if isinstance(source, pd.DataFrame) else str(source): read_panel(
+            source, Hints(), sheet=sheet, decimal=decimal
+        )
+        for n, source in enumerate(sources)
+    }
+    panel, name = join_panels(panels), listing(map(describe, sources))
+    system = _system(indicators, more, less, panel, name)
+    judged = [matrix for source in matrices for matrix in read_judgements(source)]
+    weightings = weights.replace("+", " ").replace(",", " ").split() if isinstance(weights, str) else weights
+    method = Method(weightings, normalise, aggregate, fill, levels, judged, accept_inconsistent)
+    path = None if isinstance(baseline, Baseline | None) else Path(baseline)
+    stored = baseline if isinstance(baseline, Baseline) else Baseline.load(path) if path and path.exists() else None
+    index = grade(indicator_values(panel, system, name), system, method, None if refit else stored)
+    if out is not None and Path(out).suffix.lower() == ".xlsx":
+        write_workbook(index_tables(index), out)
+    elif out is not None:
+        write_table(index.table, out)
+    if path is not None and index.baseline not in (stored, None if stored else Baseline({}, {}, {})):
+        index.baseline.save(path)
+    return index
+
+
+def index_tables(index: Index) -> dict[str, pd.DataFrame]:
+    """The grades and all that explains them. Empty tables are left out."""
+    comparisons = [
+        {
+            "compares": listing(each.weights),
+            "consistency_ratio": each.consistency_ratio,
+            "lambda_max": each.lambda_max,
+            "random_index": each.random_index,
+            "table": each.random_index_table,
+            "experts": len(each.expert_ratios) or 1,
+        }
+        for each in index.comparisons
+    ]
+    tables = {
+        "quality": index.table,
+        "weights": explain.weight_table(index),
+        "consistency": pd.DataFrame(comparisons),
+        "contributions": explain.contributions(index),
+        "changes": explain.changes(index),
+        "breaks": explain.series_breaks(index.values),
+        "duplicates": explain.near_duplicates(index.values),
+    }
+    return {name: table for name, table in tables.items() if len(table)}
+
+
+def flat_indicators(more: Sequence[str], less: Sequence[str], group: tuple[str, ...] = ()) -> tuple[Indicator, ...]:
+    if both := set(more) & set(less):
+        raise InputError(f"{listing(both)} cannot be better both when more and when less. Choose one.")
+    directions = dict.fromkeys(more, "more") | dict.fromkeys(less, "less")
+    return tuple(Indicator(name, group, direction) for name, direction in directions.items())
+
+
+def _system(
+    indicators: TableLike | System | None, more: Sequence[str], less: Sequence[str], panel: pd.DataFrame, source: str
+) -> System:
+    if indicators is not None:
+        if more or less:
+            raise InputError("Both a list of indicators and single directions were given. Choose one.")
+        return indicators if isinstance(indicators, System) else read_system(indicators)
+    if not more:
+        lesser = {find_column(name, panel.columns, source) for name in less}
+        more = [name for name in panel.columns[panel.count() > 0] if name not in lesser]
+        if more:
+            notify(
+                "index",
+                "More is taken to be better for {names}. Say otherwise with --less, or pick with --more.",
+                names=listing(more),
+            )
+    return System(flat_indicators(more, less))

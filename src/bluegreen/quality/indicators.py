@@ -1,0 +1,201 @@
+"""What is scored, which way is better, and how the indicators nest."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from bluegreen.errors import InputError, suggestion
+from bluegreen.tables.reading import TableLike
+from bluegreen.tables.records import read_records
+from bluegreen.tables.values import key_of, name_of, readings, text_of
+
+AGGREGATIONS = ("arithmetic", "geometric")
+GroupPath = tuple[str, ...]
+MAX_INDICATORS = 2_000
+MAX_DEPTH = 8
+
+
+@dataclass(frozen=True)
+class Indicator:
+    """`low` and `high` are goalposts. With the direction "range", values from `best_from` to `best_to` score in full."""
+
+    name: str
+    group: GroupPath = ()
+    direction: str = "more"
+    low: float | None = None
+    high: float | None = None
+    best_from: float | None = None
+    best_to: float | None = None
+    log: bool = False
+    denominator: str | None = None
+    weight: float = 1.0
+    unit: str = ""
+    label: str = ""
+
+    @property
+    def path(self) -> GroupPath:
+        return (*self.group, self.name)
+
+
+@dataclass(frozen=True)
+class System:
+    """A weight is relative to those of its siblings. A group that is not listed weighs 1."""
+
+    indicators: tuple[Indicator, ...]
+    group_weights: dict[GroupPath, float] = field(default_factory=dict)
+    group_aggregations: dict[GroupPath, str] = field(default_factory=dict)
+
+    @property
+    def names(self) -> list[str]:
+        return [indicator.name for indicator in self.indicators]
+
+    def children(self) -> dict[GroupPath, list[GroupPath]]:
+        """Each group's members, parents before their children. The index itself is the empty path."""
+        found: dict[GroupPath, dict[GroupPath, None]] = {}
+        for indicator in self.indicators:
+            for depth in range(len(indicator.path)):
+                found.setdefault(indicator.path[:depth], {})[indicator.path[: depth + 1]] = None
+        return {group: list(members) for group, members in found.items()}
+
+
+# This product's convention, not a standard. Sizes and densities span orders of magnitude, so they score by logarithm.
+_PATTERN = {
+    "PLAND": Indicator("", low=0, high=45, weight=5, unit="%"),
+    "LPI": Indicator("", low=0, high=25, unit="%"),
+    "AREA_MN": Indicator("", low=0.05, high=50, log=True, unit="ha"),
+    "AI": Indicator("", low=50, high=100, unit="%"),
+    "PD": Indicator("", direction="less", low=0.1, high=100, log=True, unit="per 100 ha"),
+    "LSI": Indicator("", direction="less", low=1, high=100, log=True),
+}
+_BLUE_HIGHS = {"PLAND": 10, "LPI": 5}
+
+
+def default_indicators(groups: Sequence[str] = ("blue", "green")) -> tuple[Indicator, ...]:
+    return tuple(
+        replace(
+            base,
+            name=f"{group} {metric}",
+            group=(group,),
+            high=_BLUE_HIGHS.get(metric, base.high) if group == "blue" else base.high,
+        )
+        for group in groups
+        for metric, base in _PATTERN.items()
+    )
+
+
+FIELDS = {
+    "indicator": ["指标", "指标名称", "name", "IndCode"],
+    "label": ["名称", "说明", "IndName"],
+    "group": ["分组", "准则层", "一级指标", "criterion", "Agg3"],
+    "subgroup": ["子分组", "二级指标", "Agg2"],
+    "subsubgroup": ["Agg1"],
+    "unit": ["单位", "IndUnit"],
+    "direction": ["方向", "指标性质", "属性"],
+    "low": ["下限", "min", "minimum"],
+    "high": ["上限", "max", "maximum"],
+    "best_from": ["最佳下限"],
+    "best_to": ["最佳上限"],
+    "scale": ["尺度"],
+    "denominator": ["分母", "per"],
+    "weight": ["权重", "IndWeight"],
+    "aggregate": ["合成方法"],
+}
+_WORDS = {
+    "direction": {
+        "more": r"more.*|higher.*|positive|benefit|\+1?|1|正.*|越大越好",
+        "less": r"less.*|lower.*|negative|cost|[-−–]1?|负.*|逆.*|越小越好",
+        "range": r".*range|适度.*|区间.*",
+    },
+    "scale": {"linear": "lin.*|线性", "log": "log.*|ln|对数"},
+    "aggregate": {"arithmetic": "arith.*|算术.*", "geometric": "geom.*|几何.*"},
+}
+
+
+def read_system(source: TableLike, sheet: str | None = None) -> System:
+    """A row for each indicator. A row that names a group gives that group's weight or way of aggregating."""
+    name, records = read_records(source, FIELDS, sheet)
+    rows = [(f"{name}, row {number}", record) for number, record in records if "indicator" in record]
+    if not 0 < len(rows) <= MAX_INDICATORS:
+        raise InputError(f"{name} lists {len(rows):,} indicators. Give from 1 to {MAX_INDICATORS:,}.")
+    groups = {
+        key_of(path[depth]): path[: depth + 1]
+        for _, row in rows
+        for path in [_group(row)]
+        for depth in range(len(path))
+    }
+    indicators: dict[str, Indicator] = {}
+    weights, aggregations = {}, {}
+    for place, record in rows:
+        key = key_of(record["indicator"])
+        if key in groups and "direction" not in record:
+            weights[groups[key]] = _weight(record, place)
+            if "aggregate" in record:
+                aggregations[groups[key]] = _word(record, "aggregate", place)
+        elif key in indicators or key in groups:
+            raise InputError(f"{place}: the name '{name_of(record['indicator'])}' is used twice. Change one.")
+        else:
+            indicators[key] = _indicator(record, place)
+    return System(tuple(indicators.values()), weights, aggregations)
+
+
+def _group(record: dict[str, Any]) -> GroupPath:
+    levels = (name_of(record[level]) for level in ("group", "subgroup", "subsubgroup") if level in record)
+    return tuple(part.strip() for level in levels for part in level.split(">"))
+
+
+def _indicator(record: dict[str, Any], place: str) -> Indicator:
+    name = name_of(record["indicator"])
+    known = next((each for each in default_indicators() if key_of(each.name) == key_of(name)), None)
+    if known is None and "direction" not in record:
+        raise InputError(f"{place}: '{name}' has no direction. Write more, less or range.")
+    given: dict[str, Any] = {
+        key: _number(record, key, place) for key in ("low", "high", "best_from", "best_to") if key in record
+    }
+    given |= {key: name_of(record[key]) for key in ("unit", "label", "denominator") if key in record}
+    given |= {"direction": _word(record, "direction", place)} if "direction" in record else {}
+    given |= {"log": _word(record, "scale", place) == "log"} if "scale" in record else {}
+    indicator = replace(known or Indicator(name), group=_group(record), weight=_weight(record, place), **given)
+    stops = [
+        stop for stop in (indicator.low, indicator.best_from, indicator.best_to, indicator.high) if stop is not None
+    ]
+    problems = {
+        "needs both goalposts, low and high, or neither": (indicator.low is None) != (indicator.high is None),
+        "needs best_from and best_to": indicator.direction == "range"
+        and None in (indicator.best_from, indicator.best_to),
+        "needs low below high, with any best range between": stops != sorted(stops)
+        or (indicator.low is not None and indicator.low == indicator.high),
+        "needs goalposts above 0 for a log scale": indicator.log and min(stops, default=1) <= 0,
+        f"needs at most {MAX_DEPTH} levels of groups": len(indicator.group) > MAX_DEPTH,
+    }
+    for problem in (problem for problem, found in problems.items() if found):
+        raise InputError(f"{place}: '{name}' {problem}.")
+    return indicator
+
+
+def _number(record: dict[str, Any], key: str, place: str) -> float:
+    values = set(readings(record[key]).values())
+    if len(values) > 1 and "," in text_of(record[key]):
+        raise InputError(
+            f"{place}: {key} is '{text_of(record[key])}', which can be read two ways. Leave out the comma."
+        )
+    if not values:
+        raise InputError(f"{place}: {key} is '{text_of(record[key])}', which is not a number. Correct it.")
+    return next(iter(readings(record[key]).values()))
+
+
+def _weight(record: dict[str, Any], place: str) -> float:
+    weight = _number(record, "weight", place) if "weight" in record else 1.0
+    if weight < 0:
+        raise InputError(
+            f"{place}: the weight is {weight:g}. Give 0 or more, and use the direction for 'less is better'."
+        )
+    return weight
+
+
+def _word(record: dict[str, Any], key: str, place: str) -> str:
+    text = text_of(record[key]).casefold().removesuffix(".0")
+    for word, spellings in _WORDS[key].items():
+        if re.fullmatch(spellings, text):
+            return word
+    raise InputError(f"{place}: the {key} '{text}' is unknown. {suggestion(text, _WORDS[key])}")

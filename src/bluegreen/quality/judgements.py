@@ -1,0 +1,163 @@
+"""Reading pairwise judgements: square matrices, any number to a sheet, or a survey with a row for each expert."""
+
+import datetime
+import re
+import unicodedata
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from xlsxwriter.utility import xl_rowcol_to_cell
+
+from bluegreen.errors import InputError, listing
+from bluegreen.tables.cells import Sheet, read_sheets
+from bluegreen.tables.reading import TableLike, describe
+from bluegreen.tables.values import is_missing, key_of, name_of, readings, text_of
+
+MAX_ITEMS = 300
+_ROUNDING = 0.12  # people write 1/7 as 0.14 and 1/9 as 0.1
+_DATE = re.compile(r"\d+[-/. ][a-z]{3}.*|[a-z]{3}[-/. ]\d+|\d+月\d+日|\d+[-/.]\d+[-/.]\d+.*|[34]\d{4}", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Judgements:
+    """How much each row outweighs each column. NaN was not judged. `titles` may say what the items are judged for."""
+
+    source: str
+    titles: tuple[str, ...]
+    items: tuple[str, ...]
+    ratios: np.ndarray
+
+    def in_order(self, items: tuple[str, ...]) -> np.ndarray:
+        order = [[*map(key_of, self.items)].index(key_of(item)) for item in items]
+        return self.ratios[np.ix_(order, order)]
+
+
+def read_judgements(source: TableLike, sheet: str | None = None) -> list[Judgements]:
+    sheets = {"": Sheet.of_frame(source)} if isinstance(source, pd.DataFrame) else read_sheets(source, sheet)
+    found = []
+    for name, each in sheets.items():
+        cells = each.body().to_numpy(object)
+        titles = (name, "" if isinstance(source, pd.DataFrame) else Path(source).stem)
+        found += _matrices(cells, each.name, titles) or _survey(cells, each.name, titles)
+    if not found:
+        raise InputError(
+            f"{describe(source)} holds no pairwise matrix. Write the same names across the top and down the side, "
+            "and in each cell how much the row outweighs the column."
+        )
+    return found
+
+
+def _matrices(cells: np.ndarray, source: str, titles: tuple[str, ...]) -> list[Judgements]:
+    found, row = [], 0
+    keys = [[key_of(cell) for cell in line] for line in cells]
+    while row < len(cells):
+        if (block := _block_at(keys, row)) is not None:
+            side, lines, columns = block
+            names = tuple(name_of(cells[line, side]) for line in lines)
+            beside = [
+                name_of(cell) for column, cell in enumerate(cells[row]) if column not in columns and text_of(cell)
+            ]
+            _require_complete(cells, row, block, source)
+            above = [name_of(cell) for cell in cells[row - 1] if text_of(cell)] if row else []
+            found.append(
+                Judgements(source, (*beside[:1], *above[:1], *titles), names, _ratios(cells, lines, columns, source))
+            )
+            row = lines[-1]
+        row += 1
+    return found
+
+
+def _block_at(keys: list[list[str]], row: int) -> tuple[int, list[int], list[int]] | None:
+    """If this row heads a matrix: the column of names down its side, and each item's row and column."""
+    heads = {key: column for column, key in enumerate(keys[row]) if key}
+    for side in range(min(len(keys[row]), 4) if len(heads) > 1 else 0):
+        wanted = {key: column for key, column in heads.items() if column > side}
+        lines: dict[str, int] = {}
+        for line in range(row + 1, len(keys)):
+            if keys[line][side] in wanted and keys[line][side] not in lines:
+                lines[keys[line][side]] = line
+            elif (
+                any(keys[line])
+                and keys[line] != keys[row]
+                and (len(lines) >= len(wanted) - 1 or line > row + len(wanted))
+            ):
+                break
+        is_named = not all(key.isdecimal() for key in lines) or list(lines) == [str(n + 1) for n in range(len(wanted))]
+        if len(lines) >= max(2, len(wanted) / 2) and is_named:
+            return side, list(lines.values()), [wanted[key] for key in lines]
+    return None
+
+
+def _require_complete(cells: np.ndarray, row: int, block: tuple[int, list[int], list[int]], source: str) -> None:
+    """A misspelt name must not quietly shrink the matrix. Columns of results after the last item are fine."""
+    side, lines, columns = block
+    if len(lines) > MAX_ITEMS:
+        raise InputError(
+            f"{source} compares {len(lines)} items, and the limit is {MAX_ITEMS}. Group them in a hierarchy."
+        )
+    results = re.compile(r"weights?|priorit.*|w|wi|sum|total|cr|ci|notes?|comments?|权重.*|合计|备注", re.IGNORECASE)
+    across = [cells[row, column] for column in range(side + 1, cells.shape[1]) if column not in columns]
+    others = (line for line in range(row + 1, min(lines[-1] + 2, len(cells))) if line not in lines)
+    down = [cells[line, side] for line in others if any(readings(cells[line, column]) for column in columns[1:])]
+    if odd := [name_of(cell) for cell in (*across, *down) if text_of(cell) and not results.fullmatch(key_of(cell))]:
+        raise InputError(f"{source}: {listing(odd)} must be named both across and down, with one spelling. Correct it.")
+
+
+def _ratios(cells: np.ndarray, lines: list[int], columns: list[int], source: str) -> np.ndarray:
+    where = [[f"{source}, cell {xl_rowcol_to_cell(line, column)}" for column in columns] for line in lines]
+    given = np.array(
+        [[_ratio(cells[line, column], where[i][j]) for j, column in enumerate(columns)] for i, line in enumerate(lines)]
+    )
+    ratios = np.eye(len(lines))
+    for item in np.flatnonzero(np.abs(np.diag(given) - 1) > 1e-9):
+        raise InputError(f"{where[item][item]} compares an item with itself, so it must be 1. Correct it.")
+    for i, j in combinations(range(len(lines)), 2):
+        if abs(given[i, j] * given[j, i] - 1) > _ROUNDING:
+            raise InputError(
+                f"{where[i][j]} is {given[i, j]:.3g}, so {where[j][i].rpartition(' ')[2]} should be "
+                f"{1 / given[i, j]:.3g}, not {given[j, i]:.3g}. Correct one, or leave one empty."
+            )
+        # Of a pair, the whole number is the one that was not rounded.
+        ratios[i, j] = given[i, j] if given[i, j] >= 1 or np.isnan(given[j, i]) else 1 / given[j, i]
+        ratios[j, i] = 1 / ratios[i, j]
+    return ratios
+
+
+def _ratio(cell: Any, where: str) -> float:
+    text = unicodedata.normalize("NFKC", text_of(cell)).replace("⁄", "/").removeprefix("=")
+    if is_missing(text):
+        return np.nan
+    if isinstance(cell, datetime.date | datetime.time) or _DATE.fullmatch(text):
+        raise InputError(
+            f"{where} holds a date ({text}): the spreadsheet took a fraction for one. Type it as =1/3 or '1/3."
+        )
+    # No judgement reaches a thousand, so a lone comma or point is always the decimal mark.
+    parts = [readings(part.strip().replace(",", ".")).get(".", 0) for part in re.split("[/:]", text)]
+    if len(parts) > 2 or min(parts) <= 0:
+        raise InputError(f"{where} holds '{text}'. Give a number above 0, such as 3 or 1/3.")
+    return parts[0] / parts[1] if len(parts) == 2 else parts[0]
+
+
+def _survey(cells: np.ndarray, source: str, titles: tuple[str, ...]) -> list[Judgements]:
+    """Under a heading a_b, -4 says that a is four times b, and 4 that b is four times a."""
+    for row in range(min(len(cells), 20)):
+        pairs = {column: text_of(cell).split("_") for column, cell in enumerate(cells[row]) if text_of(cell).count("_") == 1}
+        items = tuple(dict.fromkeys(item for pair in pairs.values() for item in pair))
+        if 3 <= len(items) <= MAX_ITEMS and len(pairs) == len(items) * (len(items) - 1) // 2:
+            break
+    else:
+        return []
+    experts = []
+    for number in range(row + 1, len(cells)):
+        ratios = np.where(np.eye(len(items)), 1, np.nan)
+        for column, pair in pairs.items():
+            text, (a, b) = text_of(cells[number, column]), map(items.index, pair)
+            size = _ratio(text.removeprefix("-"), f"{source}, cell {xl_rowcol_to_cell(number, column)}")
+            ratios[a, b], ratios[b, a] = (size, 1 / size) if text.startswith("-") else (1 / size, size)
+        if np.isfinite(ratios).sum() > len(items):
+            experts.append(Judgements(f"{source}, row {number + 1}", titles, items, ratios))
+    return experts

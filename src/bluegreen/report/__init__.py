@@ -1,0 +1,1 @@
+"""Results as figures, a page and a workbook. Nothing is computed here."""

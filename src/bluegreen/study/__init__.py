@@ -1,0 +1,1 @@
+"""The study file, its stages in order, and the demo town."""

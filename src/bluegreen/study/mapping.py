@@ -1,0 +1,104 @@
+"""The stage that gives every year its land-cover map."""
+
+import shutil
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bluegreen.errors import listing
+from bluegreen.geo.raster import Raster
+from bluegreen.geo.reading import FileRaster
+from bluegreen.geo.tiles import strips
+from bluegreen.geo.writing import RasterOutput, class_storage
+from bluegreen.landcover.classify import COARSE_M, Options, classify_raster, confidence_path
+from bluegreen.landcover.steady import Year, steady
+from bluegreen.notes import Note, collect_notes, notify, repeat
+from bluegreen.study.cache import Cache, stage_key
+from bluegreen.study.settings import Classes
+from bluegreen.study.sites import Site
+from bluegreen.workers import SERIAL, Workers
+
+_SMALL_IMAGE = 4_000_000
+_WORTH_SAYING = 5.0  # percent of the study area
+
+
+@dataclass(frozen=True)
+class Maps:
+    key: str
+    folder: Path
+    rasters: dict[int, Raster]
+    quality: pd.DataFrame  # by year, for maps made here: method, separability and the shares that `steady` gives
+
+
+def make_maps(site: Site, classes: Classes, seed: int, cache: Cache, workers: Workers) -> Maps:
+    if site.is_imagery:
+        years = _classify_years(site, seed, cache, workers)
+        key = stage_key("steady", [folder.name for folder, _ in years.values()], classes, site.settings.boundary)
+        folder, rows = cache.stage(key, partial(_steady, site, years, workers))
+    else:
+        key = stage_key("copy", site.settings.landcover, site.settings.cell_size_m, classes)
+        folder, rows = cache.stage(key, partial(_copy, site))
+    return Maps(key, folder, {year: FileRaster(folder / f"{year}.tif") for year in site.rasters}, pd.DataFrame(rows))
+
+
+def _classify_years(site: Site, seed: int, cache: Cache, workers: Workers) -> dict[int, tuple[Path, Any]]:
+    imagery, years = site.settings.imagery, list(site.rasters)
+    options = Options(imagery.method, imagery.min_area_m2, seed=seed)
+    if options.method == "auto" and site.labels is not None and site.sizes.typical_m < COARSE_M:
+        # Pixels and regions give different patches, so the first year chooses for all.
+        (_, first), _ = _classify_year(site, options, cache, workers, years[0])
+        options = replace(options, method=first["method"])
+    if site.grid.width * site.grid.height < _SMALL_IMAGE:
+        results = list(workers.map(partial(_classify_year, site, options, cache, SERIAL), years, "Classifying the years"))
+    else:
+        results = [_classify_year(site, options, cache, workers, year) for year in years]
+    repeat([note for _, notes in results for note in notes])
+    return {year: stage for year, (stage, _) in zip(years, results, strict=True)}
+
+
+def _classify_year(site: Site, options: Options, cache: Cache, workers: Workers, year: int) -> tuple[tuple[Path, Any], list[Note]]:
+    def build(folder: Path) -> dict[str, Any]:
+        labels = site.labels and site.labels.of_year(year)
+        result = classify_raster(site.rasters[year], labels, options, workers, folder / "map.tif")
+        return {"method": result.method, "min_cells": result.min_cells, "separability": result.separability}
+
+    imagery = site.settings.imagery
+    key = stage_key("classify", year, imagery.years[year], imagery.bands, imagery.training, imagery.field, imagery.rename, site.grid, options)
+    with collect_notes() as notes:
+        return cache.stage(key, build), notes
+
+
+def _steady(site: Site, years: dict[int, tuple[Path, Any]], workers: Workers, folder: Path) -> list[dict[str, Any]]:
+    paths = {year: stage / "map.tif" for year, (stage, _) in years.items()}
+    classified = {year: Year(FileRaster(path), FileRaster(confidence_path(path))) for year, path in paths.items()}
+    least_cells = max(facts["min_cells"] for _, facts in years.values())
+    shares = steady(classified, site.legend, least_cells, site.boundary, {year: folder / f"{year}.tif" for year in years}, workers)
+    for year, path in paths.items():
+        shutil.copyfile(confidence_path(path), confidence_path(folder / f"{year}.tif"))
+
+    def where(column: str, least: float) -> str:
+        return listing(f"{year} ({share:.0f}%)" for year, share in shares[column].items() if share >= least)
+
+    if found := where("filled", 0.5):
+        notify("maps", "Part of {place} was hidden in {years}, and takes its class from the nearest clear year.", place=site.place, years=found)
+    if found := where("unlike", _WORTH_SAYING):
+        notify("maps", "Part of {place} is unlike every class in {years}. A kind of cover may lack samples.", place=site.place, years=found)
+    return [
+        {"place": site.place, "year": year, **facts, **{f"{name}_percent": share for name, share in shares.loc[year].items()}}
+        for year, (_, facts) in years.items()
+    ]
+
+
+def _copy(site: Site, folder: Path) -> list[dict[str, Any]]:
+    """Users' maps only gain names and colours."""
+    dtype, nodata = class_storage(site.legend.colours)
+    for year, raster in site.rasters.items():
+        with RasterOutput(folder / f"{year}.tif", site.grid, dtype, nodata=nodata, legend=site.legend) as output:
+            for tile in strips(site.grid):
+                values, valid = raster.read(tile.window)
+                output.write(tile.window, np.where(valid, values[0], np.array(nodata)).astype(dtype))
+    return []

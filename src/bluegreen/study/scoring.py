@@ -1,0 +1,130 @@
+"""The stage that joins the metrics to the user's tables and grades them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bluegreen.errors import InputError, listing
+from bluegreen.notes import notify
+from bluegreen.pattern.catalogue import PAPER_METRICS
+from bluegreen.pattern.evaluate import choose, names_at
+from bluegreen.pattern.survey import Rules
+from bluegreen.quality.baseline import Baseline
+from bluegreen.quality.grading import Index, Method, grade, indicator_values, judge
+from bluegreen.quality.index import flat_indicators
+from bluegreen.quality.indicators import System, default_indicators, read_system
+from bluegreen.quality.judgements import read_judgements
+from bluegreen.study.settings import Study, Table
+from bluegreen.study.sites import Site
+from bluegreen.tables.joining import join_panels
+from bluegreen.tables.reading import find_column, read_panel
+from bluegreen.tables.tidy import Hints
+from bluegreen.tables.values import key_of, match_name
+
+_SOURCE = "The study's data"
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """All that grading needs besides the metrics."""
+
+    system: System
+    method: Method
+    panel: pd.DataFrame | None
+    metrics: list[str]  # to be measured
+    from_maps: dict[str, tuple[str, str]]  # the indicators that are a class and a metric
+
+
+def prepare_scoring(study: Study, sites: Sequence[Site]) -> Scoring:
+    settings = study.index
+    panels = {f"{table.file} ({table.sheet})" if table.sheet else str(table.file): _read(table, study, sites) for table in study.tables}
+    panel = join_panels(panels) if panels else None
+    system = _system(study, sites, panel)
+    classes = {name for site in sites for name in (*site.groups, *map(site.legend.name, site.legend.colours))}
+    from_maps = {}
+    for name in filter(None, (name for each in system.indicators for name in (each.name, each.denominator))):
+        owner, _, metric = name.rpartition(" ")
+        if metric.upper() in names_at("class") and (owner := match_name(owner, classes) or ""):
+            from_maps[name] = owner, metric.upper()
+        else:
+            find_column(name, [*([] if panel is None else panel.columns), *(each.name for each in default_indicators() if sites)], _SOURCE)
+    for owner in {owner for owner, _ in from_maps.values() if not any(site.groups.get(owner, True) for site in sites)}:
+        raise InputError(f"The indicators measure {owner}, but [classes] lists nothing as {owner}. Add it, or drop them.")
+    if study.model.target is not None:
+        find_column(study.model.target, [] if panel is None else panel.columns, _SOURCE)
+    for name in (name for changes in (*study.model.what_if.values(), study.model.limits or {}) for name in changes):
+        find_column(name, system.names, "The index")
+    matrices = [matrix for path in settings.judgements for matrix in read_judgements(path)]
+    method = Method(settings.weights, settings.normalise, settings.aggregate, settings.fill, settings.levels, matrices, settings.accept_inconsistent)
+    judge(system, method)
+    metrics = choose([*PAPER_METRICS, *(metric for _, metric in from_maps.values())], "class", Rules())
+    return Scoring(system, method, panel, metrics, from_maps)
+
+
+def _read(table: Table, study: Study, sites: Sequence[Site]) -> pd.DataFrame:
+    hints = Hints(table.place, table.place_column, table.year, table.rows, likely_rows=None if len(sites) != 1 or len(sites[0].zones) > 1 else "indicators")
+    panel = read_panel(table.file, hints, sheet=table.sheet, columns=table.columns, decimal=table.decimal)
+    panel = panel.rename(index=table.rename_places, level="place")
+    known = {key_of(place): place for site in sites for place in site.zones}
+    places, main = panel.index.unique("place"), sites[0].place if sites else study.main_place
+    # A table of one place is about the study area, whatever it calls it.
+    if len(places) == 1 and key_of(places[0]) not in known and len(sites) <= 1 and (sites or not places[0]):
+        return panel.rename(index={places[0]: main}, level="place")
+    if not sites:
+        return panel
+    matched = {place: known[key_of(place)] for place in places if key_of(place) in known}
+    if not matched:
+        raise InputError(f"{table.file} has the places {listing(places, 5)}, but the study has {listing(known.values(), 5)}. Pick one with place, or use rename_places.")
+    if len(matched) < len(places):
+        notify("inputs", "{source}: {names} are not places of this study, and are left out.", source=str(table.file), names=listing((place for place in places if place not in matched), 5))
+    return panel.loc[list(matched)].rename(index=matched, level="place")
+
+
+def _system(study: Study, sites: Sequence[Site], panel: pd.DataFrame | None) -> System:
+    settings = study.index
+    if settings.indicators is not None:
+        if settings.more or settings.less:
+            raise InputError("[index] has both a sheet of indicators and more or less. Put them all in the sheet.")
+        return read_system(settings.indicators)
+    groups = [group for group in ("blue", "green") if any(site.groups[group] for site in sites)]
+    if len(groups) == 1:
+        notify("index", "Only {group} classes are listed, so the index rests on those alone.", group=groups[0])
+    own = flat_indicators(settings.more, settings.less, ("tables",) if groups else ())
+    if panel is not None and not own:
+        if not groups:
+            raise InputError(f"Say which way is better for the indicators, with more, less or indicators under [index]. The tables have: {listing(panel.columns)}.")
+        notify("index", "The tables are joined but not scored. Say which way is better with more or less under [index].")
+    return System((*default_indicators(groups), *own))
+
+
+def map_values(metrics: pd.DataFrame, wanted: dict[str, tuple[str, str]]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The wanted metrics by (place, year), and where each is undefined for want of the class."""
+    rows = pd.MultiIndex.from_frame(metrics[["place", "year"]].astype({"year": "Int64"}))
+    by_class = {owner: own.reindex(rows.unique()) for owner, own in metrics.set_axis(rows).groupby("class")}
+    values, absent = {}, {}
+    for name, (owner, metric) in wanted.items():
+        own = by_class.get(owner, pd.DataFrame(index=rows.unique(), columns=["CA", metric], dtype=float))
+        is_amount = metric in ("CA", "PLAND", "LPI", "TCA", "CPLAND", "MESH")
+        # No patches at all is not the best possible patch density.
+        absent[name] = (own[metric].isna() | ~(own["CA"] > 0)) & (not is_amount)
+        values[name] = own[metric].fillna(0) if is_amount else own[metric]
+    return pd.DataFrame(values, rows.unique(), dtype=float), pd.DataFrame(absent, rows.unique())
+
+
+def joined_values(scoring: Scoring, metrics: pd.DataFrame | None) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """Everything that is known of each place and year, and what is absent."""
+    if metrics is None:
+        return scoring.panel, None
+    values, absent = map_values(metrics, scoring.from_maps)
+    if scoring.panel is None:
+        return values, absent
+    panel = scoring.panel.drop(columns=values.columns, errors="ignore")
+    if panel.index.get_level_values("year").isna().all():
+        notify("inputs", "The tables name no year, so their values are used for every year.")
+        return values.join(panel.droplevel("year")), absent
+    return values.join(panel), absent
+
+
+def grade_study(scoring: Scoring, known: pd.DataFrame, absent: pd.DataFrame | None, baseline: Baseline | None) -> Index:
+    return grade(indicator_values(known, scoring.system, _SOURCE), scoring.system, scoring.method, baseline, absent)

@@ -1,0 +1,198 @@
+"""The study file. Each key's description is also its line in the manual."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
+
+from bluegreen.errors import InputError, listing, suggestion
+from bluegreen.files import PathLike, existing_file, read_text
+
+MAX_BYTES = 2_000_000
+
+
+def _beside_the_study(path: Path, info: ValidationInfo) -> Path:
+    return (info.context or {}).get("folder", Path()) / Path(str(path).replace("\\", "/")).expanduser()
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _as_file(value: Any) -> Any:
+    return {"file": value} if isinstance(value, str) else value
+
+
+File = Annotated[Path, AfterValidator(_beside_the_study)]
+Files = Annotated[list[File], BeforeValidator(_as_list)]
+Names = Annotated[list[str], BeforeValidator(_as_list)]
+ClassKeys = Annotated[list[int | str], BeforeValidator(_as_list)]
+Year = Annotated[int, Field(ge=1800, lt=2200)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def key(default: Any, description: str, **rules: Any) -> Any:
+    return Field(default, description=description, **rules)
+
+
+class Classes(Section):
+    blue: ClassKeys = key([], "The classes that are water, by name or number.")
+    green: ClassKeys = key([], "The classes that are green space.")
+    canopy: ClassKeys = key([], "The classes that are tree canopy.")
+    names: dict[int, str] = key({}, 'Names for numbered classes, as in { 1 = "forest" }.')
+
+
+class Districts(Section):
+    file: File = key(..., "Polygons to grade one by one, beside the whole.")
+    field: str | None = key(None, "The field that names them.")
+
+
+class Imagery(Section):
+    years: dict[Year, Files] = key({}, "Each year's image, or a list of its band files.")
+    bands: Names = key([], "The bands' names in order, where the files do not state them.")
+    training: File | None = key(None, "Sample shapes or a raster of labels. Without them, spectral indices are used.")
+    field: str = key("class", "The samples' field of classes. A field `year` ties a sample to one year.")
+    rename: dict[str, ClassKeys] = key({}, "Class names for clusters or label values, as in { water = [1, 2] }.")
+    method: Literal["auto", "regions", "pixels", "paper"] = key("auto", "What is classified.")
+    min_area_m2: float | None = key(None, "The minimum mapping unit of every year.", ge=0)
+
+
+class Landcover(Section):
+    years: dict[Year, File] = key({}, "Each year's finished land-cover map.")
+
+
+class Table(Section):
+    file: File = key(..., "A spreadsheet of indicators.")
+    sheet: str | None = key(None, "The sheet to read.")
+    place: str | None = key(None, "The one place to take from it. It stands for the whole study area.")
+    columns: list[str] | dict[str, str] = key([], 'The columns to take, or { "new name" = "heading" }.')
+    place_column: str | None = key(None, "The column that names the places.")
+    rename_places: dict[str, str] = key({}, 'Other spellings, as in { "as in the table" = "as in the study" }.')
+    year: Year | None = key(None, "The year of a table that states none.")
+    rows: Literal["places", "indicators"] | None = key(None, "With years across, what the rows are.")
+    decimal: Literal[".", ","] | None = key(None, "The decimal mark, where the file leaves it open.")
+
+
+class Index(Section):
+    indicators: File | None = key(None, "A sheet of indicators. Without it, the default twelve are scored.")
+    more: Names = key([], "Without that sheet: table columns to add, of which more is better.")
+    less: Names = key([], "The same, for columns of which less is better.")
+    judgements: Files = key([], "Pairwise matrices for AHP weights.")
+    accept_inconsistent: bool = key(False, "Go on although a consistency ratio is above 0.1.")
+    weights: Names = key([], "given, equal, ahp, entropy, entropy-minmax or critic. Several are combined.")
+    normalise: str = key("goalposts", "goalposts (min-max where there are none), minmax or zscore.")
+    aggregate: str = key("arithmetic", "arithmetic or geometric.")
+    fill: str = key("reweight", "For gaps: reweight, previous, interpolate, mean, worst or refuse.")
+    levels: list[float] = key([], "The scores at which levels I, II and III begin. By default, Eq. 2.")
+    baseline: File | None = key(None, "Grade against this stored baseline, not the output folder's own.")
+
+
+class Model(Section):
+    target: str | None = key(None, "A table column to model from the indicators, such as survey scores.")
+    forecast_steps: int = key(3, "How many dates to forecast.", ge=1, le=50)
+    what_if: dict[str, dict[str, str | float]] = key({}, 'Scenarios, as in { parks = { "green PLAND" = "+5" } }.')
+    goal: Literal["I", "II", "III"] | None = key(None, "The level to seek. By default, the next one up.")
+    limits: dict[str, tuple[float, float]] | None = key(None, "The only indicators that the goal may move, and how far.")
+
+
+class City(Section):
+    place: str | None = key(None, "The study area's name in tables. By default, the title up to its first comma.")
+    boundary: File | None = key(None, "Polygons to measure inside. By default, the whole raster.")
+    districts: Annotated[Districts, BeforeValidator(_as_file)] | None = key(None, "A file, or the section below.")
+    reference: File | None = key(None, "Checked points for the latest map, or for the years in their field `year`.")
+    cell_size_m: float | None = key(None, "Metres a cell, for rasters that are not georeferenced.", gt=0)
+    imagery: Imagery = Imagery()
+    landcover: Landcover = Landcover()
+
+    @property
+    def years(self) -> list[int]:
+        return sorted({*self.imagery.years, *self.landcover.years})
+
+    @model_validator(mode="after")
+    def _one_kind_of_source(self) -> Self:
+        if self.imagery.years and self.landcover.years:
+            raise ValueError("maps made by different methods do not compare, so give imagery or landcover, not both")
+        return self
+
+
+class Study(City):
+    title: str = key("Blue-green study", "The report's title.")
+    language: Literal["en", "zh"] = key("en", "The report's language.")
+    synthetic: bool = key(False, "Label the report as made from synthetic data.")
+    seed: int = key(0, "Seed of every random choice.", ge=0, lt=2**31)
+    classes: Classes = Classes()
+    cities: list[City] = key([], "Several study areas on one scale. Each takes the keys from `place` to `landcover`.")
+    tables: Annotated[list[Annotated[Table, BeforeValidator(_as_file)]], BeforeValidator(_as_list)] = key([], "Files, or sections as below.")
+    index: Index = Index()
+    model: Model = Model()
+
+    @property
+    def main_place(self) -> str:
+        return self.place or re.split("[,，]", self.title)[0].strip() or "Study area"
+
+    @property
+    def mapped_cities(self) -> dict[str, City]:
+        return {city.place or "": city for city in self.cities} or ({self.main_place: self} if self.years else {})
+
+    @model_validator(mode="after")
+    def _has_something_to_grade(self) -> Self:
+        places = [city.place for city in self.cities]
+        if self.cities and (self.years or not all(places) or len(set(places)) < len(places) or not all(city.years for city in self.cities)):
+            raise ValueError("with [[cities]], each needs a place of its own and its own years, and the top level has none")
+        if not (self.years or self.cities or self.tables):
+            raise ValueError("there is nothing to grade, so add [imagery.years], [landcover.years] or tables")
+        return self
+
+
+def read_study(path: PathLike) -> Study:
+    file = existing_file(path)
+    if file.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, which no study file is. Check the name.")
+    try:
+        return Study.model_validate(tomllib.loads(read_text(file)), context={"folder": file.parent})
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f"{path} is not valid TOML: {error}. Put text in straight quotes, and write / in paths, not \\."
+        ) from error
+    except ValidationError as error:
+        problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        raise InputError(f"{path}: {_explain(problems[0])}") from error
+
+
+def _explain(problem: Any) -> str:
+    keys = [part for part in problem["loc"] if isinstance(part, str) and "[" not in part]
+    if problem["type"] == "extra_forbidden":
+        section = next(model for names, model in sections() if names == tuple(keys[:-1]))
+        homes = [".".join(names) or "the top level, above the first section" for names, model in sections() if keys[-1] in model.model_fields and "cities" not in names]
+        hint = f"It belongs under {listing(homes)}." if homes else suggestion(keys[-1], section.model_fields)
+        return f"unknown key '{'.'.join(keys)}'. {hint}"
+    if problem["type"] == "value_error":
+        return f"{problem['ctx']['error']}."
+    found = "" if problem["type"] == "missing" else f", not {problem['input']!r:.60}"
+    return f"'{'.'.join(keys)}': {problem['msg'].lower()}{found}."
+
+
+def sections(model: type[Section] = Study, names: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], type[Section]]]:
+    """Every section, with the keys that lead to it."""
+    yield names, model
+    for name, field in model.model_fields.items():
+        annotations = [field.annotation]
+        for annotation in annotations:
+            annotations += get_args(annotation)
+            if isinstance(annotation, type) and issubclass(annotation, Section):
+                yield from sections(annotation, (*names, name))
+
+
+def named_files(value: Any) -> Iterator[Path]:
+    """Every path that a section holds."""
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, Section | dict | list):
+        for part in value if isinstance(value, list) else dict(value).values():
+            yield from named_files(part)
