@@ -104,7 +104,7 @@ class Regridded(Raster):
             raise InputError(f"{source.name} does not overlap the other rasters. Check its place and its CRS.")
         self._source, self._offset, self._categorical = source, grid.offset_in(source.grid), categorical
         self.name, self.grid, self.bands, self.legend = source.name, grid, source.bands, source.legend
-        self.dtype = source.dtype if categorical or self._offset else np.dtype(np.float32)
+        self.dtype = source.dtype if categorical or self._offset is not None else np.dtype(np.float32)
 
     def _read_inside(self, window: Window) -> Pixels:
         if self._offset:

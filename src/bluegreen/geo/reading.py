@@ -65,9 +65,10 @@ class FileRaster(Raster):
         """A handle that no other thread is using. Reading cells needs no CRS, and parsing one is slow."""
         options = {} if describing or self.path.suffix.lower() != ".tif" else {"GEOREF_SOURCES": "PAM"}
         try:
-            with self._lock:
-                dataset = self._idle.pop() if self._idle else rasterio.open(self.path, **options)
-            yield dataset
+            with rasterio.Env():  # without it, GDAL prints its warnings
+                with self._lock:
+                    dataset = self._idle.pop() if self._idle else rasterio.open(self.path, **options)
+                yield dataset
         except RasterioError as error:
             raise InputError(
                 f"{self.name} cannot be read as a raster ({error.__cause__ or error}). "

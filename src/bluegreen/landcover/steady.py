@@ -68,6 +68,7 @@ def _steady_tile(
     for index in range(1, len(stack) - 1):
         before, now, after = stack[index - 1], seen[index], seen[index + 1]
         odd_one_out[index] = (before == after) & (now != after) & (now > 0) & (after > 0)
+        odd_one_out[index] &= ~odd_one_out[index - 1]  # a passing year is no witness against the next
         # A sure class stays even if it lasts one year, as a flood does. A map from indices is never sure.
         is_doubtful = (confidence[index] < _SURE) | (confidence[index] > 100) | (unlike[index] == 1)
         np.copyto(stack[index], after, where=odd_one_out[index] & is_doubtful)

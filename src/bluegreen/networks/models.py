@@ -70,7 +70,10 @@ class Model:
             return model
 
     def predict(self, values: np.ndarray, level: float = 0.9) -> pd.DataFrame:
-        """`outside_range` names the inputs that lie beyond all that the model has seen. A row with a gap stays empty."""
+        """`outside_range` names the inputs that lie beyond all that the model has seen.
+
+        A row with a gap stays empty.
+        """
         beyond = (values < self.ranges[0]) | (values > self.ranges[1])
         columns = dict(
             zip(("predicted", "low", "high"), self.ensemble.interval(np.nan_to_num(values), level), strict=True)

@@ -134,7 +134,8 @@ def grade(
     if is_gap.any() and method.fill == "refuse":
         row, column = np.argwhere(is_gap)[0]
         raise InputError(
-            f"'{given.columns[column]}' has no value for {listing(given.index[row])}. Add it, or choose a rule for gaps."
+            f"'{given.columns[column]}' has no value for {listing(given.index[row])}. Add it, or choose a "
+            "rule for gaps."
         )
     if len(empty := given.columns[is_gap.all(axis=0)]):
         raise InputError(
@@ -163,7 +164,8 @@ def grade(
     graded = (coverage >= _LEAST_COVERAGE - 1e-9) & ~np.isnan([nodes[()], *parts]).any(axis=0)
     if not graded.any():
         raise InputError(
-            "No place and year has values for half of the weight and for every main group. Check that the tables' places and years match."
+            "No place and year has values for half of the weight and for every main group. Check that the "
+            "tables' places and years match."
         )
     nodes = tree.without_gaps({path: node[graded] for path, node in nodes.items()})
     lqci, relative = 100 * nodes[()], any(each.fitted for each in bounds)

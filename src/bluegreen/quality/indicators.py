@@ -18,7 +18,10 @@ MAX_DEPTH = 8
 
 @dataclass(frozen=True)
 class Indicator:
-    """`low` and `high` are goalposts. With the direction "range", values from `best_from` to `best_to` score in full."""
+    """`low` and `high` are goalposts.
+
+    With the direction "range", values from `best_from` to `best_to` score in full.
+    """
 
     name: str
     group: GroupPath = ()

@@ -145,7 +145,9 @@ def _ratio(cell: Any, where: str) -> float:
 def _survey(cells: np.ndarray, source: str, titles: tuple[str, ...]) -> list[Judgements]:
     """Under a heading a_b, -4 says that a is four times b, and 4 that b is four times a."""
     for row in range(min(len(cells), 20)):
-        pairs = {column: text_of(cell).split("_") for column, cell in enumerate(cells[row]) if text_of(cell).count("_") == 1}
+        pairs = {
+            column: text_of(cell).split("_") for column, cell in enumerate(cells[row]) if text_of(cell).count("_") == 1
+        }
         items = tuple(dict.fromkeys(item for pair in pairs.values() for item in pair))
         if 3 <= len(items) <= MAX_ITEMS and len(pairs) == len(items) * (len(items) - 1) // 2:
             break

@@ -57,7 +57,8 @@ def seek_level(
 ) -> Goal:
     """The smallest change to a place's latest indicators that reaches a level, measured in shares of their scales.
 
-    With `limits`, only those indicators may move, and only between those values. Otherwise all may, within their bounds.
+    With `limits`, only those indicators may move, and only between those values. Otherwise all may, within their
+    bounds.
     """
     from bluegreen.networks.goals import smallest_change
 

@@ -72,17 +72,13 @@ def judged(
     local, comparisons = given(system), []
     # A matrix that is still blank, as in a new study, says nothing.
     unused = [matrix for matrix in matrices if np.isfinite(matrix.ratios).sum() > len(matrix.items)]
-    for members in system.children().values():
+    unjudged = []
+    for group, members in system.children().items():
         keys = {key_of(member[-1]): member for member in members}
         panel = [matrix for matrix in unused if set(map(key_of, matrix.items)) == set(keys)]
         unused = [matrix for matrix in unused if not any(matrix is taken for taken in panel)]
         if not panel:
-            if len(members) > 1:
-                notify(
-                    "index",
-                    "No judgements compare {names}, so their listed weights are used.",
-                    names=listing((member[-1] for member in members), 4),
-                )
+            unjudged += [group[-1] if group else "LQCI"] * (len(members) > 1)
             continue
         comparisons.append(result := prioritise(panel, pool=pool))
         local |= {keys[key_of(item)]: weight for item, weight in result.weights.items()}
@@ -99,11 +95,18 @@ def judged(
                 source=result.source,
                 ratio=result.consistency_ratio,
             )
+    if unjudged:
+        notify(
+            "index",
+            "There are no judgements within {names}, so the listed weights apply there.",
+            names=listing(unjudged),
+        )
     for matrix in unused:
         sets = [[member[-1] for member in members] for members in system.children().values()]
         nearest = max(sets, key=lambda names: len(set(map(key_of, names)) & set(map(key_of, matrix.items))))
         raise InputError(
-            f"{matrix.source} compares {listing(matrix.items)}, which are not one group's members. The nearest group has: {listing(nearest)}."
+            f"{matrix.source} compares {listing(matrix.items)}, which are not one group's members. The "
+            f"nearest group has: {listing(nearest)}."
         )
     return local, comparisons
 

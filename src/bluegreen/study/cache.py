@@ -44,7 +44,13 @@ def stage_key(*inputs: Any) -> str:
     """A path counts by its content, so an edited file runs the stage again and a mere touch does not."""
 
     def plain(value: Any) -> Any:
-        return [str(value), file_hash(value)] if isinstance(value, Path) else dict(value) if hasattr(value, "model_dump") else repr(value)
+        return (
+            [str(value), file_hash(value)]
+            if isinstance(value, Path)
+            else dict(value)
+            if hasattr(value, "model_dump")
+            else repr(value)
+        )
 
     return hashlib.sha256(json.dumps([code_version(), *inputs], default=plain).encode()).hexdigest()[:24]
 
@@ -58,7 +64,9 @@ class Cache:
         done = self.folder / key
         if not done.exists():
             self.folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix=".partial-", dir=self.folder, ignore_cleanup_errors=True) as scratch:
+            with tempfile.TemporaryDirectory(
+                prefix=".partial-", dir=self.folder, ignore_cleanup_errors=True
+            ) as scratch:
                 (draft := Path(scratch) / key).mkdir()
                 with collect_notes() as notes:
                     result = build(draft)

@@ -53,21 +53,35 @@ def _classify_years(site: Site, seed: int, cache: Cache, workers: Workers) -> di
         (_, first), _ = _classify_year(site, options, cache, workers, years[0])
         options = replace(options, method=first["method"])
     if site.grid.width * site.grid.height < _SMALL_IMAGE:
-        results = list(workers.map(partial(_classify_year, site, options, cache, SERIAL), years, "Classifying the years"))
+        results = list(
+            workers.map(partial(_classify_year, site, options, cache, SERIAL), years, "Classifying the years")
+        )
     else:
         results = [_classify_year(site, options, cache, workers, year) for year in years]
     repeat([note for _, notes in results for note in notes])
     return {year: stage for year, (stage, _) in zip(years, results, strict=True)}
 
 
-def _classify_year(site: Site, options: Options, cache: Cache, workers: Workers, year: int) -> tuple[tuple[Path, Any], list[Note]]:
+def _classify_year(
+    site: Site, options: Options, cache: Cache, workers: Workers, year: int
+) -> tuple[tuple[Path, Any], list[Note]]:
     def build(folder: Path) -> dict[str, Any]:
         labels = site.labels and site.labels.of_year(year)
         result = classify_raster(site.rasters[year], labels, options, workers, folder / "map.tif")
         return {"method": result.method, "min_cells": result.min_cells, "separability": result.separability}
 
     imagery = site.settings.imagery
-    key = stage_key("classify", year, imagery.years[year], imagery.bands, imagery.training, imagery.field, imagery.rename, site.grid, options)
+    key = stage_key(
+        "classify",
+        year,
+        imagery.years[year],
+        imagery.bands,
+        imagery.training,
+        imagery.field,
+        imagery.rename,
+        site.grid,
+        options,
+    )
     with collect_notes() as notes:
         return cache.stage(key, build), notes
 
@@ -76,7 +90,9 @@ def _steady(site: Site, years: dict[int, tuple[Path, Any]], workers: Workers, fo
     paths = {year: stage / "map.tif" for year, (stage, _) in years.items()}
     classified = {year: Year(FileRaster(path), FileRaster(confidence_path(path))) for year, path in paths.items()}
     least_cells = max(facts["min_cells"] for _, facts in years.values())
-    shares = steady(classified, site.legend, least_cells, site.boundary, {year: folder / f"{year}.tif" for year in years}, workers)
+    shares = steady(
+        classified, site.legend, least_cells, site.boundary, {year: folder / f"{year}.tif" for year in years}, workers
+    )
     for year, path in paths.items():
         shutil.copyfile(confidence_path(path), confidence_path(folder / f"{year}.tif"))
 
@@ -84,11 +100,26 @@ def _steady(site: Site, years: dict[int, tuple[Path, Any]], workers: Workers, fo
         return listing(f"{year} ({share:.0f}%)" for year, share in shares[column].items() if share >= least)
 
     if found := where("filled", 0.5):
-        notify("maps", "Part of {place} was hidden in {years}, and takes its class from the nearest clear year.", place=site.place, years=found)
+        notify(
+            "maps",
+            "Part of {place} was hidden in {years}, and takes its class from the nearest clear year.",
+            place=site.place,
+            years=found,
+        )
     if found := where("unlike", _WORTH_SAYING):
-        notify("maps", "Part of {place} is unlike every class in {years}. A kind of cover may lack samples.", place=site.place, years=found)
+        notify(
+            "maps",
+            "Part of {place} is unlike every class in {years}. A kind of cover may lack samples.",
+            place=site.place,
+            years=found,
+        )
     return [
-        {"place": site.place, "year": year, **facts, **{f"{name}_percent": share for name, share in shares.loc[year].items()}}
+        {
+            "place": site.place,
+            "year": year,
+            **facts,
+            **{f"{name}_percent": share for name, share in shares.loc[year].items()},
+        }
         for year, (_, facts) in years.items()
     ]
 

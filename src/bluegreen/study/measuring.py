@@ -74,20 +74,38 @@ def _flag_jumps(metrics: pd.DataFrame, site: Site) -> None:
     by_group = whole[whole["class"].isin(["blue", "green"])].pivot(index=["place", "year"], columns="class")
     for group in ("blue", "green"):
         share = by_group["PLAND", group].droplevel("place")
-        beyond = np.clip(share, np.fmin(share.shift(), share.shift(-1)), np.fmax(share.shift(), share.shift(-1))) - share
-        for year in share.index[1:-1][beyond.abs().iloc[1:-1] > _DIP_POINTS]:
+        before, after = share.shift(), share.shift(-1)
+        off_course = (share - (before + after) / 2).abs()
+        turns_back = (share < np.minimum(before, after) - 1) | (share > np.maximum(before, after) + 1)
+        for year in share.index[turns_back & (off_course > _DIP_POINTS)]:
             notify(
                 "metrics",
-                "In {year}, {group} cover in {place} stands {points:.0f} points off both neighbouring dates. That passing "
-                "dip or peak is more likely weather or season than lasting change.",
-                year=int(year), group=group, place=site.place, points=abs(float(beyond[year])),
+                "In {year}, {group} cover in {place} is {points:.0f} points off the course of the dates around it. "
+                "Such a passing dip or peak is more likely weather or season than lasting change.",
+                year=int(year),
+                group=group,
+                place=site.place,
+                points=float(off_course[year]),
             )
     counts = by_group[["NP", "PLAND"]]
     for row in series_breaks(counts.set_axis([f"{group} {name}" for name, group in counts], axis=1)).itertuples():
-        notify("metrics", "{name} of {place} jumps from {before:.4g} to {after:.4g} in {year}. Check that year's map.", name=row.indicator, place=site.place, before=float(row.before), after=float(row.after), year=int(row.year))
+        notify(
+            "metrics",
+            "{name} of {place} jumps from {before:.4g} to {after:.4g} in {year}. Check that year's map.",
+            name=row.indicator,
+            place=site.place,
+            before=float(row.before),
+            after=float(row.after),
+            year=int(row.year),
+        )
     area = whole[~whole["class"].isin(site.groups)].groupby("year")["CA"].sum()
     if len(short := area.index[area < 0.99 * area.max()]):
-        notify("metrics", "The maps of {years} cover less of {place} than the others, so their areas and counts are smaller.", years=listing(short), place=site.place)
+        notify(
+            "metrics",
+            "The maps of {years} cover less of {place} than the others, so their areas and counts are smaller.",
+            years=listing(short),
+            place=site.place,
+        )
 
 
 def _accuracy(site: Site, series: dict[int, ClassMap]) -> Tables:
@@ -100,5 +118,7 @@ def _accuracy(site: Site, series: dict[int, ClassMap]) -> Tables:
             raise InputError(f"{source} has points for {year}, which has no map. Correct their field 'year'.")
         found = assess(series[year], own, site.sizes.area_m2 / M2_PER_HA, source)
         classes.append(found.classes.assign(year=year, overall=found.overall, overall_margin=found.overall_margin))
-        matrices.append(found.matrix.rename_axis(columns="reference").stack().rename("points").reset_index().assign(year=year))
+        matrices.append(
+            found.matrix.rename_axis(columns="reference").stack().rename("points").reset_index().assign(year=year)
+        )
     return {"accuracy": pd.concat(classes), "error_matrix": pd.concat(matrices)}

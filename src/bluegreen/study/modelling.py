@@ -36,7 +36,9 @@ class Modelled:
         self.tables[f"{name}_rows"] = keys.join(result.predictions.reset_index(drop=True))
 
 
-def model_study(study: Study, index: Index, known: pd.DataFrame, metrics: pd.DataFrame | None, workers: Workers) -> Modelled:
+def model_study(
+    study: Study, index: Index, known: pd.DataFrame, metrics: pd.DataFrame | None, workers: Workers
+) -> Modelled:
     found, rows = Modelled(), index.table
     scores = pd.DataFrame(100 * index.scores.T, columns=index.grader.system.names)
     if _is_learnable(rows["lqci"], "LQCI"):
@@ -50,7 +52,11 @@ def model_study(study: Study, index: Index, known: pd.DataFrame, metrics: pd.Dat
         if _is_learnable(data.rows[name], name):
             found.add("validation_target", _validated(data, study.seed, workers), rows[~np.isnan(target)])
             factors = find_factors(data, _ENSEMBLE, study.seed, workers)
-            found.tables |= {"importance": factors.importance, "response_curves": factors.curves, "regression": factors.regression}
+            found.tables |= {
+                "importance": factors.importance,
+                "response_curves": factors.curves,
+                "regression": factors.regression,
+            }
     if metrics is not None and len(index.ungraded) and _is_learnable(rows["lqci"], "LQCI"):
         _estimate_from_maps(found, index, metrics, study.seed, workers)
     found.tables |= _outlook(study, index)
@@ -59,7 +65,13 @@ def model_study(study: Study, index: Index, known: pd.DataFrame, metrics: pd.Dat
 
 def _is_learnable(target: pd.Series, name: str) -> bool:
     if len(target) < MIN_ROWS:
-        notify("model", "No network was validated for {name}: that needs {least} rows, and there are {count}.", name=name, least=MIN_ROWS, count=len(target))
+        notify(
+            "model",
+            "No network was validated for {name}: that needs {least} rows, and there are {count}.",
+            name=name,
+            least=MIN_ROWS,
+            count=len(target),
+        )
     elif np.ptp(target) < 1e-9:
         notify("model", "No network was validated for {name}, which is the same in every row.", name=name)
     return len(target) >= MIN_ROWS and bool(np.ptp(target) >= 1e-9)
@@ -69,7 +81,9 @@ def _surrogate(found: Modelled, inputs: np.ndarray, rows: pd.DataFrame, seed: in
     """Paper B's own use: LQCI from its normalised indicators."""
     target, paper = rows["lqci"].to_numpy(), PRESETS["paper"]
     scheme, repeats = "loo" if len(target) <= _MOST_LOO_ROWS else "kfold", 3 if len(target) <= 20 else 1
-    found.add("validation", validate(inputs, target, paper, scheme=scheme, repeats=repeats, seed=seed, workers=workers), rows)
+    found.add(
+        "validation", validate(inputs, target, paper, scheme=scheme, repeats=repeats, seed=seed, workers=workers), rows
+    )
     network = fit_ensemble(inputs, target, paper, seed)
     history = pd.DataFrame(network.search_history, columns=["best_mse", "mean_mse"])
     found.tables["ga_search"] = history.set_axis(history.index + 1).rename_axis("generation").reset_index()
@@ -85,7 +99,10 @@ def _estimate_from_maps(found: Modelled, index: Index, metrics: pd.DataFrame, se
     """The index of rows that have no yearbook, from the pattern of their blue and green alone."""
     indicators = default_indicators()
     values, absent = map_values(metrics, {each.name: (each.group[0], each.name.split()[1]) for each in indicators})
-    scores = {each.name: score(each, fit_bounds(each, np.empty(0), "goalposts"), values[each.name].to_numpy()) for each in indicators}
+    scores = {
+        each.name: score(each, fit_bounds(each, np.empty(0), "goalposts"), values[each.name].to_numpy())
+        for each in indicators
+    }
     inputs = pd.DataFrame(scores, values.index).mask(absent, 0)
     data = Examples(inputs.loc[index.values.index].assign(lqci=index.table["lqci"].to_numpy()), list(inputs), "lqci")
     found.add("validation_imagery", _validated(data, seed, workers), index.table)
@@ -103,6 +120,8 @@ def _outlook(study: Study, index: Index) -> dict[str, pd.DataFrame]:
         tables["what_if"] = pd.concat(scenarios, names=["scenario"]).reset_index("scenario")
     latest = index.table[index.table["place"] == index.table["place"].iloc[0]].iloc[-1]
     if settings.goal or (latest["level"] != "I" and len(index.grader.bounds) <= 100):
-        goal = seek_level(index, settings.goal or LEVELS[LEVELS.index(latest["level"]) - 1], settings.limits, seed=study.seed)
+        goal = seek_level(
+            index, settings.goal or LEVELS[LEVELS.index(latest["level"]) - 1], settings.limits, seed=study.seed
+        )
         tables["goal"] = goal.changes.assign(place=goal.place, level=goal.level, reached=goal.reached, lqci=goal.lqci)
     return tables

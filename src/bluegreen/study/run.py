@@ -13,6 +13,8 @@ import pandas as pd
 from bluegreen import progress
 from bluegreen.errors import InputError
 from bluegreen.files import PathLike, file_safe, write_text
+from bluegreen.geo.raster import Raster
+from bluegreen.geo.tiles import grown
 from bluegreen.geo.reading import FileRaster
 from bluegreen.geo.vector import split_layer
 from bluegreen.notes import collect_notes, notify, repeat
@@ -100,7 +102,9 @@ def open_study(path: PathLike, out: Path, refit: bool = False, seed: int | None 
         study = study if seed is None else study.model_copy(update={"seed": seed})
         files = list(dict.fromkeys([Path(path), *(split_layer(file)[0] for file in named_files(study))]))
         check_folder(out, files)
-        sites = _each_city(study.mapped_cities, lambda place, city: open_site(place, city, study.classes, len(study.cities) > 1))
+        sites = _each_city(
+            study.mapped_cities, lambda place, city: open_site(place, city, study.classes, len(study.cities) > 1)
+        )
         stored = study.index.baseline or out / "baseline.json"
         baseline = Baseline.load(stored) if not refit and (study.index.baseline or stored.exists()) else None
         return Opened(study, files, sites, prepare_scoring(study, sites), baseline)
@@ -143,8 +147,15 @@ def _results(graded: Graded, workers: Workers, notes: list[Any]) -> Results:
     tables["uncertainty"] = uncertainty(index, draws, seed=study.seed)
     method = index.method
     facts = {
-        "weights": list(method.weightings), "normalise": method.normalise, "aggregate": method.aggregate, "fill": method.fill,
-        "own_levels": bool(method.levels), "thresholds": index.grader.thresholds, "draws": draws, "seed": study.seed, "target": study.model.target,
+        "weights": list(method.weightings),
+        "normalise": method.normalise,
+        "aggregate": method.aggregate,
+        "fill": method.fill,
+        "own_levels": bool(method.levels),
+        "thresholds": index.grader.thresholds,
+        "draws": draws,
+        "seed": study.seed,
+        "target": study.model.target,
     }
     atlases = [_atlas(city) for city in graded.cities]
     tables = {name: table for name, table in tables.items() if len(table)}
@@ -152,9 +163,19 @@ def _results(graded: Graded, workers: Workers, notes: list[Any]) -> Results:
 
 
 def _atlas(city: Measured) -> Atlas:
-    site = city.site
+    """The study area and a margin around it."""
+    site, window = city.site, city.site.grid.whole
+    if site.boundary is not None:
+        tight = site.grid.window_over(site.boundary.bounds) or window
+        window = grown(tight, max(tight.width, tight.height) // 7).intersection(window)
+
+    def cropped(rasters: dict[Any, Any]) -> dict[Any, Raster]:
+        return {key: raster.on(site.grid.crop(window), categorical=True) for key, raster in rasters.items()}
+
     changes = {path.stem.removeprefix("gain_loss_"): FileRaster(path) for path in sorted(city.change_folder.glob("*.tif"))}
-    return Atlas(site.place, site.sizes, site.legend, site.zones, city.maps.rasters, site.rasters if site.is_imagery else {}, changes)
+    images = site.rasters if site.is_imagery else {}
+    sizes = site.sizes.rows(window.row_off, window.height)
+    return Atlas(site.place, sizes, site.legend, site.zones, *map(cropped, (city.maps.rasters, images, changes)))
 
 
 def _write_maps(graded: Graded, folder: Path) -> None:
@@ -167,7 +188,8 @@ def _write_maps(graded: Graded, folder: Path) -> None:
 
 def _provenance(opened: Opened) -> dict[str, Any]:
     return {
-        "versions": {"bluegreen": __version__, "code": code_version(), "python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
+        "versions": {"bluegreen": __version__, "code": code_version(), "python": platform.python_version()}
+        | {name: version(name) for name in _LIBRARIES},
         "seed": opened.study.seed,
         "settings": opened.study.model_dump(mode="json"),
         "inputs": {path.as_posix(): {"sha256": file_hash(path)} for path in opened.files if path.exists()},

@@ -38,32 +38,55 @@ class Scoring:
 
 def prepare_scoring(study: Study, sites: Sequence[Site]) -> Scoring:
     settings = study.index
-    panels = {f"{table.file} ({table.sheet})" if table.sheet else str(table.file): _read(table, study, sites) for table in study.tables}
+    panels = {
+        f"{table.file} ({table.sheet})" if table.sheet else str(table.file): _read(table, study, sites)
+        for table in study.tables
+    }
     panel = join_panels(panels) if panels else None
     system = _system(study, sites, panel)
-    classes = {name for site in sites for name in (*site.groups, *map(site.legend.name, site.legend.colours))}
+    classes = [name for site in sites for name in (*site.groups, *map(site.legend.name, site.legend.colours))]
     from_maps = {}
     for name in filter(None, (name for each in system.indicators for name in (each.name, each.denominator))):
         owner, _, metric = name.rpartition(" ")
         if metric.upper() in names_at("class") and (owner := match_name(owner, classes) or ""):
             from_maps[name] = owner, metric.upper()
         else:
-            find_column(name, [*([] if panel is None else panel.columns), *(each.name for each in default_indicators() if sites)], _SOURCE)
+            find_column(
+                name,
+                [*([] if panel is None else panel.columns), *(each.name for each in default_indicators() if sites)],
+                _SOURCE,
+            )
     for owner in {owner for owner, _ in from_maps.values() if not any(site.groups.get(owner, True) for site in sites)}:
-        raise InputError(f"The indicators measure {owner}, but [classes] lists nothing as {owner}. Add it, or drop them.")
+        raise InputError(
+            f"The indicators measure {owner}, but [classes] lists nothing as {owner}. Add it, or drop them."
+        )
     if study.model.target is not None:
         find_column(study.model.target, [] if panel is None else panel.columns, _SOURCE)
     for name in (name for changes in (*study.model.what_if.values(), study.model.limits or {}) for name in changes):
         find_column(name, system.names, "The index")
     matrices = [matrix for path in settings.judgements for matrix in read_judgements(path)]
-    method = Method(settings.weights, settings.normalise, settings.aggregate, settings.fill, settings.levels, matrices, settings.accept_inconsistent)
+    method = Method(
+        settings.weights,
+        settings.normalise,
+        settings.aggregate,
+        settings.fill,
+        settings.levels,
+        matrices,
+        settings.accept_inconsistent,
+    )
     judge(system, method)
     metrics = choose([*PAPER_METRICS, *(metric for _, metric in from_maps.values())], "class", Rules())
     return Scoring(system, method, panel, metrics, from_maps)
 
 
 def _read(table: Table, study: Study, sites: Sequence[Site]) -> pd.DataFrame:
-    hints = Hints(table.place, table.place_column, table.year, table.rows, likely_rows=None if len(sites) != 1 or len(sites[0].zones) > 1 else "indicators")
+    hints = Hints(
+        table.place,
+        table.place_column,
+        table.year,
+        table.rows,
+        likely_rows=None if len(sites) != 1 or len(sites[0].zones) > 1 else "indicators",
+    )
     panel = read_panel(table.file, hints, sheet=table.sheet, columns=table.columns, decimal=table.decimal)
     panel = panel.rename(index=table.rename_places, level="place")
     known = {key_of(place): place for site in sites for place in site.zones}
@@ -75,9 +98,17 @@ def _read(table: Table, study: Study, sites: Sequence[Site]) -> pd.DataFrame:
         return panel
     matched = {place: known[key_of(place)] for place in places if key_of(place) in known}
     if not matched:
-        raise InputError(f"{table.file} has the places {listing(places, 5)}, but the study has {listing(known.values(), 5)}. Pick one with place, or use rename_places.")
+        raise InputError(
+            f"{table.file} has the places {listing(places, 5)}, but the study has "
+            f"{listing(known.values(), 5)}. Pick one with place, or use rename_places."
+        )
     if len(matched) < len(places):
-        notify("inputs", "{source}: {names} are not places of this study, and are left out.", source=str(table.file), names=listing((place for place in places if place not in matched), 5))
+        notify(
+            "inputs",
+            "{source}: {names} are not places of this study, and are left out.",
+            source=str(table.file),
+            names=listing((place for place in places if place not in matched), 5),
+        )
     return panel.loc[list(matched)].rename(index=matched, level="place")
 
 
@@ -93,8 +124,13 @@ def _system(study: Study, sites: Sequence[Site], panel: pd.DataFrame | None) -> 
     own = flat_indicators(settings.more, settings.less, ("tables",) if groups else ())
     if panel is not None and not own:
         if not groups:
-            raise InputError(f"Say which way is better for the indicators, with more, less or indicators under [index]. The tables have: {listing(panel.columns)}.")
-        notify("index", "The tables are joined but not scored. Say which way is better with more or less under [index].")
+            raise InputError(
+                "Say which way is better for the indicators, with more, less or indicators under [index]. "
+                f"The tables have: {listing(panel.columns)}."
+            )
+        notify(
+            "index", "The tables are joined but not scored. Say which way is better with more or less under [index]."
+        )
     return System((*default_indicators(groups), *own))
 
 

@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 
 from bluegreen.errors import InputError, listing, suggestion
 from bluegreen.files import PathLike, existing_file, read_text
@@ -98,7 +107,9 @@ class Model(Section):
     forecast_steps: int = key(3, "How many dates to forecast.", ge=1, le=50)
     what_if: dict[str, dict[str, str | float]] = key({}, 'Scenarios, as in { parks = { "green PLAND" = "+5" } }.')
     goal: Literal["I", "II", "III"] | None = key(None, "The level to seek. By default, the next one up.")
-    limits: dict[str, tuple[float, float]] | None = key(None, "The only indicators that the goal may move, and how far.")
+    limits: dict[str, tuple[float, float]] | None = key(
+        None, "The only indicators that the goal may move, and how far."
+    )
 
 
 class City(Section):
@@ -128,7 +139,9 @@ class Study(City):
     seed: int = key(0, "Seed of every random choice.", ge=0, lt=2**31)
     classes: Classes = Classes()
     cities: list[City] = key([], "Several study areas on one scale. Each takes the keys from `place` to `landcover`.")
-    tables: Annotated[list[Annotated[Table, BeforeValidator(_as_file)]], BeforeValidator(_as_list)] = key([], "Files, or sections as below.")
+    tables: Annotated[list[Annotated[Table, BeforeValidator(_as_file)]], BeforeValidator(_as_list)] = key(
+        [], "Files, or sections as below."
+    )
     index: Index = Index()
     model: Model = Model()
 
@@ -143,8 +156,15 @@ class Study(City):
     @model_validator(mode="after")
     def _has_something_to_grade(self) -> Self:
         places = [city.place for city in self.cities]
-        if self.cities and (self.years or not all(places) or len(set(places)) < len(places) or not all(city.years for city in self.cities)):
-            raise ValueError("with [[cities]], each needs a place of its own and its own years, and the top level has none")
+        if self.cities and (
+            self.years
+            or not all(places)
+            or len(set(places)) < len(places)
+            or not all(city.years for city in self.cities)
+        ):
+            raise ValueError(
+                "with [[cities]], each needs a place of its own and its own years, and the top level has none"
+            )
         if not (self.years or self.cities or self.tables):
             raise ValueError("there is nothing to grade, so add [imagery.years], [landcover.years] or tables")
         return self
@@ -169,7 +189,11 @@ def _explain(problem: Any) -> str:
     keys = [part for part in problem["loc"] if isinstance(part, str) and "[" not in part]
     if problem["type"] == "extra_forbidden":
         section = next(model for names, model in sections() if names == tuple(keys[:-1]))
-        homes = [".".join(names) or "the top level, above the first section" for names, model in sections() if keys[-1] in model.model_fields and "cities" not in names]
+        homes = [
+            ".".join(names) or "the top level, above the first section"
+            for names, model in sections()
+            if keys[-1] in model.model_fields and "cities" not in names
+        ]
         hint = f"It belongs under {listing(homes)}." if homes else suggestion(keys[-1], section.model_fields)
         return f"unknown key '{'.'.join(keys)}'. {hint}"
     if problem["type"] == "value_error":
@@ -178,7 +202,9 @@ def _explain(problem: Any) -> str:
     return f"'{'.'.join(keys)}': {problem['msg'].lower()}{found}."
 
 
-def sections(model: type[Section] = Study, names: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], type[Section]]]:
+def sections(
+    model: type[Section] = Study, names: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], type[Section]]]:
     """Every section, with the keys that lead to it."""
     yield names, model
     for name, field in model.model_fields.items():

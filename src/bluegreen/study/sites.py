@@ -48,22 +48,33 @@ class Site:
 def open_site(place: str, city: City, classes: Classes, qualify_districts: bool) -> Site:
     imagery = city.imagery
     if city.landcover.years:
-        rasters = on_one_legend({year: open_raster(city.landcover.years[year], cell_size_m=city.cell_size_m) for year in city.years})
+        rasters = on_one_legend(
+            {year: open_raster(city.landcover.years[year], cell_size_m=city.cell_size_m) for year in city.years}
+        )
     else:
-        rasters = {year: open_raster(imagery.years[year], bands=imagery.bands, cell_size_m=city.cell_size_m) for year in city.years}
+        rasters = {
+            year: open_raster(imagery.years[year], bands=imagery.bands, cell_size_m=city.cell_size_m)
+            for year in city.years
+        }
     grid, sizes = _common_grid(rasters)
     boundary = None if city.boundary is None else read_boundary(city.boundary, grid)
     rasters = {year: raster.on(grid, categorical=bool(city.landcover.years)) for year, raster in rasters.items()}
 
     labels, first = None, next(iter(rasters.values()))
     if city.landcover.years:
-        values = sorted({int(value) for raster in rasters.values() for value in class_values(as_class_map(raster).raster)})
+        values = sorted(
+            {int(value) for raster in rasters.values() for value in class_values(as_class_map(raster).raster)}
+        )
         names, source = {value: first.legend.name(value) for value in values}, first.name
     elif imagery.training is None:
         for raster in rasters.values():
             require_index_bands(standard_names(raster.bands), raster.name)
         names, source = INDEX_CLASSES, "A map made without samples"
-        classes = classes if classes.blue or classes.green else classes.model_copy(update={"blue": ["water"], "green": ["green"]})
+        classes = (
+            classes
+            if classes.blue or classes.green
+            else classes.model_copy(update={"blue": ["water"], "green": ["green"]})
+        )
     else:
         rename = {str(old): name for name, olds in imagery.rename.items() for old in olds}
         labels = read_labels(imagery.training, grid, imagery.field, rename)
@@ -83,12 +94,19 @@ def _common_grid(rasters: dict[int, Raster]) -> tuple[Grid, CellSizes]:
     year = next(year for year in rasters if cell_m[year] > 0.95 * max(cell_m.values()))
     grid = rasters[year].grid
     if resampled := [other for other, raster in rasters.items() if grid.offset_in(raster.grid) is None]:
-        notify("inputs", "The rasters of {years} were resampled to the grid of {year}.", years=listing(resampled), year=year)
+        notify(
+            "inputs",
+            "The rasters of {years} were resampled to the grid of {year}.",
+            years=listing(resampled),
+            year=year,
+        )
     return grid, cell_sizes(grid, rasters[year].name)
 
 
 def _require_samples(labels: Labels, year: int, grid: Grid) -> None:
-    if (shapes := labels.of_year(year).shapes) is not None and shapes["value"][shapes.intersects(outline_of(grid))].nunique() < 2:
+    if (shapes := labels.of_year(year).shapes) is not None and shapes["value"][
+        shapes.intersects(outline_of(grid))
+    ].nunique() < 2:
         raise InputError(
             f"{labels.source} has samples of fewer than two classes on the image of {year}. "
             "Check their place, their coordinate system and their field 'year'."
@@ -103,9 +121,13 @@ def _classes(classes: Classes, names: dict[int, str], source: str) -> tuple[Lege
         for group in ("blue", "green", "canopy")
     }
     if not groups["blue"] and not groups["green"]:
-        raise InputError(f"Say which classes are blue and green, under [classes]. {source} has: {listing(names.values())}.")
+        raise InputError(
+            f"Say which classes are blue and green, under [classes]. {source} has: {listing(names.values())}."
+        )
     if both := set(groups["blue"]) & set(groups["green"]):
-        raise InputError(f"{listing(names[value] for value in both)} is both blue and green under [classes]. Choose one.")
+        raise InputError(
+            f"{listing(names[value] for value in both)} is both blue and green under [classes]. Choose one."
+        )
     return coloured(names, groups["blue"], groups["green"]), groups
 
 
@@ -118,5 +140,7 @@ def _districts(place: str, city: City, grid: Grid, boundary: Any, qualify: bool)
     if cut := [name for name, shape in zones.items() if inside[name].area < 0.98 * shape.area]:
         notify("inputs", "Only the part inside the study area is measured for {names}.", names=listing(cut))
     return {
-        f"{place}: {name}" if qualify or name == place else name: shape for name, shape in inside.items() if shape.area > 0
+        f"{place}: {name}" if qualify or name == place else name: shape
+        for name, shape in inside.items()
+        if shape.area > 0
     }

@@ -33,7 +33,8 @@ def join_panels(panels: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
             if flat.index.intersection(joined.index).empty and flat.columns.intersection(joined.columns).empty:
                 places = listing(flat.index.unique("place"), 4)
                 raise InputError(
-                    f"{source} shares no place and year with the other data. It has: {places}. Pick or rename its place."
+                    f"{source} shares no place and year with the other data. It has: {places}. Pick or rename "
+                    "its place."
                 )
             ours, theirs = joined.align(flat, join="inner")
             for row, column in np.argwhere((ours - theirs).abs() > 1e-9 * ours.abs()):

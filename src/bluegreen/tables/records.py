@@ -18,7 +18,10 @@ Record = dict[str, Any]
 def read_records(
     source: TableLike, fields: Mapping[str, Sequence[str]], sheet: str | None = None
 ) -> tuple[str, list[tuple[int, Record]]]:
-    """The sheet's name, and each row's number and filled cells. `fields` lists other spellings; the first is required."""
+    """The sheet's name, and each row's number and filled cells.
+
+    `fields` lists other spellings; the first is required.
+    """
     field_of = {key_of(spelling): field for field, spellings in fields.items() for spelling in (field, *spellings)}
     required = next(iter(fields))
     sheets = [Sheet.of_frame(source)] if isinstance(source, pd.DataFrame) else read_sheets(source, sheet).values()

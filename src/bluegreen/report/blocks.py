@@ -1,0 +1,94 @@
+"""The pieces that a section of the page is made of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from bluegreen.report.figures import FIGURES, available_figures
+from bluegreen.report.glossary import TABLES
+from bluegreen.report.results import Results
+
+_MOST_ROWS = 120
+_OUR_COLUMNS = ("model", "scheme", "method", "direction", "bounds", "chosen", "test", "class", "group")
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    kind: str = "text"  # or "missing", for what to add
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    caption: str
+    kind: str = field(default="picture", init=False)
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    headings: list[str]
+    rows: list[tuple[str, ...]]
+    is_number: list[bool]
+    is_open: bool = True
+    footnote: str = ""
+    kind: str = field(default="table", init=False)
+
+
+def picture(results: Results, name: str) -> Picture | None:
+    is_possible = name in available_figures(results)
+    return Picture(name, results.say(FIGURES[name].caption, place=results.place)) if is_possible else None
+
+
+def table(
+    results: Results, name: str, columns: Sequence[str], rows: pd.DataFrame | None = None, is_open: bool = False
+) -> Table | None:
+    """Some columns of a table, or of given `rows` of it. A column that says nothing is left out."""
+    say, rows = results.say, results.tables.get(name) if rows is None else rows
+    if rows is None or rows.empty:
+        return None
+    columns = [column for column in columns if column in rows and rows[column].replace("", None).notna().any()]
+    shown = rows[columns][:_MOST_ROWS]
+    if "place" in shown and (rows["place"] == results.place).all():
+        shown = shown.drop(columns="place")
+    is_number = [pd.api.types.is_float_dtype(column) for _, column in shown.items()]
+    cells = [_cells(results, str(heading), column) for heading, column in shown.items()]
+    footnote = say(
+        "The first {shown} of {count:,} rows. All are in tables/{name}.csv.",
+        shown=len(shown),
+        count=len(rows),
+        name=name,
+    )
+    return Table(
+        say(TABLES[name]),
+        list(map(say.heading, shown)),
+        list(zip(*cells, strict=True)),
+        is_number,
+        is_open,
+        footnote * (len(shown) < len(rows)),
+    )
+
+
+def _cells(results: Results, heading: str, column: pd.Series) -> list[str]:
+    if pd.api.types.is_float_dtype(column):
+        return _numbers(column.to_numpy(float))
+    texts = ["" if pd.isna(value) else str(value) for value in column]
+    if heading in ("indicator", "input", "other"):
+        return list(map(results.indicator, texts))
+    return list(map(results.say.word, texts)) if heading in _OUR_COLUMNS or column.dtype == bool else texts
+
+
+def _numbers(values: np.ndarray) -> list[str]:
+    """About three figures, with the same decimals down a column unless its sizes differ widely."""
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    typical = np.median(sizes) if len(sizes) else 1.0
+    is_mixed = len(sizes) and sizes.max() > 300 * typical
+
+    def text(value: float) -> str:
+        size = max(abs(value) if is_mixed else typical, 0.01)
+        return f"{value:z,.{int(np.clip(2 - np.floor(np.log10(size)), 0, 3))}f}"
+
+    return [text(value) if np.isfinite(value) else "" for value in values]

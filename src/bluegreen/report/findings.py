@@ -1,0 +1,120 @@
+"""The results in plain sentences, each with how far it can be trusted."""
+
+import pandas as pd
+
+from bluegreen.report.glossary import LEVEL_NAMES
+from bluegreen.report.results import Results
+
+
+def findings(results: Results) -> list[str]:
+    parts = (_grade, _drivers, _cover, _places, _outlook, _network)
+    return list(filter(None, (part(results) for part in parts)))
+
+
+def _grade(results: Results) -> str:
+    say, own = results.say, results.own("uncertainty")
+    first, last = own.iloc[0], own.iloc[-1]
+    values = {
+        **last,
+        "name": say(LEVEL_NAMES[last["level"]]),
+        "change": abs(last["lqci"] - first["lqci"]),
+        "start": first["year"],
+    }
+    grade = (
+        say("{place} scores {lqci:.1f}, which is level {level} ({name}).", **values)
+        if pd.isna(last["year"])
+        else say("In {year}, {place} scores {lqci:.1f}, which is level {level} ({name}).", **values)
+    )
+    if len(own) == 1:
+        trend = ""
+    elif values["change"] < 0.5:
+        trend = say("That is about the same as in {start}.", **values)
+    elif last["lqci"] > first["lqci"]:
+        trend = say("That is {change:.1f} points more than in {start}.", **values)
+    else:
+        trend = say("That is {change:.1f} points less than in {start}.", **values)
+    trust = say(
+        "Under other weights and methods the score lies between {method_low:.1f} and {method_high:.1f}, and "
+        "the level holds in {level_chance:.0%} of trials.",
+        **values,
+    )
+    is_relative = results.own("quality")["scale"].iloc[0] == "relative"
+    return say.sentences(
+        grade, trend, trust, say("The scale is relative: it compares only these places and years.") * is_relative
+    )
+
+
+def _drivers(results: Results) -> str:
+    say, changes = results.say, results.overall("changes")
+    rows = results.own("contributions")[-len(results.tables["weights"]) :]
+    worst, moved = rows.loc[rows["obstacle"].idxmax()], ""
+    if len(changes) and (sizes := changes["points"].abs()).max() >= 0.05:
+        largest = changes.loc[sizes[sizes >= 0.05].nlargest(3).index]
+        names = [f"{results.indicator(row.indicator)} ({row.points:+.1f})" for row in largest.itertuples()]
+        moved = say("The largest parts of the change, in points: {names}.", names=say.series(names))
+    held = say(
+        "The greatest obstacle is {name}, with {share:.0f}% of the missing points.",
+        name=results.indicator(worst["indicator"]),
+        share=worst["obstacle"],
+    )
+    return say.sentences(moved, held if worst["obstacle"] else "")
+
+
+def _cover(results: Results) -> str:
+    say, metrics, parts = results.say, results.own("metrics"), []
+    for group in ("green", "blue") if len(metrics) else ():
+        if (rows := metrics[metrics["class"] == group])["CA"].any():
+            values = {
+                "group": group,
+                "last": rows["PLAND"].iloc[-1],
+                "first": rows["PLAND"].iloc[0],
+                "start": rows["year"].iloc[0],
+            }
+            text = (
+                say("{group} space covers {last:.1f}%, against {first:.1f}% in {start}.", **values)
+                if len(rows) > 1
+                else say("{group} space covers {last:.1f}%.", **values)
+            )
+            parts.append(text[0].upper() + text[1:])
+    if len(checked := results.own("accuracy")):
+        parts.append(
+            say(
+                "The map of {year} is right at {overall:.0%} ± {overall_margin:.0%} of checked ground.",
+                **checked.iloc[-1],
+            )
+        )
+    elif parts:
+        parts.append(say("The maps have not been checked against reference points."))
+    return say.sentences(*parts)
+
+
+def _places(results: Results) -> str:
+    latest = results.latest[1:] if len(results.atlases) == 1 else results.latest
+    if len(latest) < 2:
+        return ""
+    say, best, worst = results.say, latest.loc[latest["lqci"].idxmax()], latest.loc[latest["lqci"].idxmin()]
+    return say.sentences(
+        say(
+            "Of {count} places, {best} scores highest ({high:.1f}) and {worst} lowest ({low:.1f}).",
+            count=len(latest),
+            best=best["place"],
+            high=best["lqci"],
+            worst=worst["place"],
+            low=worst["lqci"],
+        ),
+        say("Their intervals overlap, so other weights could change that order.") * bool(best["low"] <= worst["high"]),
+    )
+
+
+def _outlook(results: Results) -> str:
+    if not len(ahead := results.own("forecast")):
+        return ""
+    return results.say("The forecast for {year} is {lqci:.1f} (90% interval {low:.1f} to {high:.1f}).", **ahead.iloc[0])
+
+
+def _network(results: Results) -> str:
+    if "validation_target" not in results.verdicts:
+        return ""
+    say = results.say
+    opening = say("GA-BP was asked to predict {name} for rows that it had not seen.", name=results.facts["target"])
+    return say.sentences(opening, *map(say.note, results.verdicts["validation_target"]))

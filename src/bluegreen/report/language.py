@@ -1,0 +1,51 @@
+"""The report's words in English or Chinese. The English text is the key to its translation."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from bluegreen.notes import Note
+from bluegreen.report import glossary
+
+LANGUAGES = ("en", "zh")
+_OUR_OWN_WORDS = ("group", "rival", "rule")  # values that are not a user's text
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    if language == "en":
+        return {}
+    return tomllib.loads(files("bluegreen.report").joinpath(f"assets/{language}.toml").read_text("utf-8"))
+
+
+@dataclass(frozen=True)
+class Voice:
+    language: str
+
+    def __call__(self, template: str, /, **values: object) -> str:
+        for name in values.keys() & _OUR_OWN_WORDS:
+            values[name] = self.word(values[name])
+        return catalogue(self.language).get(template, template).format(**values)
+
+    def word(self, value: object) -> str:
+        """One of the product's own terms, as it stands in tables. Any other text comes back as it is."""
+        return self(glossary.WORDS[value]) if isinstance(value, str) and value in glossary.WORDS else str(value)
+
+    def note(self, note: Note) -> str:
+        return self(note.template, **note.values)
+
+    def sentences(self, *parts: str) -> str:
+        return ("" if self.language == "zh" else " ").join(filter(None, parts))
+
+    def series(self, parts: list[str]) -> str:
+        return ("、" if self.language == "zh" else ", ").join(parts)
+
+    def heading(self, column: str) -> str:
+        return self(glossary.COLUMNS[column]) if column in glossary.COLUMNS else self.word(column)
+
+    def indicator(self, name: str) -> str:
+        group, _, metric = name.partition(" ")
+        if group in ("blue", "green", "canopy") and metric in glossary.METRIC_NAMES:
+            return self("{group} {metric}", group=group, metric=self(glossary.METRIC_NAMES[metric]))
+        return name

@@ -1,0 +1,108 @@
+"""Maps as figures."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
+
+from bluegreen.geo.legend import Legend
+from bluegreen.geo.raster import Raster
+from bluegreen.report import cartography, style
+from bluegreen.report.glossary import LEVEL_NAMES
+from bluegreen.report.results import Atlas, Results
+
+_HALO = [withStroke(linewidth=2.5, foreground="white")]
+_MOST_LABELS = 30
+
+
+def _sheet(atlas: Atlas, titles: list[str]) -> tuple[Figure, list[Axes]]:
+    """A panel for each title. The first has the scale bar and the north arrow."""
+    (width_m, height_m), (rows, columns) = atlas.extent_m, atlas.shown.shape
+    across = len(titles) if len(titles) <= 2 else 2 if len(titles) == 4 else 3
+    down = math.ceil(len(titles) / across)
+    figure, grid = style.panels(down * (min(style.WIDTH / across * height_m / width_m, 4.2) + 0.25) + 0.5, down, across)
+    for axes in grid:
+        axes.set(xlim=(0, columns), ylim=(rows, 0), aspect=height_m / rows / (width_m / columns))
+        axes.set_axis_off()
+    for axes, title in zip(grid, titles, strict=False):
+        axes.set_title(title, loc="left")
+    power = 10 ** math.floor(math.log10(width_m / 4))
+    bar_m = max(step * power for step in (1, 2, 5) if step * power <= width_m / 4)
+    look = {"transform": grid[0].transAxes, "color": style.INK, "path_effects": _HALO, "zorder": 5}
+    grid[0].add_line(Line2D([0.04, 0.04 + bar_m / width_m], [0.04, 0.04], lw=2, **look))  # type: ignore[arg-type]
+    grid[0].text(0.04, 0.06, f"{bar_m / 1000:g} km" if bar_m >= 1000 else f"{bar_m:g} m", None, size=8, **look)
+    if (north := cartography.north_degrees(atlas)) is not None:
+        grid[0].text(0.95, 0.97, "▲\nN", None, ha="center", va="top", rotation=-north, size=8, **look)
+    return figure, grid[: len(titles)]
+
+
+def _paint(axes: Axes, atlas: Atlas, raster: Raster, legend: Legend, alpha: float = 1.0) -> None:
+    cells, palette = cartography.painted(atlas, raster, legend)
+    colours = (255 - alpha * (255 - palette)).astype(np.uint8)
+    extent = (0, atlas.shown.width, atlas.shown.height, 0)
+    axes.imshow(colours[cells], extent=extent, aspect=axes.get_aspect(), interpolation="nearest")
+    for shape in cartography.outlines(atlas).values():
+        _add_shape(axes, shape, "none", style.INK)
+
+
+def _add_shape(axes: Axes, shape: object, fill: str, edge: str) -> None:
+    path = Path.make_compound_path(*(Path(ring, closed=True) for ring in cartography.rings(shape)))
+    axes.add_artist(PathPatch(path, facecolor=fill, edgecolor=edge, lw=0.6))
+
+
+def _key(figure: Figure, colours: dict[str, str]) -> None:
+    style.legend_below(
+        figure, [Patch(facecolor=colour, edgecolor=style.GREY, lw=0.4) for colour in colours.values()], list(colours)
+    )
+
+
+def land_cover(results: Results) -> Figure:
+    atlas = results.atlases[0]
+    years = np.array(list(atlas.maps))[np.unique(np.linspace(0, len(atlas.maps) - 1, 9).round().astype(int))]
+    figure, grid = _sheet(atlas, list(map(str, years)))
+    for axes, year in zip(grid, years, strict=True):
+        _paint(axes, atlas, atlas.maps[year], atlas.legend)
+    _key(figure, dict(list(cartography.swatches(atlas.legend).items())[:24]))
+    return figure
+
+
+def gain_loss(results: Results) -> Figure:
+    atlas, say = results.atlases[0], results.say
+    titles = [
+        say("{group} space, {start} to {end}", group=group, start=min(atlas.maps), end=max(atlas.maps)).capitalize()
+        for group in atlas.changes
+    ]
+    figure, grid = _sheet(atlas, titles)
+    for axes, raster in zip(grid, atlas.changes.values(), strict=True):
+        _paint(axes, atlas, raster, raster.legend)
+    _key(figure, {say.word(name): colour for name, colour in cartography.swatches(raster.legend).items()})
+    return figure
+
+
+def districts(results: Results) -> Figure:
+    atlas, latest = results.atlases[0], results.latest.set_index("place")
+    figure, (axes,) = _sheet(atlas, [""])
+    shapes = {name: shape for name, shape in cartography.outlines(atlas).items() if name != atlas.place}
+    for name, shape in shapes.items():
+        _add_shape(
+            axes, shape, style.LEVEL_COLOURS[latest["level"][name]] if name in latest.index else "white", style.INK
+        )
+        if name in latest.index and len(shapes) <= _MOST_LABELS and not shape.is_empty:
+            centre = shape.representative_point()
+            axes.text(
+                centre.x,
+                centre.y,
+                f"{style.short(name, 20)}\n{latest['lqci'][name]:.1f}",
+                ha="center",
+                va="center",
+                size=8,
+            )
+    _key(
+        figure, {f"{level} {results.say(LEVEL_NAMES[level])}": colour for level, colour in style.LEVEL_COLOURS.items()}
+    )
+    return figure

@@ -1,0 +1,92 @@
+"""Charts of the network: paper B's three, and those of the key factors."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from bluegreen.report import style
+from bluegreen.report.results import Results
+
+
+def ga_search(results: Results) -> Figure:
+    table, say = results.tables["ga_search"], results.say
+    figure, (axes,) = style.panels(2.7)
+    handles = [
+        *axes.plot(table["generation"], table["best_mse"], color=style.BLUE),
+        *axes.plot(table["generation"], table["mean_mse"], color=style.ORANGE, ls="--", lw=1),
+    ]
+    axes.set(xlabel=say("Generation"), ylabel=say("Mean squared error (scaled)"), ylim=(0, None))
+    style.legend_below(figure, handles, [say("Best"), say("Population mean")])
+    return figure
+
+
+def _against_actual(axes: Axes, results: Results, table: str, column: str, title: str, unit: str) -> None:
+    rows = results.tables[table]
+    axes.axline((rows["actual"].mean(),) * 2, slope=1, color=style.GREY, lw=0.8)
+    axes.plot(rows["actual"], rows[column], "o", color=style.BLUE, ms=4, alpha=0.75, rasterized=len(rows) > 1000)
+    axes.set_title(title, loc="left")
+    axes.set(xlabel=results.say("Actual ({unit})", unit=unit), ylabel=results.say("Predicted ({unit})", unit=unit))
+
+
+def fit(results: Results) -> Figure:
+    figure, (left, right) = style.panels(3.1, 1, 2)
+    say = results.say
+    _against_actual(left, results, "validation_rows", "fitted", say("Rows that the network learnt from"), say("points"))
+    _against_actual(right, results, "validation_rows", "ga-bp", say("Rows that were held out"), say("points"))
+    return figure
+
+
+def target_fit(results: Results) -> Figure:
+    figure, both = style.panels(3.1, 1, 2)
+    for axes, model in zip(both, ("ga-bp", "ridge"), strict=True):
+        _against_actual(
+            axes,
+            results,
+            "validation_target_rows",
+            model,
+            results.say.word(model),
+            style.short(results.facts["target"], 24),
+        )
+    return figure
+
+
+def validation(results: Results) -> Figure:
+    rows, say = results.tables["validation_rows"][:80], results.say
+    figure, (axes,) = style.panels(3.1)
+    is_series = rows["place"].nunique() == 1
+    across = rows["year"].to_numpy(float) if is_series else rows.index + 1
+    handles = [
+        *axes.plot(across, rows["actual"], "o-", color=style.INK, ms=4, lw=1),
+        *axes.plot(across, rows["ga-bp"], "s", color=style.BLUE, ms=5, mfc="none"),
+        *axes.plot(across, rows["bp"], "^", color=style.ORANGE, ms=5, mfc="none"),
+    ]
+    axes.set(xlabel=say("Year") if is_series else say("Row (place and year)"), ylabel=say("Quality index (points)"))
+    style.year_axis(axes)
+    style.legend_below(figure, handles, [say("Actual"), say.word("ga-bp"), say.word("bp")])
+    return figure
+
+
+def importance(results: Results) -> Figure:
+    rows = results.tables["importance"][:12]
+    figure, axes = style.bars_panel([results.indicator(name) for name in rows["input"]])
+    colours = [style.BLUE if clear else "#C5CDC9" for clear in rows["clear"]]
+    axes.barh(range(len(rows)), rows["rmse_rise"], xerr=rows["sd"], color=colours, error_kw={"lw": 0.8})
+    axes.set_xlabel(results.say("Rise in held-out RMSE ({unit})", unit=style.short(results.facts["target"])))
+    return figure
+
+
+def response_curves(results: Results) -> Figure:
+    names, curves = results.tables["importance"]["input"][:3], results.tables["response_curves"]
+    units = results.tables["weights"].set_index("indicator")["unit"]
+    figure, row = style.panels(2.5, 1, len(names))
+    for axes, name in zip(row, names, strict=True):
+        own = curves[curves["input"] == name]
+        axes.sharey(row[0])
+        axes.fill_between(own["value"], own["low"], own["high"], color=style.BLUE, alpha=0.18, lw=0)
+        axes.plot(own["value"], own["predicted"], color=style.BLUE)
+        axes.set_xlabel(
+            style.short(results.indicator(name), 24) + (f" ({results.say.word(units[name])})" if units[name] else "")
+        )
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+    row[0].set_ylabel(style.short(results.facts["target"], 24))
+    return figure

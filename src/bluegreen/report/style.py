@@ -1,0 +1,77 @@
+"""One look for every figure. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+BLUE, GREEN, ORANGE, INK, GREY = "#0072B2", "#009E73", "#D55E00", "#22302B", "#9AA5A0"
+SERIES = ("#E69F00", "#56B4E9", "#CC79A7", GREEN, ORANGE, BLUE, "#8C7B1E", "#777777")
+LEVEL_COLOURS = {"I": "#C4DDEE", "II": "#E4EFF5", "III": "#FCF0DE", "IV": "#F6D9BF"}
+GROUP_COLOURS = {"blue": BLUE, "green": GREEN}
+WIDTH = 7.2  # inches: two columns of a journal
+_CHINESE_FONTS = (
+    *("Microsoft YaHei", "PingFang SC", "Hiragino Sans GB", "Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC"),
+    *("Source Han Sans SC", "SimHei", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Arial Unicode MS"),
+)
+
+
+@cache
+def chinese_fonts() -> list[str]:
+    return [name for name in _CHINESE_FONTS if name in font_manager.get_font_names()][:1]
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    settings: Any = {
+        "font.family": ["DejaVu Sans", *chinese_fonts(), "sans-serif"],
+        "font.size": 9,
+        "text.parse_math": False,  # a name with dollar signs is text
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": GREY,
+        "axes.titlesize": 9,
+        "axes.formatter.useoffset": False,
+        "legend.frameon": False,
+        "legend.fontsize": 8.5,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "bluegreen",
+    }
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # `write_report` says so, once
+        yield
+
+
+def panels(height: float, rows: int = 1, columns: int = 1) -> tuple[Figure, list[Axes]]:
+    figure = Figure((WIDTH, height), layout="constrained")
+    return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
+
+
+def bars_panel(labels: list[str]) -> tuple[Figure, Axes]:
+    """A row for each label, from the top down."""
+    figure, (axes,) = panels(1.0 + 0.23 * len(labels))
+    axes.set_yticks(range(len(labels)), [short(label) for label in labels])
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    return figure, axes
+
+
+def short(label: str, most: int = 36) -> str:
+    most = most if label.isascii() else most // 2
+    return label if len(label) <= most else label[: most - 1] + "…"
+
+
+def year_axis(axes: Axes, ticks: int = 9) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+
+
+def legend_below(figure: Figure, handles: list[Any], labels: list[str]) -> None:
+    columns = max(min(len(labels), 70 // max(len(short(label).encode()) + 4 for label in labels)), 1)
+    figure.legend(handles, [short(label) for label in labels], loc="outside lower center", ncols=columns)
