@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,8 @@ TRAINERS = ("bayes", "lm", "momentum")
 MAX_WEIGHTS = 5_000
 _SEARCH_ROWS = 256  # a start need only be roughly right
 _MEMBER_ROWS = 12_500  # beyond this, members share the rows out
+_FOLDS = (7, 5)
+_LAST_EPOCHS = 20
 _LEVELS = np.linspace(0, 1, 201)
 
 
@@ -71,7 +74,7 @@ class Ensemble:
         trim = len(outputs) // 10  # a member that settled badly should not drag the rest
         outputs = outputs[trim : len(outputs) - trim]
         disagreement = NormalDist().inv_cdf((1 + level) / 2) * outputs.std(axis=0)
-        reach = np.hypot(np.interp(level, _LEVELS, self.error_sizes), disagreement) * self.target.scale
+        reach = np.maximum(np.interp(level, _LEVELS, self.error_sizes), disagreement) * self.target.scale
         middle = outputs.mean(axis=0) * self.target.scale + self.target.centre
         return middle, middle - reach, middle + reach
 
@@ -88,41 +91,59 @@ def fit_ensemble(
     input_scaling = Scaling.fit(inputs, settings.scaling, compress=settings.scaling == "standard")
     target_scaling = Scaling.fit(target[:, None], settings.scaling)
     scaled = with_ones(input_scaling.apply(inputs)), target_scaling.apply(target[:, None])[:, 0]
-    task = partial(_fit_member, *scaled, replace(settings, hidden=hidden))
-    label = "Training networks" if workers is not SERIAL and rows > 200 else None
-    members = list(workers.map(task, np.random.SeedSequence(seed).spawn(settings.members), label))
-    weights, errors, histories = (np.array(part) for part in zip(*members, strict=True))
-    # Where members answer for the same rows, their errors partly cancel, as their predictions do.
-    same_rows = settings.trainer == "bayes" and rows <= _MEMBER_ROWS
-    sizes = np.abs(errors.mean(axis=0) if same_rows else errors).ravel()
-    quantiles = np.quantile(sizes, np.minimum(_LEVELS * (1 + 1 / len(sizes)), 1))
-    return Ensemble(input_scaling, target_scaling, weights, quantiles, histories.mean(axis=0))
-
-
-def _fit_member(
-    inputs: np.ndarray, target: np.ndarray, settings: Settings, seed: np.random.SeedSequence
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     rng = np.random.default_rng(seed)
-    shuffled = rng.permutation(len(target))[:_MEMBER_ROWS]
-    held_count = 0 if settings.trainer == "bayes" else max(round(0.15 * len(shuffled)), 1)
-    held, used = shuffled[:held_count], shuffled[held_count:] if len(shuffled) > 1 else shuffled
-    sample, wanted = (
-        inputs[used[:_SEARCH_ROWS]].astype(np.float32, order="F"),
-        target[used[:_SEARCH_ROWS]].astype(np.float32),
-    )
+    members = [_Member(*share, own) for own, share in zip(rng.spawn(settings.members), _shares(rng, rows, settings), strict=False)]
+    label = "Training networks" if workers is not SERIAL and rows > 200 else None
+    trials = list(workers.map(partial(_try_member, *scaled, replace(settings, hidden=hidden)), members, label))
+    # Where members hold out the same row, their errors partly cancel, as their predictions do.
+    held = np.unique(np.concatenate([member.held for member in members]), return_inverse=True)[1]
+    errors = [np.bincount(held, each) / np.bincount(held) for each in np.hstack([trial.errors for trial in trials])]
+    best = int(np.square(errors).sum(axis=1).argmin())
+    chosen = [(member, *trial.path[best]) for member, trial in zip(members, trials, strict=True)]
+    if settings.trainer == "bayes":
+        weights = list(workers.map(partial(_finish, *scaled), chosen))
+    else:
+        weights = [own for _, own, _ in chosen]
+    quantiles = np.quantile(np.abs(errors[best]), np.minimum(_LEVELS * (1 + 1 / len(errors[best])), 1))
+    history = np.mean([trial.history for trial in trials], axis=0)
+    return Ensemble(input_scaling, target_scaling, np.array(weights), quantiles, history)
+
+
+class _Member(NamedTuple):
+    used: np.ndarray
+    held: np.ndarray
+    rng: np.random.Generator
+
+
+class _Trial(NamedTuple):
+    path: list[tuple[np.ndarray, np.ndarray]]  # weights and their decays
+    errors: np.ndarray  # of each of those, on the held-out rows
+    history: np.ndarray
+
+
+def _shares(rng: np.random.Generator, rows: int, settings: Settings) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each member's rows to learn from and to hold out. They take turns, as in k-fold validation."""
+    while True:
+        shuffled = rng.permutation(rows)[:_MEMBER_ROWS]
+        for held in np.array_split(shuffled, min(_FOLDS[settings.trainer == "bayes"], rows)):
+            yield shuffled[~np.isin(shuffled, held)] if rows > 1 else held, held
+
+
+def _try_member(inputs: np.ndarray, target: np.ndarray, settings: Settings, member: _Member) -> _Trial:
+    used, held, rng = member
+    sample = inputs[used[:_SEARCH_ROWS]].astype(np.float32, order="F")
+    wanted = target[used[:_SEARCH_ROWS]].astype(np.float32)
 
     def mean_squared_errors(population: np.ndarray) -> np.ndarray:
         errors = forward(population, sample)[0] - wanted
         return np.vecdot(errors, errors) / len(wanted)
 
     budget = Budget(settings.population, settings.generations, settings.crossover, settings.mutation)
-    found = minimise(
-        mean_squared_errors, weight_count(inputs.shape[1] - 1, settings.hidden or 1), settings.start, budget, rng
-    )
-    used = np.sort(used)
+    size = weight_count(inputs.shape[1] - 1, settings.hidden or 1)
+    found = minimise(mean_squared_errors, size, settings.start, budget, rng)
     problem = found.best, np.asfortranarray(inputs[used]), target[used]
     if settings.trainer == "bayes":
-        trained = training.regularise(*problem, settings.epochs)
+        path = training.regularise(*problem, settings.epochs)
     else:
         epochs: Iterator[tuple[np.ndarray, float]] = (
             iter(training.LevenbergMarquardt(*problem))
@@ -131,5 +152,12 @@ def _fit_member(
         )
         # Momentum overshoots and comes back, so it needs far more patience.
         patience = training.PATIENCE * (1 if settings.trainer == "lm" else 30)
-        trained = training.stop_early(epochs, inputs[held], target[held], settings.epochs, settings.goal, patience)
-    return trained.weights, trained.held_out_errors, found.history
+        path = [(training.stop_early(epochs, inputs[held], target[held], settings.epochs, settings.goal, patience), np.zeros(size))]
+    return _Trial(path, forward(np.array([weights for weights, _ in path]), inputs[held])[0] - target[held], found.history)
+
+
+def _finish(inputs: np.ndarray, target: np.ndarray, chosen: tuple[_Member, np.ndarray, np.ndarray]) -> np.ndarray:
+    """Once the held-out rows have chosen, they are learnt too."""
+    member, weights, decay = chosen
+    rows = np.r_[member.used, member.held]
+    return training.settle(weights, decay, np.asfortranarray(inputs[rows]), target[rows], _LAST_EPOCHS)

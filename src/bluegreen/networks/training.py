@@ -1,7 +1,7 @@
 """Training one network from its starting weights."""
 
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -11,12 +11,7 @@ from bluegreen.networks.perceptron import back_propagate, forward, hidden_count,
 
 PATIENCE = 6  # MATLAB's count of validation checks
 _MAX_DAMPING = 1e10
-
-
-@dataclass(frozen=True)
-class Trained:
-    weights: np.ndarray
-    held_out_errors: np.ndarray  # what errors on new rows look like
+_DECAY_FLOORS = (0.03, 0.2, 0.8, 2.5, 7, 20, 200)
 
 
 def descend_with_momentum(
@@ -79,21 +74,27 @@ def stop_early(
     limit: int,
     goal: float,
     patience: int,
-) -> Trained:
+) -> np.ndarray:
     """Keep the weights that did best on the held-out rows."""
-    best, least, since = Trained(np.empty(0), np.empty(0)), np.inf, 0
+    best, least, since = np.empty(0), np.inf, 0
     for weights, training_error in islice(epochs, limit + 1):
         errors = forward(weights, inputs)[0] - target
         since += 1
         if (error := errors @ errors) < least:
-            best, least, since = Trained(weights, errors), error, 0
+            best, least, since = weights, error, 0
         if since >= patience or training_error < goal:
             break
     return best
 
 
-def regularise(weights: np.ndarray, inputs: np.ndarray, target: np.ndarray, limit: int) -> Trained:
-    """MacKay's Bayesian regularisation, with one decay for each input's weights, so that idle inputs fade out."""
+def regularise(
+    weights: np.ndarray, inputs: np.ndarray, target: np.ndarray, limit: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """MacKay's Bayesian regularisation, with one decay for each input's weights, so that idle inputs fade out.
+
+    On few noisy rows his estimate of the noise collapses, and the network learns them by heart. So the weights and
+    decays that it gives are followed by ever smoother ones, for held-out rows to choose from.
+    """
     rows, columns = inputs.shape
     hidden = hidden_count(weights, columns)
     group = np.r_[np.tile(np.arange(columns), hidden), np.full(hidden + 1, columns)]
@@ -115,9 +116,18 @@ def regularise(weights: np.ndarray, inputs: np.ndarray, target: np.ndarray, limi
         if abs(noise - settled) < 1e-3 * noise:
             break
         settled = noise
-    # Leave-one-out errors of the network linearised about its final weights.
-    leverage = np.square(_inverse_factor(solver) @ solver.jacobian).sum(axis=0)
-    return Trained(solver.weights, solver.errors / np.maximum(1 - leverage, 0.02))
+    path = [(solver.weights, solver.decay)]
+    for floor in _DECAY_FLOORS:
+        decay = np.maximum(solver.decay, floor)
+        path.append((settle(path[-1][0], decay, inputs, target) if (decay != path[-1][1]).any() else path[-1][0], decay))
+    return path
+
+
+def settle(weights: np.ndarray, decay: np.ndarray, inputs: np.ndarray, target: np.ndarray, epochs: int = 8) -> np.ndarray:
+    solver = LevenbergMarquardt(weights, inputs, target)
+    solver.decay = decay
+    deque(islice(solver, epochs + 1), maxlen=0)
+    return solver.weights
 
 
 def _inverse_factor(solver: LevenbergMarquardt) -> np.ndarray:
