@@ -48,3 +48,29 @@ def layer(shapes, crs=UTM, **fields):
 def read(path):
     with rasterio.open(path) as file:
         return file.read().squeeze()
+
+
+def small_study(folder, extra="", years=(2020, 2021), head=""):
+    """Images of a lake, a wood and a town that eats the wood by five columns a year, with samples and a study file."""
+    folder.mkdir(exist_ok=True)
+    spectra = np.array([(600, 800, 500, 200), (300, 700, 300, 4000), (1800, 2000, 2200, 2500)])
+    for number, year in enumerate(years):
+        truth = np.repeat([0, 1, 2], [10, 50 - 5 * number, 40 + 5 * number]) * np.ones((60, 1), int)
+        noise = np.random.default_rng(year).normal(0, 40, (4, 60, 100))
+        geotiff(
+            folder / f"{year}.tif",
+            (spectra[truth].transpose(2, 0, 1) + noise).astype(np.uint16),
+            names=("blue", "green", "red", "nir"),
+        )
+    boxes = [cells_box(top, left, top + 4, left + 4) for left in (2, 14, 90) for top in (5, 25, 45)]
+    layer(boxes, **{"class": np.repeat(["water", "wood", "town"], 3)}).to_file(folder / "samples.gpkg")
+    images = "".join(f'{year} = "{year}.tif"\n' for year in years)
+    classes = '[classes]\nblue = ["water"]\ngreen = ["wood"]\n'
+    text = f'{head}\n{classes}[imagery]\ntraining = "samples.gpkg"\n[imagery.years]\n{images}{extra}'
+    (folder / "study.toml").write_text(text, "utf-8")
+    return folder / "study.toml"
+
+
+def contents(folder, pattern="**/*"):
+    files = (path for path in folder.glob(pattern) if path.is_file() and ".bluegreen" not in path.parts)
+    return {path.relative_to(folder): path.read_bytes() for path in files}

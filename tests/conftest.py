@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+import bluegreen
 from bluegreen.cli import execute
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -33,3 +34,15 @@ def command(capsys):
         return SimpleNamespace(out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    return bluegreen.run_demo(tmp_path_factory.mktemp("demo"))
+
+
+@pytest.fixture
+def without_figures(monkeypatch):
+    """Drawing takes most of a small study's time."""
+    monkeypatch.setattr("bluegreen.report.writing.available_figures", lambda _: [])
+    monkeypatch.setattr("bluegreen.report.blocks.available_figures", lambda _: [])

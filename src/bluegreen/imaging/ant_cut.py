@@ -19,6 +19,7 @@ _CHI_SQUARED_SCALE = 0.25
 _EDGE_POWER = 1.6  # how fast a visible border lowers the weight
 _RHO, _ETA, _K = 2.0, 0.5, 0.005  # of Eq. 6 and 7
 _ITERATIONS, _MOVES = 4, 8
+_SPECK = 8  # times smaller than its neighbour
 _JOINED_SHARE = 0.3  # of the vertices, at most, in one layer
 
 
@@ -44,11 +45,11 @@ def ant_cut(layer: Layer, step: int, detail: float, seed: int, ants: bool = True
     rng, regions = np.random.default_rng(seed), np.arange(len(layer.sizes))
     while len(layer.borders.one):
         graph = _weigh(layer, step)
-        partner, gain = _search(graph, _ALLOWANCE * detail, _ITERATIONS if ants else 0, rng)
+        leader, gain = _search(graph, _ALLOWANCE * detail, _ITERATIONS if ants else 0, rng)
         if gain <= 0:
             break
-        kept = partner >= np.arange(len(partner))
-        coarse = (np.cumsum(kept) - 1)[np.minimum(partner, np.arange(len(partner)))]
+        kept = leader == np.arange(len(leader))
+        coarse = (np.cumsum(kept) - 1)[leader]
         one, other, length, strength = layer.borders
         borders = merged_borders(Borders(coarse[one], coarse[other], length, strength))
         layer = Layer(add_rows(layer.histograms, coarse, int(kept.sum())), np.bincount(coarse, layer.sizes), borders)
@@ -121,21 +122,23 @@ def _share_cut(cut: float, inner: float) -> float:
 
 @kernel
 def _join(graph: _Graph, order: np.ndarray, allowance: float) -> tuple[np.ndarray, float]:
-    """Pair vertices along edges in this order, where that lowers the cut. Returns partners, and how far it fell."""
+    """Pair vertices along edges in this order, where that lowers the cut. Returns leaders, and how far it fell."""
     one, other, _, weight, inner = graph
-    partner, spoken_for = np.arange(len(inner)), np.zeros(len(inner), np.bool_)
+    leader, joined, spoken_for = np.arange(len(inner)), np.zeros(len(inner), np.bool_), np.zeros(len(inner), np.bool_)
     total, looked = 0.0, 0
     for edge in order:
-        a, b = one[edge], other[edge]
+        a, b = (one[edge], other[edge]) if inner[one[edge]] <= inner[other[edge]] else (other[edge], one[edge])
         # Only this border's part of the cut counts, or a region could join a stranger for its other neighbours' sake.
         gain = _share_cut(weight[edge], inner[a]) + _share_cut(weight[edge], inner[b]) - allowance
         if gain <= 0:
             continue
         # Each vertex gets one chance, with its best edge. If that neighbour is taken, it waits for the next layer.
-        if partner[a] == a and partner[b] == b and not (spoken_for[a] and spoken_for[b]):
-            partner[a], partner[b], total = b, a, total + gain
+        is_pair = not (joined[a] or joined[b] or (spoken_for[a] and spoken_for[b]))
+        # But a sky that took in one speck a layer would need a layer for each.
+        if is_pair or (not spoken_for[a] and _SPECK * inner[a] < inner[b]):
+            leader[a], joined[a], joined[b], total = leader[b], True, True, total + gain
         spoken_for[a] = spoken_for[b] = True
         looked += 1
         if looked > _JOINED_SHARE * len(inner):
             break
-    return partner, total
+    return leader, total

@@ -92,7 +92,10 @@ def fit_ensemble(
     target_scaling = Scaling.fit(target[:, None], settings.scaling)
     scaled = with_ones(input_scaling.apply(inputs)), target_scaling.apply(target[:, None])[:, 0]
     rng = np.random.default_rng(seed)
-    members = [_Member(*share, own) for own, share in zip(rng.spawn(settings.members), _shares(rng, rows, settings), strict=False)]
+    members = [
+        _Member(*share, own)
+        for own, share in zip(rng.spawn(settings.members), _shares(rng, rows, settings), strict=False)
+    ]
     label = "Training networks" if workers is not SERIAL and rows > 200 else None
     trials = list(workers.map(partial(_try_member, *scaled, replace(settings, hidden=hidden)), members, label))
     # Where members hold out the same row, their errors partly cancel, as their predictions do.
@@ -152,8 +155,15 @@ def _try_member(inputs: np.ndarray, target: np.ndarray, settings: Settings, memb
         )
         # Momentum overshoots and comes back, so it needs far more patience.
         patience = training.PATIENCE * (1 if settings.trainer == "lm" else 30)
-        path = [(training.stop_early(epochs, inputs[held], target[held], settings.epochs, settings.goal, patience), np.zeros(size))]
-    return _Trial(path, forward(np.array([weights for weights, _ in path]), inputs[held])[0] - target[held], found.history)
+        path = [
+            (
+                training.stop_early(epochs, inputs[held], target[held], settings.epochs, settings.goal, patience),
+                np.zeros(size),
+            )
+        ]
+    return _Trial(
+        path, forward(np.array([weights for weights, _ in path]), inputs[held])[0] - target[held], found.history
+    )
 
 
 def _finish(inputs: np.ndarray, target: np.ndarray, chosen: tuple[_Member, np.ndarray, np.ndarray]) -> np.ndarray:

@@ -66,7 +66,9 @@ class Model:
                 np.array(parts["ranges"], float).reshape(2, len(names)),
                 Ensemble(**arrays(parts["ensemble"])),
             )
-            model.ensemble.interval(model.ranges)  # parts that do not fit together fail here
+            if (size := model.ensemble.weights.shape[1]) < 2 or (size - 1) % (len(names) + 2):
+                raise ValueError("its weights do not fit its inputs")
+            model.ensemble.interval(model.ranges)  # other parts that do not fit together fail here
             return model
 
     def predict(self, values: np.ndarray, level: float = 0.9) -> pd.DataFrame:

@@ -119,11 +119,15 @@ def regularise(
     path = [(solver.weights, solver.decay)]
     for floor in _DECAY_FLOORS:
         decay = np.maximum(solver.decay, floor)
-        path.append((settle(path[-1][0], decay, inputs, target) if (decay != path[-1][1]).any() else path[-1][0], decay))
+        path.append(
+            (settle(path[-1][0], decay, inputs, target) if (decay != path[-1][1]).any() else path[-1][0], decay)
+        )
     return path
 
 
-def settle(weights: np.ndarray, decay: np.ndarray, inputs: np.ndarray, target: np.ndarray, epochs: int = 8) -> np.ndarray:
+def settle(
+    weights: np.ndarray, decay: np.ndarray, inputs: np.ndarray, target: np.ndarray, epochs: int = 8
+) -> np.ndarray:
     solver = LevenbergMarquardt(weights, inputs, target)
     solver.decay = decay
     deque(islice(solver, epochs + 1), maxlen=0)

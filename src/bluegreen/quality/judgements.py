@@ -19,7 +19,7 @@ from bluegreen.tables.values import is_missing, key_of, name_of, readings, text_
 
 MAX_ITEMS = 300
 _ROUNDING = 0.12  # people write 1/7 as 0.14 and 1/9 as 0.1
-_DATE = re.compile(r"\d+[-/. ][a-z]{3}.*|[a-z]{3}[-/. ]\d+|\d+月\d+日|\d+[-/.]\d+[-/.]\d+.*|[34]\d{4}", re.IGNORECASE)
+_DATE = re.compile(r"\d+[-/. ][a-z]{3}.*|[a-z]{3}[-/. ]\d+|\d+月\d+日|\d+([-/.])\d+\1\d+.*|[34]\d{4}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from bluegreen import progress
 from bluegreen.errors import InputError
 from bluegreen.files import PathLike, file_safe, write_text
 from bluegreen.geo.raster import Raster
-from bluegreen.geo.tiles import grown
 from bluegreen.geo.reading import FileRaster
+from bluegreen.geo.tiles import grown
 from bluegreen.geo.vector import split_layer
 from bluegreen.notes import collect_notes, notify, repeat
 from bluegreen.quality.baseline import Baseline
@@ -172,7 +172,9 @@ def _atlas(city: Measured) -> Atlas:
     def cropped(rasters: dict[Any, Any]) -> dict[Any, Raster]:
         return {key: raster.on(site.grid.crop(window), categorical=True) for key, raster in rasters.items()}
 
-    changes = {path.stem.removeprefix("gain_loss_"): FileRaster(path) for path in sorted(city.change_folder.glob("*.tif"))}
+    changes = {
+        path.stem.removeprefix("gain_loss_"): FileRaster(path) for path in sorted(city.change_folder.glob("*.tif"))
+    }
     images = site.rasters if site.is_imagery else {}
     sizes = site.sizes.rows(window.row_off, window.height)
     return Atlas(site.place, sizes, site.legend, site.zones, *map(cropped, (city.maps.rasters, images, changes)))

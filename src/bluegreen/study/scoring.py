@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from bluegreen.errors import InputError, listing
+from bluegreen.errors import InputError, listing, suggestion
 from bluegreen.notes import notify
 from bluegreen.pattern.catalogue import PAPER_METRICS
 from bluegreen.pattern.evaluate import choose, names_at
@@ -44,25 +44,28 @@ def prepare_scoring(study: Study, sites: Sequence[Site]) -> Scoring:
     }
     panel = join_panels(panels) if panels else None
     system = _system(study, sites, panel)
-    classes = [name for site in sites for name in (*site.groups, *map(site.legend.name, site.legend.colours))]
+    classes = {name for site in sites for name in (*site.groups, *map(site.legend.name, site.legend.colours))}
     from_maps = {}
     for name in filter(None, (name for each in system.indicators for name in (each.name, each.denominator))):
         owner, _, metric = name.rpartition(" ")
-        if metric.upper() in names_at("class") and (owner := match_name(owner, classes) or ""):
-            from_maps[name] = owner, metric.upper()
-        else:
-            find_column(
-                name,
-                [*([] if panel is None else panel.columns), *(each.name for each in default_indicators() if sites)],
-                _SOURCE,
+        is_metric = bool(sites and owner) and metric.upper() in names_at("class")
+        if is_metric and (found := match_name(owner, classes)):
+            from_maps[name] = found, metric.upper()
+        elif is_metric and panel is None:
+            raise InputError(
+                f"The indicator '{name}' measures no class of the maps. {suggestion(owner, sorted(classes))}"
             )
+        else:
+            find_column(name, [] if panel is None else panel.columns, _SOURCE)
     for owner in {owner for owner, _ in from_maps.values() if not any(site.groups.get(owner, True) for site in sites)}:
         raise InputError(
             f"The indicators measure {owner}, but [classes] lists nothing as {owner}. Add it, or drop them."
         )
     if study.model.target is not None:
         find_column(study.model.target, [] if panel is None else panel.columns, _SOURCE)
-    for name in (name for changes in (*study.model.what_if.values(), study.model.limits or {}) for name in changes):
+    for name in (
+        name for names in (*map(list, study.model.what_if.values()), list(study.model.limits or {})) for name in names
+    ):
         find_column(name, system.names, "The index")
     matrices = [matrix for path in settings.judgements for matrix in read_judgements(path)]
     method = Method(

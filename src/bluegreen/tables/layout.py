@@ -1,5 +1,6 @@
 """Finding the title, the header and the body of a sheet, and which of its columns hold numbers."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -26,6 +27,14 @@ class Column:
     @property
     def is_numeric(self) -> bool:
         return bool(self.numbers.count() >= self.is_text.sum())
+
+    @property
+    def holds_value(self) -> pd.Series:
+        """Where there is a number, or a mistyped one that must not pass for a note."""
+        mistyped = [
+            cell for cell in self.cells[self.is_text].unique() if re.fullmatch(r"[-<>~]?\d[\w.,]{0,9}", text_of(cell))
+        ]
+        return self.numbers.notna() | self.cells.isin(mistyped) if mistyped else self.numbers.notna()
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,7 @@ def read_frame(source: TableLike, *, sheet: str | None = None, decimal: str | No
     """A table's own rows and columns, with numbers as floats and everything else as text."""
     layout = find_layout(_data_sheet(source, sheet), _checked_mark(decimal))
     numeric = [column for column in layout.columns if column.is_numeric]
-    has_number = pd.concat([column.numbers.notna() for column in numeric], axis=1).any(axis=1)
+    has_number = pd.concat([column.holds_value for column in numeric], axis=1).any(axis=1)
     first = layout.columns[0]
     totals = first.cells.isin([cell for cell in first.cells[first.is_text].unique() if means(cell, "total")])
     rows = has_number.index[has_number & ~totals]

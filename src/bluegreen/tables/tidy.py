@@ -132,7 +132,7 @@ def _is_label(column: Column, columns: list[Column]) -> bool:
 
 def _data_rows(layout: Layout, data: list[Column], year_column: Column | None) -> pd.Index:
     """Rows with a number. Notes and section headings have none, and a total is no place or year."""
-    has_number = pd.Series(np.logical_or.reduce([column.numbers.notna() for column in data]), data[0].cells.index)
+    has_number = pd.Series(np.logical_or.reduce([column.holds_value for column in data]), data[0].cells.index)
     totals = pd.Series(False, has_number.index)
     for column in filter(None, {layout.columns[0], year_column}):
         totals |= column.cells.isin([cell for cell in column.cells[column.is_text].unique() if means(cell, "total")])

@@ -26,7 +26,9 @@ _YEAR = re.compile(
     r"(?:FY|YR|Y|X)? ?(\d{4})(?:\.0+)?(?: ?年[度末底]?|[-/]\d\d| ?\[YR\d{4}\]| ?\(?[perf]\)?)?", re.IGNORECASE
 )
 _DATE = re.compile(
-    r"(\d{4})[-/.年]\d\d?[-/.月]\d\d?日?(?:[ T].*)?|(?:\d\d?|[a-z]{3,9})[-/. ]+(?:\w{1,9}[-/., ]+)?(\d{4})", re.I
+    r"(\d{4})[-/.年]\d\d?[-/.月]\d\d?日?(?:[ T].*)?"
+    r"|(?:\d\d?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})[-/. ]+(?:\w{1,9}[-/., ]+)?(\d{4})",
+    re.I,
 )
 _CJK_GAP = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
 
