@@ -42,6 +42,11 @@ if TYPE_CHECKING:
     from bluegreen.quality.uncertainty import uncertainty as uncertainty
     from bluegreen.quality.weights import critic_weights as critic_weights
     from bluegreen.quality.weights import entropy_weights as entropy_weights
+    from bluegreen.satellite.catalogue import Source as Source
+    from bluegreen.satellite.fetch import fetch as fetch
+    from bluegreen.satellite.prepare import align as align
+    from bluegreen.satellite.prepare import prepare as prepare
+    from bluegreen.satellite.stated import Calibration as Calibration
     from bluegreen.study.demo import run_demo as run_demo
     from bluegreen.study.result import StudyResult as StudyResult
     from bluegreen.study.run import run_study as run_study
@@ -74,6 +79,10 @@ _MODULES = {
     "quality.scenarios": ["seek_level", "what_if"],
     "quality.uncertainty": ["uncertainty"],
     "quality.weights": ["critic_weights", "entropy_weights"],
+    "satellite.catalogue": ["Source"],
+    "satellite.fetch": ["fetch"],
+    "satellite.prepare": ["align", "prepare"],
+    "satellite.stated": ["Calibration"],
     "study.demo": ["run_demo"],
     "study.result": ["StudyResult"],
     "study.run": ["run_study"],

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from importlib.util import find_spec
 
 
 class InputError(ValueError):
@@ -22,6 +23,11 @@ def suggestion(name: object, known: Iterable[object]) -> str:
     if nearest:
         return f"Did you mean '{by_folded[nearest[0]]}'?"
     return f"Choose from: {listing(by_folded.values(), 24)}."
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise InputError(f'This needs the extra "{extra}". In bluegreen\'s folder, run: pip install ".[{extra}]"')
 
 
 def require_choice(what: str, value: object, known: Iterable[object]) -> None:

@@ -27,7 +27,8 @@ def read_text(path: PathLike) -> str:
     from charset_normalizer import from_path
 
     encodings = ["utf_8", "utf_16", "gb18030", "cp1252"]
-    text = from_path(existing_file(path), cp_isolation=encodings, threshold=1.0).best()
+    readings = from_path(existing_file(path), cp_isolation=encodings, threshold=1.0)
+    text = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
     if text is None:
         raise InputError(f"{path} is not a text file. Save it as UTF-8.")
     return str(text)

@@ -63,6 +63,13 @@ def test_real_city_tables(data, name, place, heading, year, value):
     assert rows["value"].iloc[0] == pytest.approx(value, rel=1e-4)
 
 
+@given(st.text("ëéäçîâ留独兰截绵阳", min_size=2, max_size=8))
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path_factory, name):
+    path = tmp_path_factory.mktemp("t") / "t.csv"
+    path.write_text(f"place,year,x\n{name},2020,1\n", "utf-8")
+    assert read_table(path)["place"].tolist() == [name]
+
+
 def test_the_same_statistics_as_csv_and_as_xls_agree(data):
     csv, xls = (read_table(data / "tables" / "cities" / name) for name in ("nbs_shanghai_gbk.csv", "nbs_shanghai.xls"))
     assert len(csv) == 246

@@ -1,5 +1,6 @@
 """Options that several commands share, so that they are spelt and explained alike."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -29,6 +30,19 @@ def numbers(text: str | None, option: str) -> list[float]:
         return [float(part) for part in items(text)]
     except ValueError:
         raise InputError(f"{option} is '{text}'. Give numbers with commas between them.") from None
+
+
+def whole_numbers(text: str | None, option: str, wrap_at: int | None = None) -> list[int]:
+    """A list such as 2018,2020-2022. With `wrap_at` 12, 11-2 is 11, 12, 1, 2."""
+    found: list[int] = []
+    for part in items(text):
+        if (ends := re.fullmatch(r"(\d{1,4})(?:\s*[-–]\s*(\d{1,4}))?", part)) is None:
+            raise InputError(f"{option} is '{text}'. Give numbers or ranges, as in 6-9 or 2018,2020.")
+        first, last = int(ends[1]), int(ends[2] or ends[1])
+        found += (
+            [*range(first, wrap_at + 1), *range(1, last + 1)] if wrap_at and last < first else range(first, last + 1)
+        )
+    return found
 
 
 def groups(texts: list[str] | None) -> dict[str, list[str]]:

@@ -68,8 +68,17 @@ class Grid:
 
     def window_under(self, other: "Grid", margin: int = 0) -> Window | None:
         """The cells that lie under another grid, whatever its coordinate system."""
-        same = self.crs == other.crs or not (self.crs and other.crs)
-        return self.window_over(other.bounds if same else transform_bounds(other.crs, self.crs, *other.bounds), margin)
+        return self.window_over(other.bounds_in(self.crs), margin)
+
+    def spanning(self, bounds: Bounds) -> "Grid":
+        """The same cells, over a box that may reach beyond this grid."""
+        left, top, right, bottom = (round(edge, 6) for edge in _box_through(~self.transform, bounds))
+        column, row = math.floor(left), math.floor(top)
+        return self.crop(Window(column, row, math.ceil(right) - column, math.ceil(bottom) - row))
+
+    def bounds_in(self, crs: CRS | None) -> Bounds:
+        same = self.crs == crs or not (self.crs and crs)
+        return self.bounds if same else transform_bounds(self.crs, crs, *self.bounds)
 
     def offset_in(self, other: "Grid") -> tuple[int, int] | None:
         """The row and column of this grid's first cell in the other, if their cells coincide."""
@@ -80,6 +89,15 @@ class Grid:
         corners = [(0, 0), (self.width, 0), (0, self.height)]
         aligned = all(math.dist(relative @ (x, y), (x + column, y + row)) < 0.01 for x, y in corners)
         return (row, column) if aligned else None
+
+
+def north_up(bounds: Bounds, cell: float, crs: CRS | None) -> Grid:
+    """Square cells over a box, with their corners on multiples of their size."""
+    return Grid(1, 1, Affine(cell, 0, 0, 0, -cell, 0), crs).spanning(bounds)
+
+
+def utm_zone(longitude: float, latitude: float) -> CRS:
+    return CRS.from_epsg((32601 if latitude >= 0 else 32701) + int((longitude + 180) % 360 // 6))
 
 
 LOCAL_METRES = CRS.from_wkt('LOCAL_CS["Image coordinates",UNIT["metre",1]]')

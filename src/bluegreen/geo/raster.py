@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from affine import Affine
 from rasterio.enums import Resampling
 from rasterio.errors import WindowError
 from rasterio.warp import reproject
@@ -111,6 +112,9 @@ class Regridded(Raster):
             row, column = self._offset
             return self._source.read(Window(window.col_off + column, window.row_off + row, window.width, window.height))
         target = self.grid.crop(window)
+        relative = ~self._source.grid.transform @ target.transform
+        if self._categorical and self._source.grid.crs == target.crs and relative.b == relative.d == 0:
+            return self._nearest(relative, window)
         under = self._source.grid.window_under(target, margin=2)
         if under is None:
             return self._blank(window)
@@ -128,9 +132,17 @@ class Regridded(Raster):
             dst_crs=target.crs or origin.crs or LOCAL_METRES,
             src_nodata=np.nan,
             dst_nodata=np.nan,
-            resampling=Resampling["nearest" if self._categorical else "average" if shrinks else "bilinear"],
+            resampling=Resampling["nearest" if self._categorical else "average" if shrinks else "cubic"],
         )
         return Pixels(np.nan_to_num(warped).astype(self.dtype, copy=False), np.asarray(np.isfinite(warped).all(axis=0)))
+
+    def _nearest(self, relative: Affine, window: Window) -> Pixels:
+        """On parallel grids, picking rows and columns is many times faster than warping."""
+        columns = np.floor(relative.c + relative.a * (np.arange(window.width) + 0.5) + 1e-6).astype(int)
+        rows = np.floor(relative.f + relative.e * (np.arange(window.height) + 0.5) + 1e-6).astype(int)
+        left, top = int(columns.min()), int(rows.min())
+        under = self._source.read(Window(left, top, int(np.ptp(columns)) + 1, int(np.ptp(rows)) + 1))
+        return Pixels(*(part.take(columns - left, axis=-1).take(rows - top, axis=-2) for part in under))
 
 
 class BandChoice(Raster):
@@ -146,12 +158,13 @@ class BandChoice(Raster):
 
 
 class Stack(Raster):
-    """The bands of several rasters on one grid."""
+    """The bands of several rasters, on the finest of their grids."""
 
-    def __init__(self, layers: Sequence[Raster], grid: Grid) -> None:
-        self._layers = [layer.on(grid) for layer in layers]
+    def __init__(self, layers: Sequence[Raster], names: Sequence[str] = (), *, nearest: bool = False) -> None:
+        grid = max((layer.grid for layer in layers), key=lambda grid: grid.width * grid.height)
+        self._layers = [layer.on(grid, categorical=nearest) for layer in layers]
         self.name, self.grid = layers[0].name, grid
-        self.bands = tuple(band for layer in layers for band in layer.bands)
+        self.bands = tuple(names) or tuple(band for layer in layers for band in layer.bands)
         self.dtype = np.result_type(*(layer.dtype for layer in self._layers))
 
     def _read_inside(self, window: Window) -> Pixels:

@@ -36,8 +36,11 @@ if "GDAL_CACHEMAX" not in os.environ:
 
 
 class FileRaster(Raster):
-    def __init__(self, path: PathLike) -> None:
-        self.path, self.name = existing_file(path).absolute(), str(path)
+    def __init__(self, path: PathLike, member: str | None = None, *, scaled: bool = True) -> None:
+        """`member` is a file inside the zip or tar at `path`. Unless `scaled`, values come as they are stored."""
+        self.path, self.name = existing_file(path).absolute(), f"{path}/{member}" if member else str(path)
+        system = "vsizip" if self.path.suffix.lower() == ".zip" else "vsitar"
+        self._address = f"/{system}/{{{self.path}}}/{member}" if member else self.path
         self._idle: list[Any] = []
         self._lock = threading.Lock()
         with self._dataset(describing=True) as dataset:
@@ -48,7 +51,7 @@ class FileRaster(Raster):
             self._nodata = [dataset.nodatavals[index - 1] for index in self._indexes]
             self._has_mask = dataset.mask_flag_enums[0] == [MaskFlags.per_dataset]
             self._scaling = np.array([dataset.scales, dataset.offsets], np.float32)[:, np.array(self._indexes) - 1]
-            self._is_scaled = bool((self._scaling != [[1], [0]]).any())
+            self._is_scaled = scaled and bool((self._scaling != [[1], [0]]).any())
             self.dtype = np.dtype(np.float32 if self._is_scaled else dataset.dtypes[0])
             self._is_photo = self.dtype == np.uint8 and len(self._indexes) == 3
             self.bands = tuple(_band_name(dataset, index, self._is_photo) for index in self._indexes)
@@ -67,7 +70,7 @@ class FileRaster(Raster):
         try:
             with rasterio.Env():  # without it, GDAL prints its warnings
                 with self._lock:
-                    dataset = self._idle.pop() if self._idle else rasterio.open(self.path, **options)
+                    dataset = self._idle.pop() if self._idle else rasterio.open(self._address, **options)
                 yield dataset
         except RasterioError as error:
             raise InputError(
@@ -114,8 +117,7 @@ def open_raster(
         raise InputError("No raster was given. Name at least one file.")
     else:
         layers = [open_raster(layer) for layer in source]
-        finest = max((layer.grid for layer in layers), key=lambda grid: grid.width * grid.height)
-        raster = Stack(layers, finest) if len(layers) > 1 else layers[0]
+        raster = Stack(layers) if len(layers) > 1 else layers[0]
     if bands:
         if len(bands) != len(raster.bands):
             raise InputError(

@@ -1,5 +1,6 @@
 """Users' points, lines and polygons, brought to a grid."""
 
+import os
 import warnings
 from pathlib import Path
 from typing import TypeAlias
@@ -28,6 +29,11 @@ def split_layer(source: PathLike) -> tuple[Path, str | None]:
     """`city.gpkg#parks` is the layer `parks` of that file."""
     path, _, layer = str(source).rpartition("#")
     return (Path(path), layer) if path and not Path(source).exists() else (Path(source), None)
+
+
+def is_vector(source: object) -> bool:
+    is_path = isinstance(source, str | os.PathLike)
+    return split_layer(source)[0].suffix.lower() in VECTOR_SUFFIXES if is_path else isinstance(source, gpd.GeoDataFrame)  # type: ignore[arg-type]
 
 
 def read_vector(source: VectorLike, grid: Grid | None = None) -> gpd.GeoDataFrame:

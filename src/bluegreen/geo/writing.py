@@ -17,7 +17,8 @@ from bluegreen.geo.grid import Grid
 from bluegreen.geo.legend import Legend
 from bluegreen.geo.raster import ArrayRaster, Raster
 from bluegreen.geo.reading import CLASS_NAMES_TAG, FileRaster
-from bluegreen.geo.tiles import BLOCK
+from bluegreen.geo.tiles import BLOCK, tiles
+from bluegreen.workers import Workers
 
 GEOTIFF = (".tif", ".tiff")
 
@@ -43,10 +44,12 @@ class RasterOutput:
         nodata: float | None,
         bands: Sequence[str] = ("",),
         legend: Legend | None = None,
+        scaling: tuple[float, float] | None = None,
         threads: int = 1,
     ) -> None:
         self._path, self._grid, self._dtype, self._nodata = path, grid, np.dtype(dtype), nodata
         self._bands, self._legend, self._threads = tuple(bands), legend or Legend(), threads
+        self._scaling = scaling  # what a stored value is multiplied by, and what is then added
         self._array = np.zeros((len(bands), *grid.shape) if path is None else 0, dtype)
 
     def __enter__(self) -> Self:
@@ -66,6 +69,9 @@ class RasterOutput:
     def raster(self) -> Raster:
         if self._path is not None:
             return FileRaster(self._path)
+        if self._scaling:
+            values = np.where(self._array == self._nodata, np.nan, self._array * self._scaling[0] + self._scaling[1])
+            return ArrayRaster(values.astype(np.float32), self._grid, bands=self._bands)
         return ArrayRaster(self._array, self._grid, nodata=self._nodata, bands=self._bands, legend=self._legend)
 
     @contextmanager
@@ -88,11 +94,14 @@ class RasterOutput:
                 blockysize=BLOCK,
                 compress="deflate",
                 zlevel=1,
+                interleave="pixel" if self._bands[:3] == ("red", "green", "blue") else "band",
                 bigtiff="if_safer",
                 num_threads=self._threads,
                 **({} if self._bands[:3] == ("red", "green", "blue") else {"photometric": "minisblack"}),
             ) as dataset:
                 dataset.descriptions = self._bands
+                if self._scaling:
+                    dataset.scales, dataset.offsets = ([part] * len(self._bands) for part in self._scaling)
                 if legend.names:
                     dataset.update_tags(**{CLASS_NAMES_TAG: json.dumps(legend.names)})
                 if legend.colours and self._dtype in (np.uint8, np.uint16):
@@ -103,6 +112,17 @@ class RasterOutput:
             else:
                 # The sidecar of an older file of this name would lend its classes and statistics to the new one.
                 Path(f"{path}.aux.xml").unlink(missing_ok=True)
+
+
+def write_raster(raster: Raster, out: PathLike | None, workers: Workers, label: str) -> Raster:
+    """Any raster of measurements, as floats."""
+    todo = tiles(raster.grid, 4 * BLOCK)
+    with RasterOutput(out, raster.grid, np.float32, nodata=np.nan, bands=raster.bands, threads=workers.count) as output:
+        for tile, (values, valid) in zip(
+            todo, workers.map(raster.read, [tile.window for tile in todo], label), strict=True
+        ):
+            output.write(tile.window, np.where(valid, values, np.float32(np.nan)))
+    return output.raster()
 
 
 def _write_category_names(path: Path, legend: Legend) -> None:

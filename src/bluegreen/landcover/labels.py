@@ -1,6 +1,5 @@
 """Training labels, from shapes or from a raster, as a sample of cells on an image's grid."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -22,13 +21,12 @@ from bluegreen.geo.reading import RasterLike, open_raster
 from bluegreen.geo.series import Renumbered
 from bluegreen.geo.tiles import Tile, tiles
 from bluegreen.geo.vector import (
-    VECTOR_SUFFIXES,
     VectorLike,
     describe,
     find_field,
+    is_vector,
     read_vector,
     require_field,
-    split_layer,
 )
 from bluegreen.notes import notify
 from bluegreen.tables.values import text_of, year_of
@@ -59,8 +57,7 @@ class Labels:
 def read_labels(
     source: LabelsLike, grid: Grid, field: str = "class", rename: Mapping[str, str] | None = None
 ) -> Labels:
-    suffix = split_layer(source)[0].suffix.lower() if isinstance(source, str | os.PathLike) else ""
-    if isinstance(source, gpd.GeoDataFrame) or suffix in VECTOR_SUFFIXES:
+    if is_vector(source):
         return _of_shapes(source, grid, field, rename)
     raster = open_raster(source)
     if len(raster.bands) != 1:

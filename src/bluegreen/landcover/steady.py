@@ -19,7 +19,7 @@ from bluegreen.landcover.mapping import sieve_halo, without_specks
 from bluegreen.workers import Workers
 
 _SURE = 95  # percent
-_TALLIES = ["cells", "filled", "steadied", "unlike", "passing"]
+_TALLIES = ["cells", "filled", "steadied", "unlike", "passing", "clear"]
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,8 @@ def steady(
     """Write each year's final map. The table gives, by year, the percentage of the study area that was:
 
     `filled` from the nearest clear year; `steadied`, as a doubtful class between two years that agree on another;
-    `unlike` every class; and `passing`, which is like steadied but so sure that it was kept.
+    `unlike` every class; and `passing`, which is like steadied but so sure that it was kept; and
+    `clear` in that year's own image.
     """
     grid, values = next(iter(years.values())).classes.grid, np.array(sorted(legend.colours))
     dtype, nodata = class_storage(values.tolist())
@@ -79,6 +80,7 @@ def _steady_tile(
         stack[index] = without_specks(stack[index], least_cells)
     inner = (slice(None), *tile.inner)
     grid = next(iter(years.values())).classes.grid.crop(tile.window)
-    counted = (stack[inner] > 0) & (True if boundary is None else inside(boundary, grid))
-    flags = (stack > 0, seen == 0, steadied, unlike == 1, odd_one_out & ~steadied)
-    return stack[inner], np.array([(flag[inner] & counted).sum(axis=(1, 2)) for flag in flags]).T
+    mapped = stack[inner] > 0
+    area = mapped if boundary is None else np.broadcast_to(inside(boundary, grid), mapped.shape)
+    flags = (stack >= 0, (seen == 0) & (stack > 0), steadied, unlike == 1, odd_one_out & ~steadied, seen > 0)
+    return stack[inner], np.array([(flag[inner] & area).sum(axis=(1, 2)) for flag in flags]).T

@@ -74,8 +74,9 @@ def _matrices(cells: np.ndarray, source: str, titles: tuple[str, ...]) -> list[J
 def _block_at(keys: list[list[str]], row: int) -> tuple[int, list[int], list[int]] | None:
     """If this row heads a matrix: the column of names down its side, and each item's row and column."""
     heads = {key: column for column, key in enumerate(keys[row]) if key}
-    for side in range(min(len(keys[row]), 4) if len(heads) > 1 else 0):
-        wanted = {key: column for key, column in heads.items() if column > side}
+    last = len(keys[row]) - 1
+    for side in [*range(min(last, 4)), last] if len(heads) > 1 else []:
+        wanted = {key: column for key, column in heads.items() if column > side or column < side == last}
         lines: dict[str, int] = {}
         for line in range(row + 1, len(keys)):
             if keys[line][side] in wanted and keys[line][side] not in lines:
@@ -99,7 +100,9 @@ def _require_complete(cells: np.ndarray, row: int, block: tuple[int, list[int], 
         raise InputError(
             f"{source} compares {len(lines)} items, and the limit is {MAX_ITEMS}. Group them in a hierarchy."
         )
-    results = re.compile(r"weights?|priorit.*|w|wi|sum|total|cr|ci|notes?|comments?|权重.*|合计|备注", re.IGNORECASE)
+    results = re.compile(
+        r"weights?|priorit.*|w|wi|sum|total|cr|ci|notes?|comments?|remarks?|权重.*|合计|备注", re.IGNORECASE
+    )
     across = [cells[row, column] for column in range(side + 1, cells.shape[1]) if column not in columns]
     others = (line for line in range(row + 1, min(lines[-1] + 2, len(cells))) if line not in lines)
     down = [cells[line, side] for line in others if any(readings(cells[line, column]) for column in columns[1:])]

@@ -20,6 +20,7 @@ from bluegreen.notes import Note, collect_notes, notify, repeat
 from bluegreen.study.cache import Cache, stage_key
 from bluegreen.study.settings import Classes
 from bluegreen.study.sites import Site
+from bluegreen.study.sources import match_years
 from bluegreen.workers import SERIAL, Workers
 
 _SMALL_IMAGE = 4_000_000
@@ -36,7 +37,9 @@ class Maps:
 
 def make_maps(site: Site, classes: Classes, seed: int, cache: Cache, workers: Workers) -> Maps:
     if site.is_imagery:
-        years = _classify_years(site, seed, cache, workers)
+        images, keys = match_years(site.settings, site.rasters, cache, workers)
+        site = replace(site, rasters=images)
+        years = _classify_years(site, keys, seed, cache, workers)
         key = stage_key("steady", [folder.name for folder, _ in years.values()], classes, site.settings.boundary)
         folder, rows = cache.stage(key, partial(_steady, site, years, workers))
     else:
@@ -45,25 +48,27 @@ def make_maps(site: Site, classes: Classes, seed: int, cache: Cache, workers: Wo
     return Maps(key, folder, {year: FileRaster(folder / f"{year}.tif") for year in site.rasters}, pd.DataFrame(rows))
 
 
-def _classify_years(site: Site, seed: int, cache: Cache, workers: Workers) -> dict[int, tuple[Path, Any]]:
+def _classify_years(
+    site: Site, keys: dict[int, str], seed: int, cache: Cache, workers: Workers
+) -> dict[int, tuple[Path, Any]]:
     imagery, years = site.settings.imagery, list(site.rasters)
     options = Options(imagery.method, imagery.min_area_m2, seed=seed)
     if options.method == "auto" and site.labels is not None and site.sizes.typical_m < COARSE_M:
         # Pixels and regions give different patches, so the first year chooses for all.
-        (_, first), _ = _classify_year(site, options, cache, workers, years[0])
+        (_, first), _ = _classify_year(site, keys, options, cache, workers, years[0])
         options = replace(options, method=first["method"])
     if site.grid.width * site.grid.height < _SMALL_IMAGE:
         results = list(
-            workers.map(partial(_classify_year, site, options, cache, SERIAL), years, "Classifying the years")
+            workers.map(partial(_classify_year, site, keys, options, cache, SERIAL), years, "Classifying the years")
         )
     else:
-        results = [_classify_year(site, options, cache, workers, year) for year in years]
+        results = [_classify_year(site, keys, options, cache, workers, year) for year in years]
     repeat([note for _, notes in results for note in notes])
     return {year: stage for year, (stage, _) in zip(years, results, strict=True)}
 
 
 def _classify_year(
-    site: Site, options: Options, cache: Cache, workers: Workers, year: int
+    site: Site, keys: dict[int, str], options: Options, cache: Cache, workers: Workers, year: int
 ) -> tuple[tuple[Path, Any], list[Note]]:
     def build(folder: Path) -> dict[str, Any]:
         labels = site.labels and site.labels.of_year(year)
@@ -74,8 +79,7 @@ def _classify_year(
     key = stage_key(
         "classify",
         year,
-        imagery.years[year],
-        imagery.bands,
+        keys[year],
         imagery.training,
         imagery.field,
         imagery.rename,

@@ -3,7 +3,9 @@
 import json
 import platform
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -33,6 +35,7 @@ from bluegreen.study.result import StudyResult
 from bluegreen.study.scoring import Scoring, grade_study, joined_values, prepare_scoring
 from bluegreen.study.settings import Study, named_files, read_study
 from bluegreen.study.sites import Site, open_site
+from bluegreen.study.sources import is_ready, make_image, stand_in
 from bluegreen.version import __version__
 from bluegreen.workers import Jobs, Workers, start_workers
 
@@ -102,9 +105,7 @@ def open_study(path: PathLike, out: Path, refit: bool = False, seed: int | None 
         study = study if seed is None else study.model_copy(update={"seed": seed})
         files = list(dict.fromkeys([Path(path), *(split_layer(file)[0] for file in named_files(study))]))
         check_folder(out, files)
-        sites = _each_city(
-            study.mapped_cities, lambda place, city: open_site(place, city, study.classes, len(study.cities) > 1)
-        )
+        sites = _each_city(study.mapped_cities, lambda place, city: _open(study, place, partial(stand_in, city)))
         stored = study.index.baseline or out / "baseline.json"
         baseline = Baseline.load(stored) if not refit and (study.index.baseline or stored.exists()) else None
         return Opened(study, files, sites, prepare_scoring(study, sites), baseline)
@@ -113,13 +114,19 @@ def open_study(path: PathLike, out: Path, refit: bool = False, seed: int | None 
 def grade_opened(opened: Opened, cache: Cache, workers: Workers) -> Graded:
     study, scoring = opened.study, opened.scoring
 
-    def map_and_measure(_: str, site: Site) -> Measured:
+    def map_and_measure(place: str, site: Site) -> Measured:
+        if site.is_imagery and not all(is_ready(site.settings, year) for year in site.rasters):
+            site = _open(study, place, partial(make_image, site.settings, cache, workers))
         maps = make_maps(site, study.classes, study.seed, cache, workers)
         return Measured(site, maps, *measure(site, maps, scoring.metrics, cache, workers))
 
     cities = _each_city({site.place: site for site in opened.sites}, map_and_measure)
     known, absent = joined_values(scoring, pd.concat(city.tables["metrics"] for city in cities) if cities else None)
     return Graded(study, scoring, cities, known, grade_study(scoring, known, absent, opened.baseline))
+
+
+def _open(study: Study, place: str, make: Callable[[int], Raster]) -> Site:
+    return open_site(place, study.mapped_cities[place], study.classes, len(study.cities) > 1, make)
 
 
 def _each_city(cities: dict[str, Any], stage: Any) -> list[Any]:
@@ -177,7 +184,9 @@ def _atlas(city: Measured) -> Atlas:
     }
     images = site.rasters if site.is_imagery else {}
     sizes = site.sizes.rows(window.row_off, window.height)
-    return Atlas(site.place, sizes, site.legend, site.zones, *map(cropped, (city.maps.rasters, images, changes)))
+    return Atlas(
+        site.place, sizes, site.legend, site.zones, cropped(city.maps.rasters), cropped(images), cropped(changes)
+    )
 
 
 def _write_maps(graded: Graded, folder: Path) -> None:

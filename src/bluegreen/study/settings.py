@@ -31,6 +31,11 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
+def _as_years(value: Any) -> Any:
+    ends = re.fullmatch(r"(\d{4}) *[-–] *(\d{4})", value) if isinstance(value, str) else None
+    return list(range(int(ends[1]), int(ends[2]) + 1)) if ends else _as_list(value)
+
+
 def _as_file(value: Any) -> Any:
     return {"file": value} if isinstance(value, str) else value
 
@@ -62,8 +67,25 @@ class Districts(Section):
     field: str | None = key(None, "The field that names them.")
 
 
+class Fetch(Section):
+    years: Annotated[list[Year], BeforeValidator(_as_years)] = key(
+        ..., 'The years to download, as a list or as "2018-2024".'
+    )
+    satellite: Literal["sentinel-2", "landsat"] = key("sentinel-2", "10 m since 2017, or 30 m since 1984.")
+    catalogue: str | None = key(None, "earth-search, planetary-computer or a STAC URL.")
+    collection: str | None = key(None, "The catalogue's name for the collection, if unusual.")
+    max_cloud: float = key(60, "Pass over scenes with more percent of cloud.")
+    max_scenes: int = key(8, "Use this many of the clearest scenes a year.")
+
+
 class Imagery(Section):
-    years: dict[Year, Files] = key({}, "Each year's image, or a list of its band files.")
+    years: dict[Year, Files] = key({}, "Each year's image, band files, satellite products or folder of drone photos.")
+    fetch: Fetch | None = key(None, "Years to download, as in the section below.")
+    months: list[Annotated[int, Field(ge=1, le=12)]] = key([], "Use satellite scenes of these months only, in order.")
+    align: bool = key(True, "Move each year's image onto the latest, if it is 0.3 cells or more off.")
+    normalise: bool | None = key(
+        None, "Match brightness to the latest year. By default, only raw numbers without samples."
+    )
     bands: Names = key([], "The bands' names in order, where the files do not state them.")
     training: File | None = key(None, "Sample shapes or a raster of labels. Without them, spectral indices are used.")
     field: str = key("class", "The samples' field of classes. A field `year` ties a sample to one year.")
@@ -123,11 +145,13 @@ class City(Section):
 
     @property
     def years(self) -> list[int]:
-        return sorted({*self.imagery.years, *self.landcover.years})
+        return sorted(
+            {*self.imagery.years, *self.landcover.years, *(self.imagery.fetch.years if self.imagery.fetch else ())}
+        )
 
     @model_validator(mode="after")
     def _one_kind_of_source(self) -> Self:
-        if self.imagery.years and self.landcover.years:
+        if (self.imagery.years or self.imagery.fetch) and self.landcover.years:
             raise ValueError("maps made by different methods do not compare, so give imagery or landcover, not both")
         return self
 

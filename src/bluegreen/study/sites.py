@@ -1,5 +1,6 @@
 """One study area's rasters and shapes, opened and checked before any long work."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +22,7 @@ from bluegreen.landcover.palette import coloured
 from bluegreen.landcover.spectral import INDEX_CLASSES, require_index_bands, standard_names
 from bluegreen.notes import collect_notes, notify
 from bluegreen.study.settings import City, Classes
+from bluegreen.study.sources import images_of
 
 
 @dataclass(frozen=True)
@@ -45,17 +47,15 @@ class Site:
         return self.zones[self.place]
 
 
-def open_site(place: str, city: City, classes: Classes, qualify_districts: bool) -> Site:
+def open_site(place: str, city: City, classes: Classes, qualify_districts: bool, make: Callable[[int], Raster]) -> Site:
+    """`make` gives the image of a year that the study names no finished one for."""
     imagery = city.imagery
     if city.landcover.years:
         rasters = on_one_legend(
             {year: open_raster(city.landcover.years[year], cell_size_m=city.cell_size_m) for year in city.years}
         )
     else:
-        rasters = {
-            year: open_raster(imagery.years[year], bands=imagery.bands, cell_size_m=city.cell_size_m)
-            for year in city.years
-        }
+        rasters = images_of(city, make)
     grid, sizes = _common_grid(rasters)
     boundary = None if city.boundary is None else read_boundary(city.boundary, grid)
     rasters = {year: raster.on(grid, categorical=bool(city.landcover.years)) for year, raster in rasters.items()}

@@ -1,6 +1,7 @@
 """A synthetic town that grows along a river, and pictures of it as a sensor would see it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from affine import Affine
@@ -74,7 +75,7 @@ def grow_town(rng: np.random.Generator) -> Town:
     for year in YEARS:
         built = built_in <= year
         park = built & is_park & ~is_street
-        layers = [
+        layers: list[tuple[np.ndarray, Any]] = [
             (built & (x < _STREET) & (along // _BLOCK % 4 == 0) & (lakes < 1.9), PAVING),  # bridges
             (is_water | (park & (chance < 0.08) & (in_block + 2 * ripple < 5)), WATER),
             (is_bank | park, np.where(crowns + 0.6 * ripple + 0.15 * (year - YEARS[0]) > 0.5, TREES, GRASS)),

@@ -122,6 +122,8 @@ def _is_label(column: Column, columns: list[Column]) -> bool:
     if not column.is_numeric or means(column.name, "code") or means(column.name, "unit"):
         return True
     numbers = column.numbers.dropna()
+    if column.name in ("place", "year") or (numbers.empty and means(column.name, "place")):
+        return True
     if len(column.heading) > 1 and re.fullmatch("[a-z]", column.heading[-1]) and len(numbers) < len(column.cells) / 10:
         return True  # a column of footnote marks
     if column is columns[0] and len(numbers) and (numbers % 1 == 0).all():

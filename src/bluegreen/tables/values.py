@@ -40,7 +40,7 @@ def text_of(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     text = re.sub(r'^="(.*)"$|^\'(?=[-=+@\d])', lambda match: match[1] or "", str(cell).strip())
-    return " ".join(re.sub("[\u200b-\u200f\ufeff]", "", text).split()).lstrip("·•◦ ")
+    return " ".join(re.sub("[\u200b\u200e\u200f\ufeff]", "", text).split()).lstrip("·•◦ ")
 
 
 def name_of(cell: Any) -> str:

@@ -1,0 +1,1 @@
+"""Satellite products to reflectance that compares between years."""

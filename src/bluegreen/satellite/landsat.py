@@ -1,0 +1,52 @@
+"""Landsat products, from their MTL file."""
+
+import datetime
+import re
+
+from bluegreen.errors import InputError, listing
+from bluegreen.geo.reading import open_raster
+from bluegreen.satellite.package import Member, matching
+from bluegreen.satellite.product import Product, per_radiance, sunlight
+from bluegreen.satellite.sensors import BANDS, LANDSAT
+
+METADATA = r".*_MTL\.txt"
+
+
+def read_landsat(metadata: Member, files: list[Member]) -> Product:
+    # A Level-2 file states its own values first, and then repeats the keys for the Level-1 product that it came from.
+    keys = dict(reversed(re.findall(r'(\w+) = "?([^"\r\n]*)', metadata.content().decode("latin-1"))))
+    try:
+        return _product(keys, metadata, [file for file in files if file.folder == metadata.folder])
+    except InputError:
+        raise
+    except (KeyError, ValueError) as error:
+        raise InputError(
+            f"{metadata} is not whole Landsat metadata ({error} is missing or wrong). Download it again."
+        ) from error
+
+
+def _product(keys: dict[str, str], metadata: Member, files: list[Member]) -> Product:
+    if keys["SPACECRAFT_ID"] not in LANDSAT or keys["SENSOR_ID"] == "MSS":
+        raise InputError(f"{metadata} is from {keys['SPACECRAFT_ID']} {keys['SENSOR_ID']}. Use TM, ETM+ or OLI.")
+    sensor, date = LANDSAT[keys["SPACECRAFT_ID"]], datetime.date.fromisoformat(keys["DATE_ACQUIRED"])
+    is_surface = keys.get("PROCESSING_LEVEL", "").startswith("L2")
+    sun = 1.0 if is_surface else sunlight(float(keys["SUN_ELEVATION"]), str(metadata))
+    wanted = [keys[f"FILE_NAME_BAND_{number}"] for number in sensor.band_ids]
+    bands = {}
+    for index, (band, number) in enumerate(zip(BANDS, sensor.band_ids, strict=True)):
+        for file in matching(re.escape(wanted[index]), files)[:1]:
+            if f"REFLECTANCE_MULT_BAND_{number}" in keys or not sensor.irradiance:
+                kind, factor = "REFLECTANCE", 1 / sun
+            else:
+                kind, factor = "RADIANCE", per_radiance(sensor.irradiance[index], date) / sun
+            bands[band] = (
+                file.raster(),
+                *(factor * float(keys[f"{kind}_{part}_BAND_{number}"]) for part in ("MULT", "ADD")),
+            )
+    if not bands:
+        raise InputError(f"{metadata} has no band files beside it. Looked for {listing(wanted)}.")
+    rasters, gains, offsets = zip(*bands.values(), strict=True)
+    layers = (("QA_PIXEL", "FILE_NAME_QUALITY_L1_PIXEL"), ("BQA", "FILE_NAME_BAND_QUALITY"))
+    quality = ((kind, file.raster()) for kind, key in layers for file in matching(re.escape(keys.get(key, "")), files))
+    name = metadata.name[: -len("_MTL.txt")]
+    return Product(name, date, open_raster(rasters, bands=list(bands)), gains, offsets, is_surface, next(quality, None))

@@ -1,0 +1,100 @@
+"""Downloads as they came, to one image of reflectance; and one image onto another."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bluegreen.errors import InputError, listing
+from bluegreen.files import PathLike, check_output
+from bluegreen.geo.grid import Grid
+from bluegreen.geo.reading import RasterLike, open_raster
+from bluegreen.geo.writing import GEOTIFF, write_raster
+from bluegreen.notes import notify
+from bluegreen.satellite.composite import Prepared, common_grid, views_path, write_composite
+from bluegreen.satellite.finding import find_products
+from bluegreen.satellite.matching import Match, match
+from bluegreen.satellite.package import Member, matching
+from bluegreen.satellite.product import Product
+from bluegreen.satellite.scene import Scene
+from bluegreen.satellite.stated import Calibration
+from bluegreen.workers import Jobs, start_workers
+
+if TYPE_CHECKING:
+    from bluegreen.geo.vector import VectorLike
+
+_MARGIN_CELLS = 32
+_PRODUCT_FILE = r"(|.*_)(B\d\d?|B8A|SCL|BQA|QA_PIXEL)(_\d0m)?\.tiff?"
+
+
+def prepare(
+    products: PathLike | Sequence[PathLike],
+    *,
+    calibration: Calibration | None = None,
+    boundary: "VectorLike | None" = None,
+    months: Sequence[int] = (),
+    correct: bool = True,
+    mask: bool = True,
+    out: PathLike | None = None,
+    jobs: Jobs = None,
+) -> Prepared:
+    """Reflectance with named bands from Landsat or Sentinel-2 products, STAC items, or images with a `calibration`.
+
+    Several scenes give their median, and a count of clear views in NAME_views.tif. `correct` subtracts haze from
+    Level-1 products, and `mask` hides cloud and shadow. `months` keeps only scenes of those months.
+    """
+    paths = [Path(products)] if isinstance(products, str | os.PathLike) else list(map(Path, products))
+    if out is not None:
+        check_output(out, paths, GEOTIFF)
+        check_output(views_path(out), paths)
+        if Path(out).exists() and matching(_PRODUCT_FILE, [Member(Path(out))]):
+            raise InputError(f"{out} looks like a product's own file. Choose another name for the output.")
+    found = in_season(find_products(paths, calibration or Calibration()), months)
+    grid, shape = common_grid([product.stored for product in found]), None
+    if boundary is not None:
+        from bluegreen.geo.zones import read_boundary
+
+        shape = read_boundary(boundary, grid)
+    with start_workers(jobs) as workers:
+        return write_composite(
+            [Scene(each, correct=correct, mask=mask) for each in found], around(shape, grid), shape, out, workers
+        )
+
+
+def around(shape: Any, grid: Grid) -> Grid:
+    window = None if shape is None else grid.window_over(shape.bounds, _MARGIN_CELLS)
+    return grid.crop(window) if window else grid
+
+
+def in_season(products: list[Product], months: Sequence[int]) -> list[Product]:
+    kept = [each for each in products if not months or each.date is None or each.date.month in months]
+    if not kept:
+        dates = listing(each.date for each in products)
+        raise InputError(f"No scene is from the months {listing(months)}. Their dates are: {dates}.")
+    dates_seen = [each.date for each in kept if each.date]
+    if dates_seen and (max(dates_seen) - min(dates_seen)).days > 366:
+        notify(
+            "inputs",
+            "The scenes from {first} to {last} are merged into one image.",
+            first=str(min(dates_seen)),
+            last=str(max(dates_seen)),
+        )
+    return kept
+
+
+def align(
+    image: RasterLike,
+    reference: RasterLike,
+    *,
+    shift: bool = True,
+    normalise: bool = True,
+    out: PathLike | None = None,
+    jobs: Jobs = None,
+) -> Match:
+    """An image on the reference's grid, moved to a fraction of a cell, with its brightness matched."""
+    if out is not None:
+        check_output(out, [image, reference], GEOTIFF)
+    with start_workers(jobs) as workers:
+        found = match(open_raster(image), open_raster(reference), align=shift, normalise=normalise)
+        return replace(found, image=write_raster(found.image, out, workers, "Aligning"))
