@@ -9,11 +9,18 @@ from typing import TYPE_CHECKING, Any
 from bluegreen.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from bluegreen.drone.balance import balance as balance
+    from bluegreen.drone.cameras import Camera as Camera
+    from bluegreen.drone.flight import plan_flight as plan_flight
+    from bluegreen.drone.lens import calibrate as calibrate
+    from bluegreen.drone.lens import undistort as undistort
+    from bluegreen.drone.mosaic import mosaic as mosaic
     from bluegreen.errors import InputError as InputError
     from bluegreen.geo.grid import Grid as Grid
     from bluegreen.geo.raster import ArrayRaster as ArrayRaster
     from bluegreen.geo.raster import Raster as Raster
     from bluegreen.geo.reading import open_raster as open_raster
+    from bluegreen.imaging.denoise import denoise as denoise
     from bluegreen.imaging.segment import segment as segment
     from bluegreen.landcover.accuracy import accuracy_sample as accuracy_sample
     from bluegreen.landcover.accuracy import map_accuracy as map_accuracy
@@ -54,10 +61,16 @@ if TYPE_CHECKING:
     from bluegreen.tables.reading import read_table as read_table
 
 _MODULES = {
+    "drone.balance": ["balance"],
+    "drone.cameras": ["Camera"],
+    "drone.flight": ["plan_flight"],
+    "drone.lens": ["calibrate", "undistort"],
+    "drone.mosaic": ["mosaic"],
     "errors": ["InputError"],
     "geo.grid": ["Grid"],
     "geo.raster": ["ArrayRaster", "Raster"],
     "geo.reading": ["open_raster"],
+    "imaging.denoise": ["denoise"],
     "imaging.segment": ["segment"],
     "landcover.accuracy": ["accuracy_sample", "map_accuracy"],
     "landcover.change": ["land_change"],

@@ -11,6 +11,10 @@ from bluegreen.errors import InputError, listing
 PathLike = str | os.PathLike[str]
 
 
+def as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
+
+
 def existing_file(path: PathLike) -> Path:
     path = Path(path)
     if path.is_dir():

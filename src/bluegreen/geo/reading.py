@@ -50,12 +50,27 @@ class FileRaster(Raster):
             self._indexes = [index for index in dataset.indexes if index != self._alpha]
             self._nodata = [dataset.nodatavals[index - 1] for index in self._indexes]
             self._has_mask = dataset.mask_flag_enums[0] == [MaskFlags.per_dataset]
-            self._scaling = np.array([dataset.scales, dataset.offsets], np.float32)[:, np.array(self._indexes) - 1]
+            self._scaling = np.array([dataset.scales, dataset.offsets])[:, np.array(self._indexes) - 1]
             self._is_scaled = scaled and bool((self._scaling != [[1], [0]]).any())
             self.dtype = np.dtype(np.float32 if self._is_scaled else dataset.dtypes[0])
             self._is_photo = self.dtype == np.uint8 and len(self._indexes) == 3
             self.bands = tuple(_band_name(dataset, index, self._is_photo) for index in self._indexes)
             self.legend = _legend(dataset)
+
+    @property
+    def has_one_scale(self) -> bool:
+        return not np.ptp(self._scaling, axis=1).any()
+
+    @property
+    def storage(self) -> dict[str, Any]:
+        """How the file keeps its gaps and scale, as keywords of `RasterOutput`."""
+        scale, offset = self._scaling[:, 0].tolist()
+        masking = "alpha" if self._alpha else "mask" if self._has_mask else None
+        return {
+            "nodata": self._nodata[0],
+            "masking": masking,
+            "scaling": None if (scale, offset) == (1, 0) else (scale, offset),
+        }
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_idle": [], "_lock": None}
@@ -96,7 +111,8 @@ class FileRaster(Raster):
             elif self._has_mask:
                 valid &= dataset.read_masks(1, window=window) > 0
         if self._is_scaled:
-            values = values.astype(np.float32) * self._scaling[0, :, None, None] + self._scaling[1, :, None, None]
+            scales, offsets = self._scaling.astype(np.float32)[..., None, None]
+            values = values.astype(np.float32) * scales + offsets
         return Pixels(values, valid)
 
 

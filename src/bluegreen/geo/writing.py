@@ -1,15 +1,17 @@
 """GeoTIFFs written tile by tile."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 from xml.etree import ElementTree
 
 import numpy as np
 import numpy.typing as npt
 import rasterio
+import rasterio.shutil
+from rasterio.enums import ColorInterp
 from rasterio.windows import Window
 
 from bluegreen.files import PathLike, staged
@@ -46,10 +48,14 @@ class RasterOutput:
         legend: Legend | None = None,
         scaling: tuple[float, float] | None = None,
         threads: int = 1,
+        masking: Literal["mask", "alpha"] | None = None,
+        copy_as: Mapping[str, Any] | None = None,
     ) -> None:
         self._path, self._grid, self._dtype, self._nodata = path, grid, np.dtype(dtype), nodata
         self._bands, self._legend, self._threads = tuple(bands), legend or Legend(), threads
         self._scaling = scaling  # what a stored value is multiplied by, and what is then added
+        self._masking, self._copy_as = masking, copy_as  # GDAL's options for a format that cannot take tiles
+        self._valid = np.ones(grid.shape if masking and path is None else 0, bool)
         self._array = np.zeros((len(bands), *grid.shape) if path is None else 0, dtype)
 
     def __enter__(self) -> Self:
@@ -60,11 +66,20 @@ class RasterOutput:
     def __exit__(self, *error: Any) -> None:
         self._file.__exit__(*error)
 
-    def write(self, window: Window, values: np.ndarray) -> None:
+    def write(self, window: Window, values: np.ndarray, valid: np.ndarray | None = None) -> None:
+        """`valid` is needed with `masking`. Otherwise gaps must hold the nodata value."""
+        values = values.reshape(-1, *values.shape[-2:])
         if self._dataset is None:
             self._array[(slice(None), *window.toslices())] = values
-        else:
-            self._dataset.write(values.reshape(-1, *values.shape[-2:]), window=window)
+            if self._masking:
+                self._valid[window.toslices()] = valid
+            return
+        self._dataset.write(values, list(range(1, len(values) + 1)), window=window)
+        if self._masking == "mask":
+            self._dataset.write_mask(valid, window=window)
+        elif self._masking == "alpha":
+            opaque = np.asarray(valid, self._dtype) * np.iinfo(self._dtype.name).max
+            self._dataset.write(opaque, len(values) + 1, window=window)
 
     def raster(self) -> Raster:
         if self._path is not None:
@@ -72,19 +87,25 @@ class RasterOutput:
         if self._scaling:
             values = np.where(self._array == self._nodata, np.nan, self._array * self._scaling[0] + self._scaling[1])
             return ArrayRaster(values.astype(np.float32), self._grid, bands=self._bands)
-        return ArrayRaster(self._array, self._grid, nodata=self._nodata, bands=self._bands, legend=self._legend)
+        array = (
+            np.ma.array(self._array, mask=np.broadcast_to(~self._valid, self._array.shape))
+            if self._masking
+            else self._array
+        )
+        return ArrayRaster(array, self._grid, nodata=self._nodata, bands=self._bands, legend=self._legend)
 
     @contextmanager
     def _create(self, path: PathLike) -> Iterator[Any]:
         grid, legend = self._grid, self._legend
-        with staged(path) as draft:
+        with staged(path) as draft, rasterio.Env(GDAL_TIFF_INTERNAL_MASK=True):
+            tiled = draft.with_name(f"tiled-{draft.name}.tif") if self._copy_as else draft
             with rasterio.open(
-                draft,
+                tiled,
                 "w",
                 driver="GTiff",
                 width=grid.width,
                 height=grid.height,
-                count=len(self._bands),
+                count=len(self._bands) + (self._masking == "alpha"),
                 dtype=self._dtype,
                 crs=grid.crs,
                 transform=grid.transform if grid.has_cell_size else None,
@@ -92,21 +113,27 @@ class RasterOutput:
                 tiled=True,
                 blockxsize=BLOCK,
                 blockysize=BLOCK,
-                compress="deflate",
+                compress="none" if self._copy_as else "deflate",
                 zlevel=1,
                 interleave="pixel" if self._bands[:3] == ("red", "green", "blue") else "band",
                 bigtiff="if_safer",
                 num_threads=self._threads,
                 **({} if self._bands[:3] == ("red", "green", "blue") else {"photometric": "minisblack"}),
             ) as dataset:
-                dataset.descriptions = self._bands
+                dataset.descriptions = self._bands + ("",) * (self._masking == "alpha")
+                if self._masking == "alpha":
+                    dataset.colorinterp = (*dataset.colorinterp[:-1], ColorInterp.alpha)
                 if self._scaling:
-                    dataset.scales, dataset.offsets = ([part] * len(self._bands) for part in self._scaling)
+                    dataset.scales, dataset.offsets = ([part] * dataset.count for part in self._scaling)
                 if legend.names:
                     dataset.update_tags(**{CLASS_NAMES_TAG: json.dumps(legend.names)})
                 if legend.colours and self._dtype in (np.uint8, np.uint16):
                     dataset.write_colormap(1, legend.colours)
                 yield dataset
+            if self._copy_as:
+                with rasterio.Env(GDAL_PAM_ENABLED=grid.has_cell_size and self._copy_as["driver"] != "COG"):
+                    rasterio.shutil.copy(tiled, draft, **self._copy_as)
+                tiled.unlink()
             if legend.names and min(legend.names) >= 0 and max(legend.names) < 2**16:
                 _write_category_names(draft, legend)
             else:

@@ -1,13 +1,12 @@
 """Downloads as they came, to one image of reflectance; and one image onto another."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bluegreen.errors import InputError, listing
-from bluegreen.files import PathLike, check_output
+from bluegreen.files import PathLike, as_paths, check_output
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.reading import RasterLike, open_raster
 from bluegreen.geo.writing import GEOTIFF, write_raster
@@ -44,7 +43,7 @@ def prepare(
     Several scenes give their median, and a count of clear views in NAME_views.tif. `correct` subtracts haze from
     Level-1 products, and `mask` hides cloud and shadow. `months` keeps only scenes of those months.
     """
-    paths = [Path(products)] if isinstance(products, str | os.PathLike) else list(map(Path, products))
+    paths = as_paths(products)
     if out is not None:
         check_output(out, paths, GEOTIFF)
         check_output(views_path(out), paths)

@@ -82,6 +82,7 @@ class Imagery(Section):
     years: dict[Year, Files] = key({}, "Each year's image, band files, satellite products or folder of drone photos.")
     fetch: Fetch | None = key(None, "Years to download, as in the section below.")
     months: list[Annotated[int, Field(ge=1, le=12)]] = key([], "Use satellite scenes of these months only, in order.")
+    resolution_m: float | None = key(None, "The cell size of a drone mosaic. By default, that of its photos.", gt=0)
     align: bool = key(True, "Move each year's image onto the latest, if it is 0.3 cells or more off.")
     normalise: bool | None = key(
         None, "Match brightness to the latest year. By default, only raw numbers without samples."

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import shapely
 
+from bluegreen.drone.mosaic import open_survey, stitch
+from bluegreen.drone.photos import is_jpeg
 from bluegreen.errors import InputError
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.raster import ArrayRaster, Raster
@@ -57,11 +59,18 @@ def stand_in(city: City, year: int) -> Raster:
 def _expected(city: City, year: int) -> tuple[Grid, tuple[str, ...]]:
     if year not in city.imagery.years:
         return _fetched_grid(city), BANDS
+    if _is_survey(city.imagery.years[year]):
+        return open_survey(city.imagery.years[year]).rough_grid, ("red", "green", "blue")
     stored = [
         product.stored
         for product in in_season(find_products(city.imagery.years[year], Calibration()), city.imagery.months)
     ]
     return _wanted_part(city, common_grid(stored)), stored[0].bands
+
+
+def _is_survey(paths: list[Path]) -> bool:
+    """A product's folder has a preview or two, and a survey's has many photos."""
+    return len(paths) == 1 and sum(map(is_jpeg, (*paths[0].glob("*"), *paths[0].glob("images/*")))) > 2
 
 
 def _shapes(city: City) -> list[Path]:
@@ -97,7 +106,15 @@ def image_key(city: City, year: int) -> str:
         for path in imagery.years.get(year, ())
         for file in ([path, *_rasters_near(path)] if is_metadata(path) else [path])
     ]
-    return stage_key("image", year, origin or _source(city), imagery.months, stand_in(city, year).grid, city.boundary)
+    return stage_key(
+        "image",
+        year,
+        origin or _source(city),
+        imagery.months,
+        imagery.resolution_m,
+        stand_in(city, year).grid,
+        city.boundary,
+    )
 
 
 def _rasters_near(path: Path) -> list[Path]:
@@ -109,7 +126,11 @@ def make_image(city: City, cache: Cache, workers: Workers, year: int) -> Raster:
     grid, products = stand_in(city, year).grid, city.imagery.years.get(year)
 
     def build(folder: Path) -> None:
-        out, boundary = folder / "image.tif", city.boundary and read_boundary(city.boundary, grid)
+        out = folder / "image.tif"
+        if products and _is_survey(products):
+            stitch(open_survey(products), city.imagery.resolution_m, False, out, 0, workers)
+            return
+        boundary = city.boundary and read_boundary(city.boundary, grid)
         if products:
             scenes = list(map(Scene, in_season(find_products(products, Calibration()), city.imagery.months)))
             write_composite(scenes, grid, boundary, out, workers)

@@ -1,0 +1,1 @@
+"""Drone surveys: planning the flight, and turning its photos into one image."""

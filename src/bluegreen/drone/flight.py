@@ -1,0 +1,152 @@
+"""Paper A's section 2: the lines and photo points that cover an area."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import geopandas as gpd
+import numpy as np
+import shapely
+from shapely.affinity import rotate
+
+from bluegreen.drone.cameras import CAMERAS, Camera
+from bluegreen.drone.missions import write_missions
+from bluegreen.errors import InputError, require_choice
+from bluegreen.files import PathLike
+from bluegreen.geo.vector import VectorLike, describe, read_vector
+from bluegreen.notes import notify
+
+MAX_PHOTOS = 100_000
+_LEGAL_CEILING_M = 120
+_TURN_S, _SHUTTER_S = 5.0, 2.0
+
+
+@dataclass(frozen=True)
+class Flight:
+    height_m: float
+    resolution_cm: float
+    footprint_m: tuple[float, float]  # across and along the line
+    photo_spacing_m: float
+    line_spacing_m: float
+    length_m: float
+    minutes: float  # from the first photo to the last
+    photos: gpd.GeoDataFrame  # in the order flown, with `line` and `heading`
+
+
+def plan_flight(
+    area: VectorLike,
+    camera: Camera | str,
+    *,
+    height_m: float | None = None,
+    resolution_cm: float | None = None,
+    forward_overlap: float = 70,
+    side_overlap: float = 40,
+    heading: float | None = None,
+    speed_m_s: float = 8,
+    out: PathLike | None = None,
+) -> Flight:
+    """A level flight over polygons, at a height above take-off or for a ground resolution. Overlaps are in percent.
+
+    Lines follow `heading`, or the direction that is quickest. The folder `out` gets the missions and a preview.
+    """
+    if isinstance(camera, str):
+        require_choice("camera", camera, CAMERAS)
+        camera = CAMERAS[camera]
+    if (height_m is None) == (resolution_cm is None):
+        raise InputError("Give either a height or a ground resolution.")
+    cm_per_m = 100 * camera.sensor_mm[0] / camera.pixels[0] / camera.focal_mm
+    height_m = height_m or (resolution_cm or 0) / cm_per_m
+    if not (
+        0 < height_m < 20_000
+        and 0 < speed_m_s < 200
+        and all(1 <= each <= 98 for each in (forward_overlap, side_overlap))
+    ):
+        raise InputError("Give a height and a speed above 0, and overlaps from 1 to 98 percent, such as 70.")
+    across, along = (height_m * side / camera.focal_mm for side in camera.sensor_mm)
+    photo_m, line_m = along * (1 - forward_overlap / 100), across * (1 - side_overlap / 100)
+    features = _on_utm(area)
+    shape = shapely.union_all(features.geometry[features.area > 0].to_numpy())
+    if shape.is_empty or shape.convex_hull.area / (photo_m * line_m) + shape.length / min(photo_m, line_m) > MAX_PHOTOS:
+        raise InputError(
+            f"{describe(area)} has no polygon, or needs over {MAX_PHOTOS:,} photos. Check it, or fly higher."
+        )
+    routes = (_route(shape, each, photo_m, line_m) for each in (_headings(shape) if heading is None else [heading]))
+    lines = min(routes, key=lambda route: _length(route) / speed_m_s + _TURN_S * len(route))
+    _warn(height_m, photo_m / speed_m_s)
+    headings = [math.degrees(math.atan2(*(line[-1] - line[0]))) % 360 for line in lines]
+    counts = list(map(len, lines))
+    table = {
+        "photo": np.arange(sum(counts)) + 1,
+        "line": np.repeat(np.arange(len(lines)) + 1, counts),
+        "heading": np.repeat(headings, counts).round(1),
+    }
+    photos = gpd.GeoDataFrame(table, geometry=shapely.points(np.vstack(lines)), crs=features.crs)
+    minutes = (_length(lines) / speed_m_s + _TURN_S * len(lines)) / 60
+    if out is not None:
+        write_missions(photos, shape, height_m, speed_m_s, photo_m, Path(out), area)
+    return Flight(height_m, height_m * cm_per_m, (across, along), photo_m, line_m, _length(lines), minutes, photos)
+
+
+def _on_utm(area: VectorLike) -> gpd.GeoDataFrame:
+    features = read_vector(area)
+    if features.crs is None or (features.crs.is_geographic and np.abs(features.total_bounds[1::2]).max() > 90):
+        raise InputError(f"{describe(area)} has no coordinate system, or has latitude before longitude. Correct it.")
+    return features.to_crs(features.estimate_utm_crs())
+
+
+def _warn(height_m: float, interval_s: float) -> None:
+    if height_m > _LEGAL_CEILING_M:
+        notify(
+            "inputs",
+            "{height:.0f} m is above the usual legal ceiling of 120 m. Check that you have permission.",
+            height=height_m,
+        )
+    if interval_s < _SHUTTER_S:
+        notify(
+            "inputs",
+            "Photos would be {seconds:.1f} s apart, and many cameras need 2 s. Fly more slowly.",
+            seconds=interval_s,
+        )
+
+
+def _headings(shape: shapely.Geometry) -> list[float]:
+    """Along each of the longest sides of the area's hull."""
+    sides = np.diff(shapely.get_coordinates(shape.convex_hull), axis=0)
+    return [math.degrees(math.atan2(*side)) % 180 for side in sides[np.argsort(-np.hypot(*sides.T), kind="stable")[:6]]]
+
+
+def _route(shape: shapely.Geometry, heading: float, photo_m: float, line_m: float) -> list[np.ndarray]:
+    """Each line serves a strip one spacing wide, and runs wherever its strip touches the area."""
+    origin = shape.centroid
+    turned = rotate(shape, heading, origin)  # so that the lines run up the page
+    left, bottom, right, top = turned.bounds
+    lines = []
+    for x in _spaced(left, right, line_m, math.ceil((right - left) / line_m - 1e-9)):
+        parts = shapely.get_parts(turned.intersection(shapely.box(x - line_m / 2, bottom, x + line_m / 2, top)))
+        for start, end in _merged(sorted(part.bounds[1::2] for part in parts if part.area > 0), 2 * photo_m):
+            ys = _spaced(start, end, photo_m, math.ceil((end - start) / photo_m - 1e-9) + 1)
+            lines.append(shapely.get_coordinates(rotate(shapely.multipoints([(x, y) for y in ys]), -heading, origin)))
+    route, ends = [lines[0]], np.array([line[[0, -1]] for line in lines])
+    ends[0] = np.inf
+    for _ in lines[1:]:
+        nearest, is_reversed = divmod(int(np.linalg.norm(ends - route[-1][-1], axis=2).argmin()), 2)
+        route.append(lines[nearest][:: -1 if is_reversed else 1])
+        ends[nearest] = np.inf
+    return route
+
+
+def _spaced(start: float, end: float, step: float, count: int) -> np.ndarray:
+    return (start + end) / 2 + step * (np.arange(count) - (count - 1) / 2)
+
+
+def _merged(spans: list[tuple[float, ...]], gap: float) -> list[tuple[float, ...]]:
+    merged = spans[:1]
+    for start, end in spans[1:]:
+        merged[-1:] = (
+            [(merged[-1][0], max(end, merged[-1][1]))] if start - merged[-1][1] < gap else [merged[-1], (start, end)]
+        )
+    return merged
+
+
+def _length(route: list[np.ndarray]) -> float:
+    return float(np.linalg.norm(np.diff(np.vstack(route), axis=0), axis=1).sum())
