@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from bluegreen.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from bluegreen.design.exact import choose_sites as choose_sites
+    from bluegreen.design.export import export_map as export_map
     from bluegreen.drone.balance import balance as balance
     from bluegreen.drone.cameras import Camera as Camera
     from bluegreen.drone.flight import plan_flight as plan_flight
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from bluegreen.drone.lens import undistort as undistort
     from bluegreen.drone.mosaic import mosaic as mosaic
     from bluegreen.errors import InputError as InputError
+    from bluegreen.form.survey import form_parameters as form_parameters
     from bluegreen.geo.grid import Grid as Grid
     from bluegreen.geo.raster import ArrayRaster as ArrayRaster
     from bluegreen.geo.raster import Raster as Raster
@@ -55,18 +58,24 @@ if TYPE_CHECKING:
     from bluegreen.satellite.prepare import prepare as prepare
     from bluegreen.satellite.stated import Calibration as Calibration
     from bluegreen.study.demo import run_demo as run_demo
+    from bluegreen.study.plans import compare_plans as compare_plans
+    from bluegreen.study.plans import design_study as design_study
+    from bluegreen.study.reach import access as access
     from bluegreen.study.result import StudyResult as StudyResult
     from bluegreen.study.run import run_study as run_study
     from bluegreen.study.starter import init_study as init_study
     from bluegreen.tables.reading import read_table as read_table
 
 _MODULES = {
+    "design.exact": ["choose_sites"],
+    "design.export": ["export_map"],
     "drone.balance": ["balance"],
     "drone.cameras": ["Camera"],
     "drone.flight": ["plan_flight"],
     "drone.lens": ["calibrate", "undistort"],
     "drone.mosaic": ["mosaic"],
     "errors": ["InputError"],
+    "form.survey": ["form_parameters"],
     "geo.grid": ["Grid"],
     "geo.raster": ["ArrayRaster", "Raster"],
     "geo.reading": ["open_raster"],
@@ -97,6 +106,8 @@ _MODULES = {
     "satellite.prepare": ["align", "prepare"],
     "satellite.stated": ["Calibration"],
     "study.demo": ["run_demo"],
+    "study.plans": ["compare_plans", "design_study"],
+    "study.reach": ["access"],
     "study.result": ["StudyResult"],
     "study.run": ["run_study"],
     "study.starter": ["init_study"],

@@ -6,16 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from bluegreen import progress
-from bluegreen.errors import InputError
+from bluegreen.errors import InputError, require_extra
+from bluegreen.version import __version__
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Jobs = int | None
+Jobs = int | str | None  # a number of threads, or the address of a Dask scheduler
+_PATIENCE_S = 15
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,39 @@ SERIAL = Workers()
 
 
 @contextmanager
+def _cluster(address: str) -> Iterator[Workers]:
+    require_extra("cluster", "distributed")
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(address, timeout=_PATIENCE_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}. Start one with 'dask scheduler'.") from error
+    with client:
+        try:
+            client.wait_for_workers(1, _PATIENCE_S)
+            is_same = set(client.run(lambda: import_module("bluegreen").__version__).values()) == {__version__}
+        except (TimeoutError, ImportError):
+            is_same = False
+        if not is_same:
+            raise InputError(
+                f"{address} needs workers that all have bluegreen {__version__}. Start them with 'dask worker'."
+            )
+        try:
+            yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()))
+        except KilledWorker as error:
+            raise InputError(
+                f"One task stopped every worker that tried it at {address}. Give them more memory."
+            ) from error
+
+
+@contextmanager
 def start_workers(jobs: Jobs = None) -> Iterator[Workers]:
     """`jobs` threads, by default one for each core that this process may use."""
+    if isinstance(jobs, str):
+        with threadpool_limits(1), _cluster(jobs) as workers:
+            yield workers
+        return
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
     count = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)

@@ -29,7 +29,10 @@ def test_planted_ground_is_recovered_despite_wrong_yaws_altitudes_and_exposures(
     result = mosaic(photos, out=tmp_path / "ortho.tif")
     values, valid = (part[60:-60, 60:-60] for part in against(result, scene))
     assert valid.all() and (result.photos["status"] == "used").all() and result.residual_m < 0.1
-    assert np.hypot(*cv2.phaseCorrelate(np.float32(values[..., 1]), np.float32(scene[60:-60, 60:-60, 1]))[0]) < 0.5
+    assert (
+        np.hypot(*cv2.phaseCorrelate(np.float32(values[..., 1]), np.float32(scene[60:-60, 60:-60, 1]))[0]) * CELL_M
+        < 0.25
+    )
     assert np.abs(cv2.blur(values - scene[60:-60, 60:-60], (25, 25))).max() < 9
     with rasterio.open(tmp_path / "ortho.tif") as file:
         assert (file.crs.to_epsg(), file.count, file.tags(ns="IMAGE_STRUCTURE")["LAYOUT"]) == (32633, 3, "COG")

@@ -25,7 +25,7 @@ def values(table):
         ("place,year,green\nA,2020,15.5\nA,2021,16\nB,2020,1234.5\nB,2021,8.25\n", "utf-8"),
         ("Place;Year;green\r\nA;2020;15,5\r\nA;2021;16\r\n\r\nB;2020;1.234,5\r\nB;2021;8,25\r\n", "utf-8-sig"),
         (
-            'Table 3\n\ncity\tyear\tgreen\nA\t2020\t15.5%\nA\t2021\t16%\nB\t2020\t"1,234.5"\nB\t2021\t8.25\nSource: us\n',
+            'Data\n\ncity\tyear\tgreen\nA\t2020\t15.5%\nA\t2021\t16%\nB\t2020\t"1,234.5"\nB\t2021\t8.25\nSource: us\n',
             "utf-16",
         ),
         ("地区,年份,green\nA,2020年,15.5\nA,2021年,16\nB,2020年,1234.5\nB,2021年,8.25\n注：示例\n", "gbk"),

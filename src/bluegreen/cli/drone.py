@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
-from bluegreen.cli.options import Jobs, Json, RasterOut, Seed, numbers
+from bluegreen.cli.options import Jobs, Json, RasterOut, Scheduler, Seed, numbers
 
 commands = Typer()
 Photos = Annotated[list[Path], Argument(help="Photos, or a folder of them.")]
@@ -58,27 +58,37 @@ def calibrate(
     model: Annotated[str, Option(help="radial, standard, or full with thin-prism terms.")] = "standard",
     window: Annotated[int | None, Option(help="Pixels each way to refine a corner in.  [default: about 11]")] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Measure a lens's distortion from photos of a chessboard."""
     lens = bluegreen.calibrate(
-        photos, board=tuple(map(int, _pair(board, "--board"))), model=model, window=window, out=out, jobs=jobs
+        photos,
+        board=tuple(map(int, _pair(board, "--board"))),
+        model=model,
+        window=window,
+        out=out,
+        jobs=scheduler or jobs,
     )
     show_facts({"k1": lens.distortion[0], **vars(lens)}, as_json)
 
 
 @commands.command()
 def undistort(
-    photos: Photos, lens: Annotated[Path, Option(help="A file that 'calibrate' wrote.")], out: Copies, jobs: Jobs = None
+    photos: Photos,
+    lens: Annotated[Path, Option(help="A file that 'calibrate' wrote.")],
+    out: Copies,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Take a lens's distortion out of photos, keeping their tags."""
-    show_facts({"photos": len(bluegreen.undistort(photos, lens, out, jobs=jobs)), "written": out})
+    show_facts({"photos": len(bluegreen.undistort(photos, lens, out, jobs=scheduler or jobs)), "written": out})
 
 
 @commands.command()
-def balance(photos: Photos, out: Copies, jobs: Jobs = None, as_json: Json = False) -> None:
+def balance(photos: Photos, out: Copies, jobs: Jobs = None, scheduler: Scheduler = None, as_json: Json = False) -> None:
     """Even out brightness and colour across a survey."""
-    show_table(bluegreen.balance(photos, out, jobs=jobs), as_json)
+    show_table(bluegreen.balance(photos, out, jobs=scheduler or jobs), as_json)
 
 
 @commands.command()
@@ -92,6 +102,7 @@ def mosaic(
     lossless: Annotated[bool, Option("--lossless", help="Write a larger file without JPEG compression.")] = False,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Join photos taken straight down into one georeferenced image."""
@@ -102,7 +113,7 @@ def mosaic(
         lossless=lossless,
         out=out,
         seed=seed,
-        jobs=jobs,
+        jobs=scheduler or jobs,
     )
     used = result.photos["status"] == "used"
     facts = {
@@ -122,10 +133,14 @@ def denoise(
     sigma: Annotated[float | None, Option(help="The noise's standard deviation.  [default: estimated]")] = None,
     contrast: Annotated[bool, Option("--contrast", help="Also stretch a dark or washed-out image.")] = False,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Take the noise out of an image."""
     show_facts(
-        {"sigma": bluegreen.denoise(image, sigma=sigma, contrast=contrast, out=out, jobs=jobs).sigma, "written": out},
+        {
+            "sigma": bluegreen.denoise(image, sigma=sigma, contrast=contrast, out=out, jobs=scheduler or jobs).sigma,
+            "written": out,
+        },
         as_json,
     )

@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
-from bluegreen.cli.options import Bands, CellSize, Group, Jobs, Json, RasterOut, Seed, groups, items, pairs
+from bluegreen.cli.options import Bands, CellSize, Group, Jobs, Json, RasterOut, Scheduler, Seed, groups, items, pairs
 
 commands = Typer()
 Images = Annotated[list[Path], Argument(metavar="IMAGE...", help="One image, or a file for each band.")]
@@ -23,11 +23,19 @@ def segment(
     bands: Bands = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Cut an image into regions of like colour and texture."""
     result = bluegreen.segment(
-        images, detail=detail, superpixel=superpixel, ants=ants, bands=items(bands), out=out, seed=seed, jobs=jobs
+        images,
+        detail=detail,
+        superpixel=superpixel,
+        ants=ants,
+        bands=items(bands),
+        out=out,
+        seed=seed,
+        jobs=scheduler or jobs,
     )
     show_facts({"regions": result.count}, as_json)
 
@@ -65,6 +73,7 @@ def classify(
     cell_size: CellSize = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Make a land-cover map, with its confidence and its model."""
@@ -81,7 +90,7 @@ def classify(
         cell_size_m=cell_size,
         out=out,
         seed=seed,
-        jobs=jobs,
+        jobs=scheduler or jobs,
     )
     facts = {"method": result.method, "separability": result.separability, "unlike_share": result.unlike_share}
     show_facts({**facts, "classes": result.classes}, as_json)
@@ -119,8 +128,9 @@ def change(
     group: Group = None,
     cell_size: CellSize = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """What turned into what between years."""
-    result = bluegreen.land_change(maps, groups=groups(group), cell_size_m=cell_size, out=out, jobs=jobs)
+    result = bluegreen.land_change(maps, groups=groups(group), cell_size_m=cell_size, out=out, jobs=scheduler or jobs)
     show_table(result.transitions if as_json else result.gains, as_json)

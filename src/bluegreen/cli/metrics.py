@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
-from bluegreen.cli.options import CellSize, Group, Jobs, Json, RasterOut, groups, items, numbers
+from bluegreen.cli.options import CellSize, Group, Jobs, Json, RasterOut, Scheduler, groups, items, numbers
 
 commands = Typer()
 Map = Annotated[Path, Argument(metavar="MAP", help="A land-cover raster.")]
@@ -42,6 +42,7 @@ def metrics(
     every_core: Annotated[bool, Option("--every-core", help="Also count the cores that FRAGSTATS overlooks.")] = False,
     cell_size: CellSize = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
     _: Annotated[bool, Option("--list", callback=_list_metrics, is_eager=True, help="List the metrics.")] = False,
 ) -> None:
@@ -62,7 +63,7 @@ def metrics(
         every_core=every_core,
         cell_size_m=cell_size,
         out=out,
-        jobs=jobs,
+        jobs=scheduler or jobs,
     )
     show_table(table, as_json, out)
 
@@ -80,6 +81,7 @@ def window(
     max_classes: MaxClasses = None,
     cell_size: CellSize = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """A metric in a moving window, as a raster."""
     result = bluegreen.moving_window(
@@ -93,7 +95,7 @@ def window(
         possible_classes=max_classes,
         cell_size_m=cell_size,
         out=out,
-        jobs=jobs,
+        jobs=scheduler or jobs,
     )
     show_facts({"written": out, "bands": [band.upper() for band in result.bands]})
 
@@ -110,6 +112,7 @@ def connectivity(
     out: Annotated[Path | None, Option(help="Write each patch's importance here: .csv, .xlsx or .gpkg.")] = None,
     cell_size: CellSize = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """How well patches are connected (PC, IIC), and which matter most."""
@@ -124,6 +127,6 @@ def connectivity(
         importance=out is not None,
         cell_size_m=cell_size,
         out=out,
-        jobs=jobs,
+        jobs=scheduler or jobs,
     )
     show_facts({**vars(result), "patches": len(result.patches)}, as_json)

@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
-from bluegreen.cli.options import Decimal, Jobs, Json, Seed, Sheet, TableOut, items
+from bluegreen.cli.options import Decimal, Jobs, Json, Scheduler, Seed, Sheet, TableOut, items
 
 commands = Typer(name="model", help="Fit, apply and validate the GA-BP network.", no_args_is_help=True)
 Table = Annotated[Path, Argument(help="A table with a row for each example.")]
@@ -35,6 +35,7 @@ def fit(
     decimal: Decimal = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Fit a model to a table. Use 'validate' to learn how good it is."""
@@ -48,7 +49,7 @@ def fit(
         decimal=decimal,
         out=out,
         seed=seed,
-        jobs=jobs,
+        jobs=scheduler or jobs,
         **settings,
     )
     show_facts({"target": model.target, "inputs": model.inputs, "written": out}, as_json)
@@ -90,6 +91,7 @@ def validate(
     decimal: Decimal = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Held-out errors of GA-BP beside simpler models, with a verdict."""
@@ -107,7 +109,7 @@ def validate(
         decimal=decimal,
         out=out,
         seed=seed,
-        jobs=jobs,
+        jobs=scheduler or jobs,
         start=start,
         trainer=trainer,
         hidden=hidden,
@@ -127,10 +129,19 @@ def factors(
     decimal: Decimal = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Which inputs matter: held-out importance, response curves and F tests."""
     result = bluegreen.key_factors(
-        table, target, inputs=items(inputs), preset=preset, sheet=sheet, decimal=decimal, out=out, seed=seed, jobs=jobs
+        table,
+        target,
+        inputs=items(inputs),
+        preset=preset,
+        sheet=sheet,
+        decimal=decimal,
+        out=out,
+        seed=seed,
+        jobs=scheduler or jobs,
     )
     show_facts({name: part for name, part in vars(result).items() if as_json or name != "curves"}, as_json)

@@ -4,12 +4,15 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from bluegreen.errors import InputError
 
 Jobs = Annotated[int | None, Option(help="Threads to use.  [default: all cores]", show_default=False)]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Use this Dask cluster in place of threads.")]
 Seed = Annotated[int, Option(min=0, help="Seed of the random choices.")]
+StudyFile = Annotated[Path, Argument(help="A study file (TOML).")]
+StudySeed = Annotated[int | None, Option(min=0, help="Seed of the random choices.  [default: the study's]")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 CellSize = Annotated[float | None, Option(help="Metres a cell, for an image that is not georeferenced.")]
 Bands = Annotated[str | None, Option(help="The bands' names in order, as in blue,green,red,nir.")]

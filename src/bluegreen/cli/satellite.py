@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
-from bluegreen.cli.options import Bands, Jobs, Json, RasterOut, items, numbers, whole_numbers
+from bluegreen.cli.options import Bands, Jobs, Json, RasterOut, Scheduler, items, numbers, whole_numbers
 
 commands = Typer()
 Months = Annotated[str | None, Option(help="Use scenes of these months only, as in 6-9 or 11-2.")]
@@ -32,6 +32,7 @@ def prepare(
     date: Annotated[datetime | None, Option(formats=["%Y-%m-%d"], help="And the day it was taken.")] = None,
     terrain: Annotated[Path | None, Option(help="A raster of heights, for an image with RPCs.")] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Turn Landsat, Sentinel-2 or other products into masked reflectance."""
@@ -45,7 +46,7 @@ def prepare(
         correct=correct,
         mask=mask,
         out=out,
-        jobs=jobs,
+        jobs=scheduler or jobs,
     )
     show_facts({"scenes": result.scenes, "bands": result.image.bands, "clear_share": result.clear_share}, as_json)
 
@@ -58,10 +59,11 @@ def align(
     shift: Annotated[bool, Option(help="Correct its position.")] = True,
     normalise: Annotated[bool, Option(help="Match its brightness on unchanged ground.")] = True,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Match an image's position and brightness to another date's."""
-    result = bluegreen.align(image, reference, shift=shift, normalise=normalise, out=out, jobs=jobs)
+    result = bluegreen.align(image, reference, shift=shift, normalise=normalise, out=out, jobs=scheduler or jobs)
     show_facts(
         {"shift_cells": result.shift, "gains": result.gains.tolist(), "offsets": result.offsets.tolist()}, as_json
     )
@@ -81,6 +83,7 @@ def fetch(
     max_cloud: Annotated[float, Option(help="Pass over scenes with more percent of cloud.")] = 60,
     max_scenes: Annotated[int, Option(help="Use this many of the clearest scenes a year.")] = 8,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Download yearly composites for a boundary from a STAC catalogue."""
@@ -89,6 +92,6 @@ def fetch(
     source = bluegreen.Source(
         satellite.lower(), catalogue, collection, whole_numbers(months, "--months", 12), max_cloud, max_scenes
     )
-    results = bluegreen.fetch(boundary, whole_numbers(years, "--years"), out, source=source, jobs=jobs)
+    results = bluegreen.fetch(boundary, whole_numbers(years, "--years"), out, source=source, jobs=scheduler or jobs)
     rows = [(year, len(each.scenes), each.clear_share, each.image.name) for year, each in results.items()]
     show_table(pd.DataFrame(rows, columns=["year", "scenes", "clear_share", "file"]), as_json)

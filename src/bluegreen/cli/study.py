@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
-from bluegreen.cli.options import Jobs, Json, Seed
+from bluegreen.cli.options import Jobs, Json, Scheduler, Seed, StudyFile, StudySeed
 
 if TYPE_CHECKING:
     from bluegreen.study.result import StudyResult
@@ -26,9 +26,16 @@ def _show(result: "StudyResult", as_json: bool) -> None:
 
 
 @commands.command()
-def demo(out: Folder, language: Language = "en", seed: Seed = 0, jobs: Jobs = None, as_json: Json = False) -> None:
+def demo(
+    out: Folder,
+    language: Language = "en",
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
     """Make a synthetic town with its study file, and run it."""
-    _show(bluegreen.run_demo(out, language=language, seed=seed, jobs=jobs), as_json)
+    _show(bluegreen.run_demo(out, language=language, seed=seed, jobs=scheduler or jobs), as_json)
 
 
 @commands.command()
@@ -40,12 +47,13 @@ def init(folder: Annotated[Path, Argument(help="Where to start the study.")], la
 
 @commands.command()
 def run(
-    study: Annotated[Path, Argument(help="A study file (TOML).")],
+    study: StudyFile,
     out: Folder,
     refit: Annotated[bool, Option("--refit", help="Fit the baseline anew. Earlier grades may change.")] = False,
-    seed: Annotated[int | None, Option(min=0, help="Seed of the random choices.  [default: the study's]")] = None,
+    seed: StudySeed = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Run a study: maps, metrics, grades, models and a report."""
-    _show(bluegreen.run_study(study, out, refit=refit, seed=seed, jobs=jobs), as_json)
+    _show(bluegreen.run_study(study, out, refit=refit, seed=seed, jobs=scheduler or jobs), as_json)

@@ -27,8 +27,8 @@ _MEAN_SQUARE = 0.125  # about the mean squared distance of a photo's points from
 class Correction:
     """The slopes and the falloff are of the gain's logarithm."""
 
-    gains: np.ndarray  # red, green and blue
-    slopes: np.ndarray  # across and down: ground looks brighter on the side away from the sun
+    gains: tuple[float, ...]  # red, green and blue
+    slopes: tuple[float, ...]  # across and down: ground looks brighter on the side away from the sun
     falloff: float  # with the squared distance from the centre: the lens darkens the corners
 
     def apply(self, pixels: np.ndarray) -> np.ndarray:
@@ -70,7 +70,9 @@ def find_corrections(ties: Ties) -> list[Correction]:
         logs = spsolve((weighted @ design + pulls).tocsc(), weighted @ ratios)
         weights = usable / (1 + np.square(design @ logs - ratios).mean(axis=1) / 0.1**2)
     slopes, falloff = logs[count:-1].mean(axis=1).reshape(2, count).T, float(logs[-1].mean().clip(0, 2))
-    return [Correction(np.exp(own), slope, falloff) for own, slope in zip(logs[:count], slopes, strict=True)]
+    return [
+        Correction(tuple(np.exp(own)), tuple(slope), falloff) for own, slope in zip(logs[:count], slopes, strict=True)
+    ]
 
 
 def _slope_differences(ties: Ties) -> sparse.csr_array:

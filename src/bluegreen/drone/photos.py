@@ -96,7 +96,7 @@ def read_photo(path: Path) -> Photo:
         lens, gps = exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)
     yaw = re.search(rb'(?:GimbalYawDegree|FlightYawDegree|Camera:Yaw)(?:="|>)([-+]?\d+\.?\d*)', xmp)
     model = f"{exif.get(Base.Model, '')} {lens.get(Base.FocalLength, '')}"
-    return Photo(path, size, model, _focal(lens, size), _position(gps), float(yaw[1]) if yaw else None)
+    return Photo(path.absolute(), size, model, _focal(lens, size), _position(gps), float(yaw[1]) if yaw else None)
 
 
 def _number(value: Any) -> float | None:

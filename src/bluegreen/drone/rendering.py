@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from rasterio.windows import Window, intersect
 
+from bluegreen.drone.balance import Correction
+from bluegreen.drone.photos import Photo
 from bluegreen.drone.seams import THUMBNAIL, Piece, cut_pieces
 from bluegreen.drone.surface import Surface
 from bluegreen.drone.views import View, footprint, rectified
@@ -80,8 +82,8 @@ def _scaled(window: Window, factor: int) -> Window:
 
 
 @lru_cache(maxsize=16)
-def _decoded(view: View, longest: float | None) -> np.ndarray:
-    return view.correction.apply(view.photo.pixels(longest))
+def _decoded(photo: Photo, correction: Correction, longest: float | None) -> np.ndarray:
+    return correction.apply(photo.pixels(longest))
 
 
 def _render_tile(
@@ -98,7 +100,9 @@ def _render_tile(
         if not intersect(held, tile.window):
             continue
         window = held.intersection(tile.window)
-        colours, inward = rectified(piece.view, _decoded(piece.view, longest), surface, grid.crop(window))
+        colours, inward = rectified(
+            piece.view, _decoded(piece.view.photo, piece.view.correction, longest), surface, grid.crop(window)
+        )
         weight, tint = (_enlarged(values, piece.window, factor, window) for values in (piece.weight, piece.tint))
         weight *= inward > 0
         tint += colours

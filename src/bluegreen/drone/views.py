@@ -14,7 +14,7 @@ from bluegreen.geo.grid import Bounds, Grid
 _MESH = 8  # cells between the points that are projected exactly
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class View:
     photo: Photo
     pose: Pose

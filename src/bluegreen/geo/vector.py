@@ -81,20 +81,6 @@ def _in_coordinates_of(features: gpd.GeoDataFrame, grid: Grid, name: str) -> gpd
     return features.to_crs(grid.crs)
 
 
-def in_metres(features: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
-    """The features on their UTM zone, unless their own projection is in metres and near true scale."""
-    if features.crs is None or not (features.crs.is_geographic or features.crs.is_projected):
-        return features
-    flat = features.to_crs(features.estimate_utm_crs())
-    spans = [np.hypot(*np.diff(each.total_bounds.reshape(2, 2), axis=0)[0]) for each in (features, flat)]
-    is_true = (
-        features.crs.axis_info[0].unit_name == "metre"
-        and "Pseudo" not in features.crs.name
-        and abs(spans[0] - spans[1]) <= 0.05 * spans[1]
-    )
-    return features if is_true else flat
-
-
 def find_field(features: gpd.GeoDataFrame, name: str) -> str | None:
     """A field's own spelling: shapefiles and their authors change letter case freely."""
     matches = [field for field in features.columns if str(field).strip().casefold() == name.casefold()]

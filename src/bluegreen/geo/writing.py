@@ -19,7 +19,7 @@ from bluegreen.geo.grid import Grid
 from bluegreen.geo.legend import Legend
 from bluegreen.geo.raster import ArrayRaster, Raster
 from bluegreen.geo.reading import CLASS_NAMES_TAG, FileRaster
-from bluegreen.geo.tiles import BLOCK, tiles
+from bluegreen.geo.tiles import BLOCK, strips, tiles
 from bluegreen.workers import Workers
 
 GEOTIFF = (".tif", ".tiff")
@@ -150,6 +150,16 @@ def write_raster(raster: Raster, out: PathLike | None, workers: Workers, label: 
         ):
             output.write(tile.window, np.where(valid, values, np.float32(np.nan)))
     return output.raster()
+
+
+def write_class_map(raster: Raster, out: PathLike, legend: Legend | None = None) -> None:
+    """In the smallest type that holds the legend's classes."""
+    legend = legend or raster.legend
+    dtype, nodata = class_storage(legend.colours)
+    with RasterOutput(out, raster.grid, dtype, nodata=nodata, legend=legend) as output:
+        for tile in strips(raster.grid):
+            values, valid = raster.read(tile.window)
+            output.write(tile.window, np.where(valid, values[0], np.array(nodata)).astype(dtype))
 
 
 def _write_category_names(path: Path, legend: Legend) -> None:

@@ -11,18 +11,23 @@ _SHADES: dict[str, list[Colour]] = {
     "trees": [(27, 110, 66), (0, 68, 27), (77, 146, 100)],
     "green": [(150, 200, 110), (199, 221, 130), (96, 168, 84), (217, 240, 190)],
     "built": [(190, 150, 150), (150, 95, 110), (222, 190, 195)],
-    "road": [(85, 85, 92), (140, 140, 148)],
+    "road": [(200, 198, 200), (110, 110, 118)],
     "bare": [(232, 214, 170), (205, 175, 115)],
     "other": [(205, 200, 194), (170, 140, 180), (230, 159, 0), (120, 110, 100), (204, 121, 167), (240, 228, 66)],
 }
 _WORDS = {
     "blue": "water|river|lake|pond|sea|wetland|blue|水|河|湖|塘|湿地",
-    "road": "road|street$|paved|路",
+    "road": "road|street$|pav(ed|ing)|路",
     "trees": "tree|forest|wood|canopy|林|树|乔",
     "green": "grass|veg|green|field|crop|farm|agri|park|herb|shrub|草|绿|田|耕|灌|植",
     "built": "buil|urban|roof|develop|resid|village|town|imperv|建|城|房|居",
-    "bare": "bare|soil|sand|sediment|clear|dry|裸|沙|土",
+    "bare": "bare|vacant|空地|soil|sand|sediment|clear|dry|裸|沙|土",
 }
+
+
+def family_of(name: str) -> str:
+    """What kind of cover a class's name suggests."""
+    return next((family for family, words in _WORDS.items() if re.search(words, name, re.IGNORECASE)), "other")
 
 
 def coloured(names: Mapping[int, str], blue: Sequence[int] = (), green: Sequence[int] = ()) -> Legend:
@@ -30,7 +35,7 @@ def coloured(names: Mapping[int, str], blue: Sequence[int] = (), green: Sequence
     shades = {family: cycle(colours) for family, colours in _SHADES.items()}
     colours = {}
     for value, name in names.items():
-        family = next((family for family, words in _WORDS.items() if re.search(words, name, re.IGNORECASE)), "other")
+        family = family_of(name)
         if value in blue:
             family = "blue"
         elif value in green:

@@ -87,6 +87,13 @@ class Index:
     ungraded: pd.DataFrame  # the values of rows that have too few
 
     @property
+    def scores_nothing(self) -> np.ndarray:
+        """(indicator, row): where the score is 0 whatever the value."""
+        return (self.marks == MARKS.index("absent")) | (
+            (self.marks == MARKS.index("filled")) & (self.method.fill == "worst")
+        )
+
+    @property
     def scores(self) -> np.ndarray:
         return np.array([self.nodes[leaf] for leaf in self.grader.tree.leaves])
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bluegreen.errors import InputError, listing, require_choice
-from bluegreen.quality.grading import MARKS, Index
+from bluegreen.quality.grading import Index
 from bluegreen.quality.scales import LEVELS, level_names
 from bluegreen.tables.reading import find_column
 
@@ -30,7 +30,7 @@ def what_if(index: Index, changes: Mapping[str, str | float]) -> pd.DataFrame:
     The other indicators stay as they are, even those that would move with these in reality.
     """
     rows = index.table.drop_duplicates("place", keep="last").index.to_numpy()
-    values, worst = index.values.iloc[rows].copy(), _scoring_nothing(index)[:, rows]
+    values, worst = index.values.iloc[rows].copy(), index.scores_nothing[:, rows]
     for name, change in changes.items():
         column = find_column(name, values.columns, "The index")
         match = _CHANGE.fullmatch(change.strip() if isinstance(change, str) else f"{change:+f}")
@@ -88,7 +88,7 @@ def seek_level(
         return np.where(changes == 0, now, np.where(is_log, np.exp(np.where(is_log, moved, 0)), moved))
 
     def lqci(changes: np.ndarray) -> np.ndarray:
-        return grader.lqci(values_after(changes).T, _scoring_nothing(index)[:, [row]])
+        return grader.lqci(values_after(changes).T, index.scores_nothing[:, [row]])
 
     change, reached = smallest_change(lqci, low, high, grader.thresholds[LEVELS.index(level)], seed)
     needed = values_after(change)
@@ -100,10 +100,4 @@ def seek_level(
         reached,
         float(lqci(change[None])[0]),
         table.iloc[order[np.abs(change[order]) > 1e-6]].reset_index(drop=True),
-    )
-
-
-def _scoring_nothing(index: Index) -> np.ndarray:
-    return (index.marks == MARKS.index("absent")) | (
-        (index.marks == MARKS.index("filled")) & (index.method.fill == "worst")
     )

@@ -11,7 +11,20 @@ from bluegreen.report.glossary import TABLES
 from bluegreen.report.results import Results
 
 _MOST_ROWS = 120
-_OUR_COLUMNS = ("model", "scheme", "method", "direction", "bounds", "chosen", "test", "class", "group")
+_OUR_COLUMNS = (
+    "model",
+    "scheme",
+    "method",
+    "direction",
+    "bounds",
+    "chosen",
+    "test",
+    "class",
+    "group",
+    "verdict",
+    "basis",
+    "kind",
+)
 
 
 @dataclass(frozen=True)
@@ -76,6 +89,8 @@ def _cells(results: Results, heading: str, column: pd.Series) -> list[str]:
     if pd.api.types.is_float_dtype(column):
         return _numbers(column.to_numpy(float))
     texts = ["" if pd.isna(value) else str(value) for value in column]
+    if heading in ("plan", "criterion", "missing"):
+        return list(map(results.say.plan if heading == "plan" else results.say, texts))
     if heading in ("indicator", "input", "other"):
         return list(map(results.indicator, texts))
     return list(map(results.say.word, texts)) if heading in _OUR_COLUMNS or column.dtype == bool else texts

@@ -55,6 +55,15 @@ _KINDS = [
     Kind(land_charts.accuracy, _has_own("accuracy"), "Map accuracy against checked points, with 95% intervals."),
     Kind(land_charts.metrics, _has_own("metrics"), "The pattern of blue and green in {place}."),
     Kind(
+        map_figures.left_out,
+        lambda r: r.atlases and "access" in r.tables,
+        "Who is left out. A dot's area shows its residents.",
+    ),
+    Kind(map_figures.plans, lambda r: r.atlases and "design" in r.tables, "Where each plan puts its sites."),
+    Kind(
+        index_charts.budget_curve, _has("budget_curve"), "What other budgets would gain. The dotted line is this one."
+    ),
+    Kind(
         model_charts.validation, _has("validation_rows"), "The index against predictions made with each row held out."
     ),
     Kind(

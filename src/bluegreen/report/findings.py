@@ -7,7 +7,7 @@ from bluegreen.report.results import Results
 
 
 def findings(results: Results) -> list[str]:
-    parts = (_grade, _drivers, _cover, _places, _outlook, _network)
+    parts = (_grade, _drivers, _cover, _places, _access, _design, _outlook, _network)
     return list(filter(None, (part(results) for part in parts)))
 
 
@@ -103,6 +103,55 @@ def _places(results: Results) -> str:
             low=worst["lqci"],
         ),
         say("Their intervals overlap, so other weights could change that order.") * bool(best["low"] <= worst["high"]),
+    )
+
+
+def _access(results: Results) -> str:
+    if "access" not in results.tables:
+        return ""
+    say, table = results.say, results.tables["access"]
+    rows = table[table["class"] == table["class"].iloc[0]]
+    whole, worst = rows.iloc[0], rows.loc[rows["served_percent"][min(1, len(rows) - 1) :].idxmin()]
+    return say.sentences(
+        say(
+            "{left_out:,.0f} residents ({share:.0f}%) have no {group} space of {min_area_ha:g} ha within "
+            "{distance_m:g} m.",
+            left_out=whole["left_out"],
+            share=100 - whole["served_percent"],
+            group=whole["class"],
+            **results.facts,
+        ),
+        say("{place} is served worst, with {served_percent:.0f}% within reach.", **worst) * (len(rows) > 2),
+        say("Mapped green stands in for public parks, so true access is likely lower.")
+        * bool(whole["basis"] == "proxy"),
+    )
+
+
+def _design(results: Results) -> str:
+    if "design" not in results.tables or results.facts["budget"] is None:
+        return ""
+    say, (today, plan) = results.say, results.tables["design"][:2].to_dict("records")
+    if not plan["sites"]:
+        return say("No plan was found for a budget of {budget:,.0f}.", **results.facts)
+    parts = [
+        say(
+            "For a budget of {budget:,.0f}, the best plan has {sites} sites and costs {cost:,.0f}.",
+            budget=results.facts["budget"],
+            **plan,
+        )
+    ]
+    if "green_newly_served" in plan:
+        parts.append(say("It brings green within reach of {green_newly_served:,.0f} more residents.", **plan))
+    if "lqci" in plan:
+        parts.append(say("The index would go from {before:.1f} to {lqci:.1f}.", before=today["lqci"], **plan))
+    if pd.isna(plan["gap_percent"]):
+        return say.sentences(*parts, say("It is the best that local search found, and a better one may exist."))
+    proven = say("No other choice among the candidate sites does better.")
+    return say.sentences(
+        *parts,
+        say("It is within {gap_percent:.2g}% of the best choice among the candidate sites.", **plan)
+        if plan["gap_percent"] > 1e-4
+        else proven,
     )
 
 

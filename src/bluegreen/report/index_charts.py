@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bluegreen.report import style
-from bluegreen.report.glossary import LEVEL_NAMES
+from bluegreen.report.glossary import GAINS, LEVEL_NAMES
 from bluegreen.report.results import Results
 
 _MOST_BARS = 16
@@ -101,6 +101,20 @@ def drivers(results: Results) -> Figure:
     axes.set_xlabel(
         results.say("Points gained or lost, {start} to {end}", start=rows["start"].iloc[0], end=rows["end"].iloc[0])
     )
+    return figure
+
+
+def budget_curve(results: Results) -> Figure:
+    table, say, aims = results.tables["budget_curve"], results.say, results.facts["objective"]
+    figure, (axes,) = style.panels(2.8)
+    axes.plot(table["budget"], table["gain"], "o-", color=style.BLUE, ms=4)
+    axes.axvline(results.facts["budget"], color=style.GREY, ls=":")
+    axes.set(
+        xlabel=say("Budget (in the currency of the costs)"),
+        ylabel=say(GAINS[aims[0] if len(aims) == 1 else "mix"]),
+        ylim=(0, None),
+    )
+    axes.xaxis.set_major_formatter("{x:,.0f}")
     return figure
 
 

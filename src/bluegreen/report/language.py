@@ -41,6 +41,12 @@ class Voice:
     def series(self, parts: list[str]) -> str:
         return ("、" if self.language == "zh" else ", ").join(parts)
 
+    def plan(self, name: str) -> str:
+        kind, _, number = name.partition(" ")
+        if kind == "alternative" and number.isdecimal():
+            return self("Alternative {number}", number=number)
+        return {"today": self("Today"), "plan": self("Best plan")}.get(name, name)
+
     def heading(self, column: str) -> str:
         return self(glossary.COLUMNS[column]) if column in glossary.COLUMNS else self.word(column)
 

@@ -1,8 +1,10 @@
 """Maps as figures."""
 
 import math
+from typing import Any
 
 import numpy as np
+import shapely
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -14,6 +16,7 @@ from bluegreen.geo.legend import Legend
 from bluegreen.geo.raster import Raster
 from bluegreen.report import cartography, style
 from bluegreen.report.glossary import LEVEL_NAMES
+from bluegreen.report.language import Voice
 from bluegreen.report.results import Atlas, Results
 
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
@@ -50,9 +53,9 @@ def _paint(axes: Axes, atlas: Atlas, raster: Raster, legend: Legend, alpha: floa
         _add_shape(axes, shape, "none", style.INK)
 
 
-def _add_shape(axes: Axes, shape: object, fill: str, edge: str) -> None:
+def _add_shape(axes: Axes, shape: object, fill: str, edge: str, width: float = 0.6) -> None:
     path = Path.make_compound_path(*(Path(ring, closed=True) for ring in cartography.rings(shape)))
-    axes.add_artist(PathPatch(path, facecolor=fill, edgecolor=edge, lw=0.6))
+    axes.add_artist(PathPatch(path, facecolor=fill, edgecolor=edge, lw=width))
 
 
 def _key(figure: Figure, colours: dict[str, str]) -> None:
@@ -81,6 +84,56 @@ def gain_loss(results: Results) -> Figure:
     for axes, raster in zip(grid, atlas.changes.values(), strict=True):
         _paint(axes, atlas, raster, raster.legend)
     _key(figure, {say.word(name): colour for name, colour in cartography.swatches(raster.legend).items()})
+    return figure
+
+
+def left_out(results: Results) -> Figure:
+    return left_out_on_map(results.atlases[0], results.say)
+
+
+def left_out_on_map(atlas: Atlas, say: Voice) -> Figure:
+    figure, (axes,) = _sheet(atlas, [""])
+    colours = {say("Within reach"): "#B5BDB9", say("Left out"): style.ORANGE, say("Spaces that count"): "#7CC4A4"}
+    _add_shape(
+        axes, cartography.in_cells(atlas, shapely.GeometryCollection(list(atlas.drawings.spaces))), "#7CC4A4", "none"
+    )
+    residents: Any = atlas.drawings.residents
+    x, y = ~atlas.shown.transform @ (residents["x"].to_numpy(), residents["y"].to_numpy())
+    # Many points are summed on a lattice, so that a dot's area is always its people.
+    step = max(atlas.shown.shape) / 130
+    dots = (
+        residents.assign(x=x, y=y)
+        .groupby([x // step, y // step, "served"])
+        .agg({"x": "mean", "y": "mean", "people": "sum"})
+    )
+    sizes = (dots["people"] / dots["people"].quantile(0.98)).clip(upper=2) * np.clip(12_000 / len(dots), 6, 45)
+    axes.scatter(
+        dots["x"],
+        dots["y"],
+        sizes,
+        np.where(dots.index.get_level_values("served"), "#B5BDB9", style.ORANGE),
+        lw=0,
+        zorder=2,
+        rasterized=len(dots) > 1500,
+    )
+    _add_shape(axes, shapely.GeometryCollection(list(cartography.outlines(atlas).values())), "none", style.INK + "77")
+    _key(figure, colours)
+    return figure
+
+
+def plans(results: Results) -> Figure:
+    return plans_on_map(results.atlases[0], results.say)
+
+
+def plans_on_map(atlas: Atlas, say: Voice) -> Figure:
+    shown = dict(list(atlas.drawings.maps.items())[:6])
+    figure, grid = _sheet(atlas, list(map(say.plan, shown)))
+    for axes, (name, raster) in zip(grid, shown.items(), strict=True):
+        _paint(axes, atlas, raster, atlas.legend, alpha=0.6)
+        sites = cartography.in_cells(atlas, shapely.GeometryCollection(list(atlas.drawings.plans.get(name, ()))))
+        _add_shape(axes, sites, style.ORANGE + "55", style.ORANGE, 1.3)
+    faded = {name: f"{colour}99" for name, colour in list(cartography.swatches(atlas.legend).items())[:23]}
+    _key(figure, faded | {say("New site"): style.ORANGE})
     return figure
 
 

@@ -14,6 +14,8 @@ REFERENCES = {
     "structure. USDA Forest Service, PNW-GTR-351.",
     "Saaty": "Saaty TL (1990). How to make a decision: the analytic hierarchy process. European Journal of "
     "Operational Research 48, 9-26.",
+    "Saura": "Saura S, Pascual-Hortal L (2007). A new habitat availability index to integrate connectivity in "
+    "landscape conservation planning. Landscape and Urban Planning 83, 91-103.",
     "s10661": "Environmental Monitoring and Assessment (2024), doi:10.1007/s10661-024-12558-6 (the index and GA-BP).",
 }
 
@@ -26,7 +28,7 @@ def methods(results: Results) -> list[str]:
         version=__version__,
         seed=results.facts["seed"],
     )
-    return [*filter(None, (part(results) for part in (_maps, _index, _models))), closing]
+    return [*filter(None, (part(results) for part in (_maps, _index, _access, _models))), closing]
 
 
 def references(paragraphs: list[str]) -> list[str]:
@@ -133,6 +135,33 @@ def _index(results: Results) -> str:
     parts.append(
         say("Intervals come from {draws:,} draws in which every weight varies by up to 25%.", draws=facts["draws"])
     )
+    return say.sentences(*parts)
+
+
+def _access(results: Results) -> str:
+    say, facts, parts = results.say, results.facts, []
+    if "access" in results.tables:
+        parts.append(
+            say("A resident is served if a space of at least {min_area_ha:g} ha lies within {distance_m:g} m.", **facts)
+        )
+        parts.append(say("Distances are along the streets.") if facts["streets"] else say("Distances are straight."))
+    if "design" in results.tables and facts["budget"] is not None:
+        parts.append(
+            say("Candidate sites were generated on eligible land.")
+            if facts["generated"]
+            else say("The candidate sites were supplied.")
+        )
+        is_exact = results.tables["design"]["gap_percent"].notna().any()
+        parts.append(
+            say("Sites were chosen by integer programming.") if is_exact else say("Sites were chosen by local search.")
+        )
+    if "design" in results.tables:
+        parts.append(
+            say(
+                "Each plan was drawn on the latest map, and measured and graded like it. Connectivity is the "
+                "equivalent connected area (Saura and Pascual-Hortal, 2007)."
+            )
+        )
     return say.sentences(*parts)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from bluegreen.geo.frame import Frame
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import CellSizes
 from bluegreen.geo.legend import Legend
@@ -15,6 +16,28 @@ from bluegreen.notes import Note
 from bluegreen.report.language import Voice
 
 PREVIEW_CELLS = 1100
+
+
+@dataclass(frozen=True)
+class Drawings:
+    """What access and design add to the maps, in the coordinates of the grid."""
+
+    residents: pd.DataFrame | None = None  # x, y, people, and whether they are `served`
+    spaces: Any = ()
+    plans: dict[str, Any] = field(default_factory=dict)  # each plan's shapes
+    maps: dict[str, Raster] = field(default_factory=dict)  # today's, and then each plan's
+
+    @classmethod
+    def of(
+        cls, frame: Frame, residents: pd.DataFrame | None, spaces: Any, plans: dict[str, Any], maps: dict[str, Raster]
+    ) -> "Drawings":
+        """From shapes in metres."""
+        if residents is not None:
+            x, y = frame.xy_on_grid(residents[["x", "y"]].to_numpy()).T
+            residents = residents.assign(x=x, y=y, served=residents.filter(like="_served").iloc[:, 0])
+        return cls(
+            residents, frame.on_grid(spaces), {name: frame.on_grid(shapes) for name, shapes in plans.items()}, maps
+        )
 
 
 @dataclass(frozen=True)
@@ -28,8 +51,7 @@ class Atlas:
     maps: dict[int, Raster]
     images: dict[int, Raster]
     changes: dict[str, Raster]  # gain and loss of blue and of green
-    plans: dict[str, Raster] = field(default_factory=dict)  # the latest map under each design
-    unserved: pd.DataFrame | None = None  # x, y, people and `served`, for green space
+    drawings: Drawings = Drawings()
     _previews: dict[int, Pixels] = field(default_factory=dict)
 
     @property

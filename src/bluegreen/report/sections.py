@@ -11,7 +11,7 @@ from bluegreen.report.results import Results
 from bluegreen.report.viewer import viewer
 
 Blocks = Iterator[Any]
-_VIEWER_BYTES = 5_500_000
+_VIEWER_BYTES = 4_800_000
 _MOST_VIEWERS, _MOST_NOTES = 12, 40
 _SCORES = ("model", "scheme", "rows", "rmse", "rmse_sd", "mae", "mape", "r", "r2")
 
@@ -30,6 +30,8 @@ def sections(results: Results) -> list[Section]:
         ("index", say("Quality index"), _index),
         ("maps", say("Land cover"), _maps),
         ("metrics", say("Landscape pattern"), _metrics),
+        ("access", say("Access"), _access),
+        ("design", say("Design"), _design),
         ("model", say("Neural model"), _model),
         ("outlook", say("Outlook"), _outlook),
         ("inputs", say("Methods and data"), _methods),
@@ -117,6 +119,57 @@ def _metrics(results: Results) -> Blocks:
     yield table(
         results, "metrics", ("place", "year", "class", *PAPER_METRICS), rows[rows["class"].isin(["blue", "green"])]
     )
+
+
+def _access(results: Results) -> Blocks:
+    if "access" not in results.tables:
+        yield Text(results.say("To see who lives near green and water, name a population under [access]."), "missing")
+        return
+    yield picture(results, "left_out")
+    columns = ("place", "class", "residents", "left_out", "served_percent", "mean_distance_m", "gini", "basis")
+    yield table(results, "access", columns, is_open=len(results.tables["access"]) <= 30)
+    yield table(
+        results,
+        "standards",
+        ("criterion", "value", "threshold", "verdict", "missing"),
+        results.tables["standards"].drop_duplicates("criterion"),
+        is_open=True,
+    )
+
+
+def _design(results: Results) -> Blocks:
+    say = results.say
+    if "design" not in results.tables:
+        yield Text(say("For a costed plan, give a budget under [design]."), "missing")
+        return
+    columns = (
+        "plan",
+        "sites",
+        "cost",
+        "green_newly_served",
+        "green_percent",
+        "worst_percent",
+        "blue_percent",
+        "connected_ha",
+        "lqci",
+        "level",
+    )
+    yield table(results, "design", columns, is_open=True)
+    for atlas in results.atlases:
+        today, *others = atlas.drawings.maps
+        pairs = {say.plan(name): (atlas.drawings.maps[today], atlas.drawings.maps[name]) for name in others}
+        yield viewer(
+            atlas,
+            pairs,
+            0,
+            say("Plan"),
+            (say("Before"), say("After")),
+            _VIEWER_BYTES // 4,
+            [atlas.drawings.plans[name] for name in others],
+        )
+    yield from (picture(results, name) for name in ("plans", "budget_curve"))
+    yield table(results, "quantities", ("plan", "kind", "area_ha", "cost"))
+    yield table(results, "design_places", ("plan", "place", "lqci", "level", "green_percent", "blue_percent"))
 
 
 def _model(results: Results) -> Blocks:

@@ -2,10 +2,12 @@
 
 import base64
 import io
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import shapely
 from PIL import Image
 
 from bluegreen.geo.raster import Raster
@@ -22,6 +24,7 @@ class Frame:
     label: str
     left: str | None
     right: str
+    sites: str  # an SVG path
 
 
 @dataclass(frozen=True)
@@ -46,11 +49,12 @@ def data_uri(media_type: str, content: bytes) -> str:
 
 def viewer(
     atlas: Atlas,
-    pairs: dict[str, tuple[Raster | None, Raster]],
+    pairs: Mapping[str, tuple[Raster | None, Raster]],
     start: int,
     slider: str,
     sides: tuple[str, str],
     most_bytes: int,
+    sites: Sequence[Any] = (),
 ) -> Viewer:
     """A frame for each pair of rasters. A left one with several bands is an image, and any other is a map."""
 
@@ -67,7 +71,15 @@ def viewer(
     }
     return Viewer(
         atlas.place,
-        [Frame(label, picture(left) if left else None, picture(right)) for label, (left, right) in pairs.items()],
+        [
+            Frame(
+                label,
+                picture(left) if left else None,
+                picture(right),
+                _path(cartography.in_cells(atlas, shapely.GeometryCollection(list(own)))),
+            )
+            for (label, (left, right)), own in zip(pairs.items(), sites or [()] * len(pairs), strict=True)
+        ],
         start,
         slider,
         sides,

@@ -1,15 +1,17 @@
 """Results as files: tables, a workbook, figures and the page."""
 
 import io
+from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 
 import jinja2
 import pandas as pd
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from bluegreen import progress
-from bluegreen.files import write_text
+from bluegreen.files import staged, write_text
 from bluegreen.notes import notify
 from bluegreen.pattern.catalogue import METRICS
 from bluegreen.report import style
@@ -44,6 +46,11 @@ def write_report(results: Results, folder: Path) -> None:
                 **parts,
             ),
         )
+
+
+def write_figure(drawn: Callable[[], Figure], path: Path) -> None:
+    with style.styled(), staged(path) as draft:
+        drawn().savefig(draft, dpi=200)
 
 
 def _write_tables(results: Results, folder: Path) -> None:

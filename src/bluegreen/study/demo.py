@@ -31,14 +31,14 @@ _DISTRICT_CENTRES = [(270, 190), (80, 130), (480, 110), (130, 370), (450, 350)]
 _WORDS = {
     "en": {
         "place": "Demo Town",
-        "classes": ["water", "trees", "grass", "roofs", "paving", "farmland"],
+        "classes": ["water", "trees", "grass", "roofs", "paving", "farmland", "vacant"],
         "districts": ["Old Town", "Westgate", "Hillside", "Southbank", "Meadows"],
         "columns": ["PM2.5", "sewage treated", "income", "satisfaction"],
         "group": "society",
     },
     "zh": {
         "place": "示例镇",
-        "classes": ["水体", "林木", "草地", "建筑", "道路", "农田"],
+        "classes": ["水体", "林木", "草地", "建筑", "道路", "农田", "空地"],
         "districts": ["老城区", "西门区", "东山区", "南岸区", "新田区"],
         "columns": ["PM2.5", "污水处理率", "人均收入", "满意度"],
         "group": "社会经济",
@@ -54,7 +54,9 @@ def run_demo(out: PathLike, *, language: str = "en", seed: int = 0, jobs: Jobs =
 def write_demo(folder: Path, language: str = "en", seed: int = 0) -> Path:
     require_choice("language", language, LANGUAGES)
     words, study, inputs = _WORDS[language], folder / "study.toml", folder / "inputs"
-    names = dict(zip(("water", "trees", "grass", "roofs", "paving", "farmland"), words["classes"], strict=True))
+    names = dict(
+        zip(("water", "trees", "grass", "roofs", "paving", "farmland", "vacant"), words["classes"], strict=True)
+    )
     years = "\n".join(f'{year} = "inputs/{year}.tif"' for year in YEARS)
     text = Template(template("demo.toml")).substitute(
         names,
@@ -120,7 +122,7 @@ def _tables(town: Town, districts: gpd.GeoDataFrame, words: dict, rng: np.random
         wealth = rng.uniform(0.85, 1.15)
         # The last district joined the yearbook two years late, so its index is estimated from the maps.
         for year in YEARS[2 if place == words["districts"][-1] else 0 :]:
-            shares, age = np.bincount(town.cover[year][area], minlength=6) / area.sum(), year - YEARS[0]
+            shares, age = np.bincount(town.cover[year][area], minlength=7) / area.sum(), year - YEARS[0]
             smoke = 46 - 1.8 * age + 45 * shares[ROOFS] - 20 * shares[TREES] + rng.normal(0, 1.5)
             liking = 62 + 18 * np.tanh(9 * (shares[TREES] + shares[GRASS] - 0.24)) + 120 * shares[WATER] - 0.3 * smoke
             sewage, income = 98 - 17 * 0.8**age / wealth + rng.normal(0, 0.7), 31_000 * wealth * 1.05**age

@@ -26,15 +26,21 @@ def check_folder(out: Path, inputs: Iterable[Path]) -> None:
 
 
 @contextmanager
-def publishing(out: Path) -> Iterator[Path]:
-    """Yield an empty folder. If the block succeeds, its files replace those that the last run wrote."""
-    work = out / WORK
-    work.mkdir(parents=True, exist_ok=True)
+def locked(out: Path) -> Iterator[Path]:
+    """Yield the folder for work in progress, which no other run may use meanwhile."""
+    (out / WORK).mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(work / "lock").acquire(timeout=0)
+        lock = FileLock(out / WORK / "lock").acquire(timeout=0)
     except Timeout:
         raise InputError(f"Another run is writing to {out}. Wait for it, or choose another folder.") from None
     with lock:
+        yield out.absolute() / WORK
+
+
+@contextmanager
+def publishing(out: Path) -> Iterator[Path]:
+    """Yield an empty folder. If the block succeeds, its files replace those that the last run wrote."""
+    with locked(out) as work:
         draft = work / "draft"
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()

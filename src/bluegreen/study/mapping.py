@@ -6,14 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from bluegreen.errors import listing
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.reading import FileRaster
-from bluegreen.geo.tiles import strips
-from bluegreen.geo.writing import RasterOutput, class_storage
+from bluegreen.geo.writing import write_class_map
 from bluegreen.landcover.classify import COARSE_M, Options, classify_raster, confidence_path
 from bluegreen.landcover.steady import Year, steady
 from bluegreen.notes import Note, collect_notes, notify, repeat
@@ -130,10 +128,6 @@ def _steady(site: Site, years: dict[int, tuple[Path, Any]], workers: Workers, fo
 
 def _copy(site: Site, folder: Path) -> list[dict[str, Any]]:
     """Users' maps only gain names and colours."""
-    dtype, nodata = class_storage(site.legend.colours)
     for year, raster in site.rasters.items():
-        with RasterOutput(folder / f"{year}.tif", site.grid, dtype, nodata=nodata, legend=site.legend) as output:
-            for tile in strips(site.grid):
-                values, valid = raster.read(tile.window)
-                output.write(tile.window, np.where(valid, values[0], np.array(nodata)).astype(dtype))
+        write_class_map(raster, folder / f"{year}.tif", site.legend)
     return []

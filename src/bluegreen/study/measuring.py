@@ -38,7 +38,11 @@ def measure(site: Site, maps: Maps, metrics: Sequence[str], cache: Cache, worker
 
 
 def class_metrics(site: Site, maps: dict[Any, ClassMap], metrics: Sequence[str], workers: Workers) -> pd.DataFrame:
-    groups = {name: values for name, values in site.groups.items() if values or name != "canopy"}
+    groups = {
+        name: values
+        for name, values in site.groups.items()
+        if name in ("blue", "green") or (values and name == "canopy")
+    }
     table = metric_table(maps, site.sizes, site.zones, Request("class", metrics, Rules(), groups), workers)
     table = table.rename(columns={"map": "year", "zone": "place"}).astype({"class": str})
     order = table["place"].map({place: position for position, place in enumerate(site.zones)})

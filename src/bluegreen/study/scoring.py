@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from bluegreen.errors import InputError, listing, suggestion
@@ -144,11 +145,15 @@ def map_values(metrics: pd.DataFrame, wanted: dict[str, tuple[str, str]]) -> tup
     values, absent = {}, {}
     for name, (owner, metric) in wanted.items():
         own = by_class.get(owner, pd.DataFrame(index=rows.unique(), columns=["CA", metric], dtype=float))
-        is_amount = metric in ("CA", "PLAND", "LPI", "TCA", "CPLAND", "MESH")
-        # No patches at all is not the best possible patch density.
-        absent[name] = (own[metric].isna() | ~(own["CA"] > 0)) & (not is_amount)
-        values[name] = own[metric].fillna(0) if is_amount else own[metric]
+        values[name], absent[name] = as_indicator(metric, own[metric].to_numpy(float), own["CA"].to_numpy(float))
     return pd.DataFrame(values, rows.unique(), dtype=float), pd.DataFrame(absent, rows.unique())
+
+
+def as_indicator(metric: str, values: np.ndarray, class_area: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A metric's values, and where they are undefined. No patches at all is not the best possible patch density."""
+    if metric in ("CA", "PLAND", "LPI", "TCA", "CPLAND", "MESH"):
+        return np.nan_to_num(values), np.zeros(len(values), bool)
+    return values, np.isnan(values) | ~(class_area > 0)
 
 
 def joined_values(scoring: Scoring, metrics: pd.DataFrame | None) -> tuple[pd.DataFrame, pd.DataFrame | None]:

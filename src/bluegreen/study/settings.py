@@ -36,6 +36,10 @@ def _as_years(value: Any) -> Any:
     return list(range(int(ends[1]), int(ends[2]) + 1)) if ends else _as_list(value)
 
 
+def _as_weights(value: Any) -> Any:
+    return {value: 1} if isinstance(value, str) else value
+
+
 def _as_file(value: Any) -> Any:
     return {"file": value} if isinstance(value, str) else value
 
@@ -59,6 +63,7 @@ class Classes(Section):
     blue: ClassKeys = key([], "The classes that are water, by name or number.")
     green: ClassKeys = key([], "The classes that are green space.")
     canopy: ClassKeys = key([], "The classes that are tree canopy.")
+    residential: ClassKeys = key([], "The classes where people live. Residents of a polygon are spread over these.")
     names: dict[int, str] = key({}, 'Names for numbered classes, as in { 1 = "forest" }.')
 
 
@@ -135,6 +140,53 @@ class Model(Section):
     )
 
 
+class Access(Section):
+    population: File = key(..., "Points or polygons with a field `population`, or a raster of counts.")
+    field: str | None = key(None, "That field, if it has another name.")
+    parks: File | None = key(None, "Public green space. Without it, mapped green stands in as a proxy.")
+    water: File | None = key(None, "Polygons of water. Without them, mapped water is used.")
+    streets: File | None = key(None, "Lines to walk along. Without them, distances are straight.")
+    distance_m: float = key(300, "How near a space must be.", gt=0)
+    min_area_ha: float = key(0.5, "How large a space must be to count.", ge=0)
+    standards: dict[str, float] = key({}, "Other thresholds for the scorecard, as in { canopy_percent = 25 }.")
+
+
+Aim = Literal["access", "water", "equity", "connectivity", "lqci"]
+Kind = Literal["park", "woodland", "pond"]
+
+
+class Design(Section):
+    budget: float | None = key(None, "What the plan in the report may cost.", ge=0)
+    objective: Annotated[dict[Aim, Annotated[float, Field(gt=0)]], BeforeValidator(_as_weights)] = key(
+        {"access": 1},
+        "access, water, equity, connectivity or lqci, or weights as in { access = 2, lqci = 1 }.",
+        min_length=1,
+    )
+    sites: File | None = key(
+        None, "Candidate polygons, with optional fields `cost` and `kind`. Without them, sites are generated."
+    )
+    eligible: ClassKeys = key(
+        [], "The classes that generated sites may take. By default, all but blue, green, built and roads."
+    )
+    exclusions: Files = key([], "Shapes that no site may enter.")
+    kinds: Annotated[list[Kind], BeforeValidator(_as_list)] = key(
+        [], "park, woodland or pond. By default, what suits the objective."
+    )
+    unit_costs: dict[Kind, Annotated[float, Field(gt=0)]] = key(
+        {}, "Cost of a square metre. The placeholders are park 100, woodland 30 and pond 150."
+    )
+    min_area_ha: float | None = key(
+        None, "The least size of a site. Generated ones default to that under [access].", ge=0
+    )
+    form: File | None = key(None, "A polygon, such as an admired park, whose form generated sites take.")
+    link_m: float = key(300, "For connectivity: the gap that is crossed half of the time.", gt=0)
+    alternatives: int = key(2, "How many distinct plans to offer beside the best.", ge=0, le=9)
+    drawn: Files = key([], "Plans that you drew, to score beside the solver's.")
+    seconds: float = key(45, "When the exact solver stops, and states its gap.", gt=0)
+    terrain: File | None = key(None, "A raster of heights, for the 3D scene.")
+    buildings: File | None = key(None, "Footprints with a field `height` or `floors`, for the 3D scene.")
+
+
 class City(Section):
     place: str | None = key(None, "The study area's name in tables. By default, the title up to its first comma.")
     boundary: File | None = key(None, "Polygons to measure inside. By default, the whole raster.")
@@ -169,6 +221,8 @@ class Study(City):
     )
     index: Index = Index()
     model: Model = Model()
+    access: Access | None = None
+    design: Design | None = None
 
     @property
     def main_place(self) -> str:
@@ -190,7 +244,9 @@ class Study(City):
             raise ValueError(
                 "with [[cities]], each needs a place of its own and its own years, and the top level has none"
             )
-        if not (self.years or self.cities or self.tables):
+        if self.cities and (self.access or self.design):
+            raise ValueError("[access] and [design] are for one city, so give it a study of its own")
+        if not (self.years or self.cities or self.tables or self.access):
             raise ValueError("there is nothing to grade, so add [imagery.years], [landcover.years] or tables")
         return self
 
@@ -200,7 +256,7 @@ def read_study(path: PathLike) -> Study:
     if file.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, which no study file is. Check the name.")
     try:
-        return Study.model_validate(tomllib.loads(read_text(file)), context={"folder": file.parent})
+        return Study.model_validate(tomllib.loads(read_text(file)), context={"folder": file.parent.absolute()})
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. Put text in straight quotes, and write / in paths, not \\."
@@ -208,6 +264,16 @@ def read_study(path: PathLike) -> Study:
     except ValidationError as error:
         problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise InputError(f"{path}: {_explain(problems[0])}") from error
+
+
+def replaced(section: Any, **changes: Any) -> Any:
+    """A section with some keys changed, checked as if they were in the file. None changes nothing."""
+    try:
+        return type(section).model_validate(
+            dict(section) | {name: value for name, value in changes.items() if value is not None}
+        )
+    except ValidationError as error:
+        raise InputError(_explain(error.errors()[0])) from error
 
 
 def _explain(problem: Any) -> str:

@@ -118,7 +118,7 @@ def _classes(classes: Classes, names: dict[int, str], source: str) -> tuple[Lege
     names = dict(sorted((names | classes.names).items()))
     groups = {
         group: [Legend(names).value(key, source, names) for key in getattr(classes, group)]
-        for group in ("blue", "green", "canopy")
+        for group in ("blue", "green", "canopy", "residential")
     }
     if not groups["blue"] and not groups["green"]:
         raise InputError(

@@ -12,7 +12,7 @@ from bluegreen.imaging.gradients import blur
 
 YEARS = range(2017, 2025)
 GRID = Grid(600, 450, Affine(4, 0, 480_000, 0, -4, 3_480_000), CRS.from_epsg(32648))
-WATER, TREES, GRASS, ROOFS, PAVING, FARMLAND = range(6)
+WATER, TREES, GRASS, ROOFS, PAVING, FARMLAND, VACANT = range(7)
 BANDS = ("blue", "green", "red", "nir")
 _REFLECTANCE = np.array(
     [
@@ -22,6 +22,7 @@ _REFLECTANCE = np.array(
         (0.16, 0.17, 0.23, 0.25),
         (0.14, 0.14, 0.14, 0.16),
         (0.10, 0.15, 0.15, 0.32),
+        (0.2, 0.26, 0.31, 0.36),
     ],
     np.float32,
 )
@@ -80,6 +81,7 @@ def grow_town(rng: np.random.Generator) -> Town:
             (is_water | (park & (chance < 0.08) & (in_block + 2 * ripple < 5)), WATER),
             (is_bank | park, np.where(crowns + 0.6 * ripple + 0.15 * (year - YEARS[0]) > 0.5, TREES, GRASS)),
             (built & is_street, PAVING),
+            (built & (chance > 0.9), VACANT),
             (built & is_verge & (planted_in <= year), TREES),
             (built & is_roof, ROOFS),
             (built, np.where(leafy, np.where(crowns > 0.6, TREES, GRASS), PAVING)),

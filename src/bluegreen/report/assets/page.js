@@ -37,8 +37,8 @@ function startViewer(viewer) {
     redraw();
   });
   find(".frame")?.addEventListener("input", ({ target }) => {
-    for (const sheet of viewer.querySelectorAll(".left .sheet, .right .sheet")) {
-      [...sheet.children].forEach((image, index) => (image.hidden = index !== +target.value));
+    for (const sheet of viewer.querySelectorAll(".left .sheet, .right .sheet, .sites")) {
+      [...sheet.children].forEach((part, index) => part.toggleAttribute("hidden", index !== +target.value));
     }
     find("output").textContent = find(".right img:not([hidden])").alt;
   });

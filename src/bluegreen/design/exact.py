@@ -1,0 +1,144 @@
+"""Coverage solved with HiGHS, with the gap to a bound that no plan can pass."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+import numpy.typing as npt
+from scipy import sparse
+from scipy.optimize import Bounds, LinearConstraint, milp
+
+from bluegreen.design.coverage import Coverage, Equity
+from bluegreen.design.search import NOTHING, Market, improve, without_idle
+from bluegreen.errors import InputError
+
+_SMALL = 300  # sites; up to this many, the optimum itself is sought
+_LARGE_GAP = 0.01
+_BOUND_STEPS = 1500
+
+
+@dataclass(frozen=True)
+class Solution:
+    sites: np.ndarray
+    value: float
+    bound: float | None  # None where no optimum is claimed
+
+    @property
+    def gap(self) -> float | None:
+        return None if self.bound is None else round(max(self.bound - self.value, 0) / max(self.bound, 1e-12), 9)
+
+
+def choose_sites(
+    covers: npt.ArrayLike | sparse.sparray,
+    people: npt.ArrayLike,
+    costs: npt.ArrayLike,
+    budget: float,
+    *,
+    seconds: float = 45,
+    seed: int = 0,
+) -> Solution:
+    """The sites that cover most people for a budget. `covers` says for each row of people which sites reach it."""
+    matrix, weights, prices = sparse.csr_array(covers), np.asarray(people, float), np.asarray(costs, float)
+    if matrix.shape != (len(weights), len(prices)) or not (np.r_[weights, prices, budget] >= 0).all():
+        raise InputError(
+            "Give a row of covers for each count of people and a column for each cost, with none negative."
+        )
+    return solve_exactly(Coverage(matrix, weights), Market.of(prices, budget), seconds, seed)
+
+
+def solve_exactly(objective: Coverage | Equity, market: Market, seconds: float, seed: int) -> Solution:
+    """Local search gives a good plan. A Lagrangian bound then rules out most sites, and HiGHS settles the rest."""
+    deadline = time.monotonic() + seconds
+    sites = np.flatnonzero(market.open_to(NOTHING) & (objective.covers.sum(axis=0) > 0))
+    plan, value = improve(objective, market, min(2 * len(sites), 4000 if isinstance(objective, Coverage) else 50), seed)
+    tolerance, bound = (0.0 if len(sites) <= _SMALL else _LARGE_GAP), np.inf if len(sites) else value
+    rounds = [sites]
+    if isinstance(objective, Coverage) and len(sites) > _SMALL:
+        bound, ceilings = _lagrangian_bound(objective, market, sites, value)
+        ranked = sites[np.argsort(-ceilings, kind="stable")][: (ceilings >= value).sum()]
+        core = max(2 * len(plan), 100)
+        rounds = [np.union1d(ranked[:count], plan) for count in dict.fromkeys([min(core, len(ranked)), len(ranked)])]
+    for offered in rounds:
+        if bound - value <= tolerance * bound < np.inf or (left := deadline - time.monotonic()) <= 0:
+            break
+        is_last = offered is rounds[-1]
+        found, own_bound = _with_highs(
+            objective, market, offered, tolerance * (1 if is_last else 0.2), left if is_last else left / 2
+        )
+        if market.affords(market.costs[found].sum()) and objective.scores(found, NOTHING)[0] > value:
+            plan, value = without_idle(objective, market, found)
+        bound = min(bound, max(own_bound, value)) if is_last else bound
+    return Solution(plan, value, bound if bound < np.inf else None)
+
+
+def _lagrangian_bound(objective: Coverage, market: Market, sites: np.ndarray, known: float) -> tuple[float, np.ndarray]:
+    """Price each row, and let the sites buy rows at those prices.
+
+    Also gives a bound on any plan that holds each site.
+    """
+    covers, weights, costs = objective.covers[:, sites], objective.weights, np.maximum(market.costs[sites], 1e-12)
+    by_site = covers.T.tocsr()
+    prices, direction = weights / 2, np.zeros(len(weights))
+    best, ceilings, pace, stalled = np.inf, np.zeros(len(sites)), 1.0, 0
+    for _ in range(_BOUND_STEPS):
+        worth = by_site @ prices
+        order = np.argsort(-worth / costs)
+        shares = ((market.budget - costs[order].cumsum()) / costs[order] + 1).clip(0, 1)
+        bought = order[: np.count_nonzero(shares)]
+        bound = weights.sum() - prices.sum() + shares @ worth[order]
+        stalled = 0 if bound < best else stalled + 1
+        if bound < best:
+            rate = worth[bought[-1]] / costs[bought[-1]] * (shares[-1] < 1) if len(bought) else np.max(worth / costs)
+            margins = worth - rate * costs
+            best, ceilings = (
+                bound,
+                weights.sum() - prices.sum() + rate * market.budget + margins.clip(0).sum() + margins.clip(None, 0),
+            )
+        if best - known <= 0.5 * _LARGE_GAP * best or pace < 1e-3:
+            break
+        pace, stalled = (pace * 0.7, 0) if stalled > 15 else (pace, stalled)
+        direction = 0.9 * direction + 0.1 * (1 - shares[: len(bought)] @ by_site[bought])
+        step = np.where(((direction > 0) & (prices >= weights)) | ((direction < 0) & (prices <= 0)), 0, direction)
+        prices = (prices + 0.1 * pace * (bound - known) / max(weights @ step**2, 1e-12) * weights * step).clip(
+            0, weights
+        )
+    return float(best), ceilings
+
+
+def _with_highs(
+    objective: Coverage | Equity, market: Market, sites: np.ndarray, gap: float, seconds: float
+) -> tuple[np.ndarray, float]:
+    """The unknowns are the sites, then the rows, and last the worst district's percentage."""
+    if isinstance(objective, Coverage):
+        part = Coverage(objective.covers[:, sites], objective.weights)
+        covers, gains, points, served = (
+            part.covers,
+            np.r_[part.weights, 0],
+            sparse.csr_array((0, len(part.weights))),
+            np.empty(0),
+        )
+    else:
+        covers, points, served = objective.covers[:, sites], objective.points, objective.served
+        gains = np.r_[objective.TIE_BREAK * points.mean(axis=0), 1]
+    one, other = sparse.triu(market.clashes[sites][:, sites]).coords
+    each, scale = sparse.eye_array(len(sites), format="csr"), max(market.budget, 1e-12)
+    matrix = sparse.block_array(
+        [
+            [-covers, sparse.eye_array(covers.shape[0]), None],
+            [None, -points, sparse.csr_array(np.ones((len(served), 1)))],
+            [each[one] + each[other], None, None],
+            [sparse.csr_array(market.costs[None, sites] * 1e4 / scale), None, None],
+        ],
+        format="csr",
+    )
+    result = milp(
+        -np.r_[np.zeros(len(sites)), gains],
+        constraints=LinearConstraint(matrix, ub=np.r_[np.zeros(covers.shape[0]), served, np.ones(len(one)), 1e4]),
+        integrality=np.arange(matrix.shape[1]) < len(sites),
+        bounds=Bounds(0, np.r_[np.ones(matrix.shape[1] - 1), 100]),
+        options={"mip_rel_gap": gap, "time_limit": seconds},
+    )
+    if result.x is None:
+        return NOTHING, np.inf
+    constant = Equity.TIE_BREAK * served.mean() if len(served) else 0.0
+    return sites[result.x[: len(sites)] > 0.5], constant - result.mip_dual_bound

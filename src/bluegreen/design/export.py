@@ -1,0 +1,103 @@
+"""Hand-off to CAD and 3D programs."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from bluegreen.design.scene import BUILDING_M, STOREY_M, build_scene
+from bluegreen.design.sites import Sites
+from bluegreen.errors import require_extra
+from bluegreen.files import PathLike, staged, write_text
+from bluegreen.geo.classmap import as_class_map, class_values
+from bluegreen.geo.ground import cell_sizes
+from bluegreen.geo.legend import ClassKey
+from bluegreen.geo.raster import Raster
+from bluegreen.geo.reading import RasterLike, open_raster
+from bluegreen.geo.vector import VectorLike, find_field
+from bluegreen.landcover.palette import family_of
+from bluegreen.quality.residents import amounts
+from bluegreen.quality.spaces import Cover
+
+_CAD_COLOURS = {"park": 3, "woodland": 96, "pond": 5, "green": 3, "blue": 5}
+
+
+def require_export() -> None:
+    require_extra("export", "trimesh", "ezdxf")
+
+
+def export_map(
+    source: RasterLike,
+    out: PathLike,
+    *,
+    groups: Mapping[str, Sequence[ClassKey]] | None = None,
+    terrain: RasterLike | None = None,
+    buildings: VectorLike | None = None,
+    cell_size_m: float | None = None,
+) -> list[Path]:
+    """Write scene.glb, an offline scene.html and map.dxf into the folder `out`.
+
+    The `groups` blue, green and canopy are otherwise guessed from the classes' names. `buildings` are footprints with
+    a field `height` or `floors`.
+    """
+    require_export()
+    raster = open_raster(source, cell_size_m=cell_size_m)
+    present = class_values(as_class_map(raster).raster).tolist()
+    families = {"blue": ("blue",), "green": ("trees", "green")}
+    members = {
+        group: [value for value in present if family_of(raster.legend.name(value)) in kinds]
+        for group, kinds in families.items()
+    }
+    members |= {
+        group: [raster.legend.value(key, raster.name, present) for key in keys]
+        for group, keys in (groups or {}).items()
+    }
+    cover, out = Cover.of(raster, cell_sizes(raster.grid, raster.name), members), Path(out)
+    write_scene(cover, None if terrain is None else open_raster(terrain), buildings, out)
+    _write_dxf({group: cover.spaces(group, 0) for group in ("green", "blue")}, out / "map.dxf")
+    return [out / name for name in ("scene.glb", "scene.html", "map.dxf")]
+
+
+def write_scene(cover: Cover, terrain: Raster | None, buildings: VectorLike | None, folder: Path) -> None:
+    scene = build_scene(cover, terrain, None if buildings is None else _footprints(buildings, cover))
+    content = scene.export(file_type="glb")
+    with staged(folder / "scene.glb") as draft:
+        draft.write_bytes(content)
+    page = files("bluegreen.design").joinpath("scene.html").read_text("utf-8")
+    write_text(folder / "scene.html", page.replace("$SCENE", base64.b64encode(content).decode()))
+
+
+def _footprints(source: VectorLike, cover: Cover) -> tuple[np.ndarray, np.ndarray]:
+    features = cover.frame.read(source)
+    given = (
+        scale * amounts(features, name, source)
+        for name, scale in (("height", 1), ("floors", STOREY_M))
+        if find_field(features, name)
+    )
+    heights, shapes = (
+        np.nan_to_num(next(given, np.full(len(features), BUILDING_M)), nan=BUILDING_M),
+        features.geometry.to_numpy(),
+    )
+    kept = (heights > 0) & (shapely.area(shapes) > 0)
+    return shapes[kept], heights[kept]
+
+
+def write_plan_dxf(sites: Sites, path: Path) -> None:
+    _write_dxf({kind: sites.shapes[sites.kinds == kind] for kind in dict.fromkeys(sites.kinds)}, path)
+
+
+def _write_dxf(layers: Mapping[str, np.ndarray], path: Path) -> None:
+    """Closed polylines in metres, on a layer for each kind."""
+    from ezdxf import units
+    from ezdxf.filemanagement import new
+
+    drawing = new(units=units.M)
+    for name, shapes in layers.items():
+        drawing.layers.add(name, color=_CAD_COLOURS[name])
+        for ring in shapely.get_rings(shapely.get_parts(shapes)):
+            drawing.modelspace().add_lwpolyline(ring.coords[:-1], close=True, dxfattribs={"layer": name})
+    with staged(path) as draft:
+        drawing.saveas(draft)

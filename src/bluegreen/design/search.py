@@ -1,0 +1,95 @@
+"""Local search for any objective. It finds good plans, and proves nothing about the best one."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+
+
+class Objective(Protocol):
+    def scores(self, plan: np.ndarray, candidates: np.ndarray) -> tuple[float, np.ndarray]:
+        """The plan's value, and its value with each candidate added."""
+
+
+@dataclass(frozen=True)
+class Market:
+    """What may be bought together."""
+
+    costs: np.ndarray
+    budget: float
+    clashes: sparse.csr_array  # pairs of sites that share ground
+    allowed: np.ndarray
+
+    @classmethod
+    def of(cls, costs: np.ndarray, budget: float, clashes: tuple[np.ndarray, np.ndarray] | None = None) -> "Market":
+        one, other = clashes or (np.empty(0, int), np.empty(0, int))
+        pairs = sparse.csr_array(
+            (np.ones((one != other).sum(), bool), (one[one != other], other[one != other])), (len(costs),) * 2
+        )
+        return cls(costs, budget, pairs + pairs.T, np.ones(len(costs), bool))
+
+    def affords(self, cost: np.ndarray | float) -> np.ndarray:
+        return np.asarray(cost <= self.budget * (1 + 1e-12))
+
+    def near(self, site: int) -> np.ndarray:
+        return self.clashes.indices[self.clashes.indptr[site] : self.clashes.indptr[site + 1]]
+
+    def open_to(self, plan: np.ndarray) -> np.ndarray:
+        is_open = self.allowed & self.affords(self.costs + self.costs[plan].sum())
+        is_open[plan] = False
+        for site in plan if self.clashes.nnz else ():
+            is_open[self.near(site)] = False
+        return is_open
+
+
+NOTHING = np.empty(0, int)
+
+
+def fill(
+    objective: Objective,
+    market: Market,
+    plan: np.ndarray = NOTHING,
+    thrift: float = 1.0,
+    taste: np.ndarray | None = None,
+) -> tuple[np.ndarray, float]:
+    """Add the best site while any helps: by gain for its cost, or with no `thrift`, by gain alone."""
+    appeal, is_open = (1 if taste is None else taste) / np.maximum(market.costs, 1e-12) ** thrift, market.open_to(plan)
+    while True:
+        candidates = np.flatnonzero(is_open)
+        value, values = objective.scores(plan, candidates)
+        gains = np.where(values - value > 1e-12 * abs(value), values - value, 0) * appeal[candidates]
+        if not gains.any():
+            return plan, value
+        plan = np.append(plan, candidates[gains.argmax()])
+        is_open &= market.affords(market.costs + market.costs[plan].sum())
+        is_open[plan[-1]] = is_open[market.near(plan[-1])] = False
+
+
+def improve(
+    objective: Objective, market: Market, rounds: int, seed: int, start: np.ndarray = NOTHING
+) -> tuple[np.ndarray, float]:
+    """From the better greedy plan, drop a few sites or force one in, fill up again, and keep what is no worse."""
+    rng, wanted = np.random.default_rng(seed), np.flatnonzero(market.open_to(NOTHING))
+    plan, value = max((fill(objective, market, start, thrift) for thrift in (1.0, 0.0)), key=lambda found: found[1])
+    for _ in range(rounds if len(wanted) else 0):
+        order = rng.permutation(plan)
+        kept, taste = order[rng.integers(1, 4) :], np.ones(len(market.costs))
+        taste[order[: min(1, len(order))]] = 1e-6
+        # Two sites may be worth more together than apart, which no single step would show.
+        if rng.random() < 0.3 and (site := rng.choice(wanted)) not in plan:
+            kept = order[~np.isin(order, market.near(site))]
+            kept = np.append(kept[market.affords(market.costs[kept].cumsum() + market.costs[site])], site)
+        trial, trial_value = fill(objective, market, kept, rng.choice([1.0, 1.0, 0.5, 0.0]), taste)
+        if trial_value >= value:
+            plan, value = trial, trial_value
+    return without_idle(objective, market, plan)
+
+
+def without_idle(objective: Objective, market: Market, plan: np.ndarray) -> tuple[np.ndarray, float]:
+    """Money is not spent on a site that adds nothing."""
+    value = objective.scores(plan, NOTHING)[0]
+    for site in plan[np.argsort(-market.costs[plan], kind="stable")]:
+        if (less := objective.scores(plan[plan != site], NOTHING)[0]) >= value - 1e-12 * abs(value):
+            plan, value = plan[plan != site], less
+    return np.sort(plan), value

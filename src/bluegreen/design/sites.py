@@ -1,0 +1,112 @@
+"""Sites: the user's parcels or drawn plans, and what each does to the map."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import shapely
+
+from bluegreen.errors import InputError, require_choice
+from bluegreen.geo.frame import Frame
+from bluegreen.geo.ground import M2_PER_HA
+from bluegreen.geo.vector import VectorLike, describe, find_field, read_vector
+from bluegreen.notes import notify
+from bluegreen.quality.residents import amounts
+from bluegreen.quality.spaces import Cover
+from bluegreen.tables.values import text_of
+
+KINDS = {"park": "green", "woodland": "green", "pond": "blue"}
+UNIT_COSTS = {"park": 100.0, "woodland": 30.0, "pond": 150.0}  # a square metre; placeholders, in no currency
+MAX_SITES = 50_000
+_CHINESE_KINDS = {"公园": "park", "林地": "woodland", "水体": "pond", "池塘": "pond"}
+Cells = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Sites:
+    features: gpd.GeoDataFrame  # as they are handed back, with their own fields
+    shapes: np.ndarray  # in metres
+    kinds: np.ndarray
+    costs: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.shapes)
+
+    def only(self, chosen: Any) -> "Sites":
+        return Sites(self.features.iloc[chosen], self.shapes[chosen], self.kinds[chosen], self.costs[chosen])
+
+    def of_group(self, group: str) -> np.ndarray:
+        return np.array([KINDS[kind] == group for kind in self.kinds], bool)
+
+    @property
+    def layer(self) -> gpd.GeoDataFrame:
+        added = {"kind": self.kinds.astype(str), "area_ha": shapely.area(self.shapes) / M2_PER_HA, "cost": self.costs}
+        own = self.features.rename(columns=lambda name: f"{name}_given" if name.lower() == "fid" else name)
+        return own.assign(**{name: values for name, values in added.items() if not find_field(own, name)}).reset_index(
+            drop=True
+        )
+
+
+def read_sites(source: VectorLike, frame: Frame, kinds: list[str], unit_costs: Mapping[str, float]) -> Sites:
+    """A polygon without a `kind` field is offered as each of `kinds`. One without a `cost` is costed by its area."""
+    features, shapes = read_vector(source), frame.read(source).geometry.to_numpy()
+    if not 0 < len(shapes) <= MAX_SITES or not (shapely.area(shapes) > 0).all():
+        raise InputError(f"{describe(source)} must hold polygons only, and at most {MAX_SITES:,}. Take out the rest.")
+    named = _kinds(features, source)
+    rows = np.repeat(np.arange(len(shapes)), np.where(named == "", len(kinds), 1))
+    all_kinds = np.array([kind for name in named for kind in ([name] if name else kinds)], object)
+    by_area = shapely.area(shapes[rows]) * pd.Series(all_kinds).map(unit_costs).to_numpy(float)
+    costs = amounts(features, "cost", source)[rows] if find_field(features, "cost") else by_area
+    if not (np.isfinite(costs) & (costs >= 0)).all():
+        raise InputError(
+            f"{describe(source)}, shape {rows[np.argmin(np.isfinite(costs) & (costs >= 0))] + 1} has no cost, "
+            "or a negative one. Fill it in."
+        )
+    return Sites(features.iloc[rows], shapes[rows], all_kinds, costs)
+
+
+def _kinds(features: gpd.GeoDataFrame, source: VectorLike) -> np.ndarray:
+    if (field := find_field(features, "kind")) is None:
+        return np.full(len(features), "", object)
+    texts = features[field].map(text_of).str.lower().replace(_CHINESE_KINDS)
+    for text in filter(None, texts.unique()):
+        require_choice(f"kind in {describe(source)}:", text, KINDS)
+    return texts.to_numpy(object)
+
+
+def entering(shapes: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs that share ground, and not merely a border."""
+    own, other = shapely.STRtree(others).query(shapely.buffer(shapes, -1e-3, join_style="mitre"), "intersects")
+    return own, other
+
+
+def outside_exclusions(sites: Sites, exclusions: np.ndarray) -> Sites:
+    barred = np.isin(np.arange(len(sites)), entering(sites.shapes, exclusions)[0])
+    if barred.any():
+        notify("design", "{count} sites reach into an exclusion, and are left out.", count=int(barred.sum()))
+    return sites.only(~barred)
+
+
+def changed_cells(sites: Sites, cover: Cover) -> list[Cells]:
+    """Water and green that are there already stay. Only a woodland may replace other green, with canopy."""
+    stays = {
+        kind: cover.mask("blue", "canopy" if kind == "woodland" and cover.groups.get("canopy") else "green")
+        for kind in set(sites.kinds)
+    }
+    under = map(cover.under, sites.shapes)
+    return [
+        (rows[free], columns[free])
+        for kind, (rows, columns) in zip(sites.kinds, under, strict=True)
+        for free in [~stays[kind][rows, columns]]
+    ]
+
+
+def built(sites: Sites, cover: Cover, classes: Mapping[str, int]) -> Cover:
+    """The map with the sites on it."""
+    values = cover.values.astype(np.result_type(cover.values, *map(np.min_scalar_type, classes.values())))
+    for kind, cells in zip(sites.kinds, changed_cells(sites, cover), strict=True):
+        values[cells] = classes[kind]
+    return cover.with_values(values)

@@ -1,0 +1,1 @@
+"""Paper A's form parameters, and finding places of like form."""

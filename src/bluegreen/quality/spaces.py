@@ -1,0 +1,113 @@
+"""Green and blue spaces as shapes in metres: public ones from a layer, or all of them from a map."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import cv2
+import numpy as np
+import shapely
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from bluegreen.errors import InputError
+from bluegreen.geo.classmap import as_class_map, inside
+from bluegreen.geo.frame import Frame
+from bluegreen.geo.grid import Grid
+from bluegreen.geo.ground import M2_PER_HA, CellSizes
+from bluegreen.geo.raster import ArrayRaster, Raster
+from bluegreen.geo.vector import trace_regions
+
+MAX_CELLS = 300_000_000
+
+
+@dataclass(frozen=True)
+class Patches:
+    labels: np.ndarray  # from 1; 0 is the rest
+    area_m2: np.ndarray  # by label
+
+    @classmethod
+    def of(cls, mask: np.ndarray, row_areas: np.ndarray) -> "Patches":
+        count, labels = cv2.connectedComponents(np.ascontiguousarray(mask).view(np.uint8))
+        areas = np.zeros(count)
+        for top in range(0, len(labels), 512):
+            part = labels[top : top + 512]
+            areas += np.bincount(part.ravel(), np.repeat(row_areas[top : top + 512], part.shape[1]), count)
+        areas[0] = 0
+        return cls(labels, areas)
+
+
+@dataclass(frozen=True)
+class Cover:
+    """A land-cover map, held in memory."""
+
+    values: np.ndarray
+    valid: np.ndarray
+    source: Raster
+    sizes: CellSizes
+    frame: Frame
+    groups: Mapping[str, Sequence[int]]
+    _patches: dict[str, Patches] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, raster: Raster, sizes: CellSizes, groups: Mapping[str, Sequence[int]]) -> "Cover":
+        if raster.grid.width * raster.grid.height > MAX_CELLS:
+            raise InputError(
+                f"{raster.name} has over {MAX_CELLS:,} cells, too many for access or design. Crop it to one city."
+            )
+        (values,), valid = as_class_map(raster).raster.read()
+        return cls(values, valid, raster, sizes, Frame(raster.grid), groups)
+
+    @property
+    def grid(self) -> Grid:
+        return self.frame.grid
+
+    def raster(self) -> Raster:
+        return ArrayRaster(np.ma.array(self.values, mask=~self.valid), self.grid, legend=self.source.legend)
+
+    def with_values(self, values: np.ndarray) -> "Cover":
+        return replace(self, values=values, _patches={})
+
+    def mask(self, *groups: str) -> np.ndarray:
+        return np.isin(self.values, [value for group in groups for value in self.groups.get(group, ())]) & self.valid
+
+    def patches(self, group: str) -> Patches:
+        if group not in self._patches:
+            self._patches[group] = Patches.of(self.mask(group), self.sizes.area_m2)
+        return self._patches[group]
+
+    def shapes(self, group: str, chosen: np.ndarray) -> np.ndarray:
+        """The outlines of the patches that are `chosen`, by label."""
+        numbers = (np.cumsum(chosen) * chosen).astype(np.int32)[self.patches(group).labels]
+        return self.frame.in_metres(trace_regions(numbers, self.grid)) if chosen.any() else np.empty(0, object)
+
+    def spaces(self, group: str, min_area_ha: float) -> np.ndarray:
+        return self.shapes(group, is_large(self.patches(group).area_m2, min_area_ha))
+
+    def under(self, shape: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The rows and columns of the mapped cells whose centres lie in a shape."""
+        on_grid = self.frame.on_grid(shape)
+        if (window := self.grid.window_over(on_grid.bounds)) is None:
+            return np.empty(0, int), np.empty(0, int)
+        rows, columns = np.nonzero(inside(on_grid, self.grid.crop(window)) & self.valid[window.toslices()])
+        return rows + window.row_off, columns + window.col_off
+
+    def at(self, mask: np.ndarray, xy: np.ndarray) -> np.ndarray:
+        """A mask's value at places in metres. Off the map it is false."""
+        columns, rows = np.floor(
+            np.nan_to_num(~self.grid.transform @ tuple(self.frame.xy_on_grid(xy).T), posinf=-1)
+        ).astype(int)
+        on_map = (rows >= 0) & (rows < self.grid.height) & (columns >= 0) & (columns < self.grid.width)
+        return on_map & mask[rows * on_map, columns * on_map]
+
+
+def is_large(area_m2: np.ndarray, min_area_ha: float) -> np.ndarray:
+    return (area_m2 >= min_area_ha * M2_PER_HA * (1 - 1e-9)) & (area_m2 > 0)
+
+
+def merged(polygons: np.ndarray) -> np.ndarray:
+    """Polygons that touch are one space, and where they overlap the ground counts once."""
+    one, other = shapely.STRtree(polygons).query(polygons, "dwithin", 0.01)
+    count, labels = connected_components(sparse.coo_array((np.ones(len(one)), (one, other)), (len(polygons),) * 2))
+    parts = np.split(polygons[np.argsort(labels, kind="stable")], np.bincount(labels).cumsum()[:-1])
+    return np.array([part[0] if len(part) == 1 else shapely.union_all(part) for part in parts[:count]], object)

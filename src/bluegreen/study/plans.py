@@ -1,0 +1,141 @@
+"""Designing for a study, and comparing plans, without its report."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from pathlib import Path
+
+import geopandas as gpd
+import pandas as pd
+
+from bluegreen.design.export import require_export, write_plan_dxf, write_scene
+from bluegreen.errors import InputError
+from bluegreen.files import PathLike, as_paths, check_output, file_safe
+from bluegreen.geo.reading import open_raster
+from bluegreen.geo.vector import VectorLike, split_layer, write_vector
+from bluegreen.geo.writing import write_class_map
+from bluegreen.report.language import Voice
+from bluegreen.report.map_figures import plans_on_map
+from bluegreen.report.writing import write_figure
+from bluegreen.study.cache import Cache
+from bluegreen.study.designing import Designed, city_of, design_city, named
+from bluegreen.study.folder import locked
+from bluegreen.study.settings import Design, replaced
+from bluegreen.study.stages import grade_opened, open_study
+from bluegreen.study.summary import atlas_of
+from bluegreen.tables.writing import write_table, write_workbook
+from bluegreen.workers import Jobs, start_workers
+
+_TABLE_FILES = {
+    "design": "comparison",
+    "design_places": "places",
+    "design_metrics": "metrics",
+    "quantities": "quantities",
+    "budget_curve": "budget_curve",
+}
+
+
+@dataclass(frozen=True)
+class Plans:
+    summary: pd.DataFrame  # today's city, and then a row for each plan
+    sites: dict[str, gpd.GeoDataFrame]
+    tables: dict[str, pd.DataFrame]
+
+
+def design_study(
+    study: PathLike,
+    budget: float | None,
+    out: PathLike,
+    *,
+    objective: str | Mapping[str, float] | None = None,
+    drawn: Sequence[PathLike] | Mapping[str, VectorLike] = (),
+    export: bool = False,
+    seed: int | None = None,
+    jobs: Jobs = None,
+) -> Plans:
+    """Choose sites for a budget, and write plan.gpkg, its alternatives and their scores into the folder `out`.
+
+    If `out` holds the study's results, their maps and baseline are used. `export` adds DXF and a 3D scene.
+    """
+    return _plans(study, budget, True, Path(out), objective, drawn, export, seed, jobs)
+
+
+def compare_plans(
+    study: PathLike,
+    drawn: Sequence[PathLike] | Mapping[str, VectorLike],
+    out: PathLike,
+    *,
+    export: bool = False,
+    jobs: Jobs = None,
+) -> Plans:
+    """Score plans that were drawn as polygons, with optional fields `kind` and `cost`, beside today's city."""
+    return _plans(study, None, False, Path(out), None, drawn, export, None, jobs)
+
+
+def _plans(
+    path: PathLike,
+    budget: float | None,
+    solving: bool,
+    out: Path,
+    objective: str | Mapping[str, float] | None,
+    drawn: Sequence[PathLike] | Mapping[str, VectorLike],
+    export: bool,
+    seed: int | None,
+    jobs: Jobs,
+) -> Plans:
+    if export:
+        require_export()
+    opened = open_study(path, out, seed=seed)
+    settings = replaced(opened.study.design or Design(), budget=budget, objective=objective)
+    study = opened.study.model_copy(update={"design": settings})
+    if solving and settings.budget is None:
+        raise InputError("A design needs a budget. Give --budget, or budget under [design].")
+    drawn = dict(drawn) if isinstance(drawn, Mapping) else named(as_paths(drawn) or settings.drawn)
+    if not solving and not drawn:
+        raise InputError("There is no plan to compare. Name its file.")
+    inputs = [
+        *opened.files,
+        *(split_layer(each)[0] for each in drawn.values() if not isinstance(each, gpd.GeoDataFrame)),
+    ]
+    for name in [
+        *(f"{name}.csv" for name in _TABLE_FILES.values()),
+        *(["plan.gpkg", *(f"alternative_{n}.gpkg" for n in range(1, 10))] * solving),
+    ]:
+        check_output(out / name, inputs)
+    with locked(out) as work, start_workers(jobs) as workers:
+        graded = grade_opened(replace(opened, study=study), Cache(work / "cache"), workers) if opened.sites else None
+        city = city_of(study, graded, workers)
+        comparison = design_city(study, city, settings.budget if solving else None, drawn)
+        designed, tables = Designed(city, settings, comparison=comparison), comparison.tables if comparison else {}
+        write_plans(designed, out, export)
+        for name, table in tables.items():
+            write_table(table, out / f"{_TABLE_FILES[name]}.csv") if len(table) else (
+                out / f"{_TABLE_FILES[name]}.csv"
+            ).unlink(missing_ok=True)
+        write_workbook({_TABLE_FILES[name]: table for name, table in tables.items() if len(table)}, out / "design.xlsx")
+        if graded:
+            write_figure(
+                lambda: plans_on_map(atlas_of(graded.cities[0], designed), Voice(study.language)), out / "plans.png"
+            )
+    return Plans(
+        tables["design"], {name: sites.layer for name, sites in comparison.plans.items()} if comparison else {}, tables
+    )
+
+
+def write_plans(designed: Designed, folder: Path, export: bool | None = None) -> None:
+    """The solver's plans as layers, and the first plan's map. By default it is also exported, if that is installed."""
+    city, comparison, settings = designed.city, designed.comparison, designed.settings
+    if city is None or comparison is None:
+        return
+    solved = {name: sites for name, sites in comparison.plans.items() if name in comparison.solved}
+    for stale in folder.glob("alternative_[1-9].gpkg") if solved else ():
+        stale.unlink()
+    for name, sites in solved.items():
+        write_vector(sites.layer, folder / f"{name.replace(' ', '_')}.gpkg")
+    name, sites = next(iter(comparison.plans.items()))
+    if name in comparison.maps:
+        write_class_map(comparison.maps[name], folder / f"{file_safe(name)}_map.tif")
+    if export or (export is None and find_spec("trimesh") and find_spec("ezdxf")):
+        write_plan_dxf(sites, folder / f"{file_safe(name)}.dxf")
+        if cover := city.with_sites(sites).cover:
+            write_scene(cover, open_raster(settings.terrain) if settings.terrain else None, settings.buildings, folder)

@@ -1,0 +1,119 @@
+"""A study from its file to its index: what every command on a study begins with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bluegreen import progress
+from bluegreen.errors import InputError
+from bluegreen.files import PathLike
+from bluegreen.geo.raster import Raster
+from bluegreen.geo.vector import split_layer
+from bluegreen.notes import Note, collect_notes, notify, repeat
+from bluegreen.quality.baseline import Baseline
+from bluegreen.quality.grading import Index
+from bluegreen.study.cache import Cache
+from bluegreen.study.folder import check_folder
+from bluegreen.study.layers import check_design_inputs
+from bluegreen.study.mapping import Maps, make_maps
+from bluegreen.study.measuring import Tables, measure
+from bluegreen.study.scoring import Scoring, grade_study, joined_values, prepare_scoring
+from bluegreen.study.settings import Study, named_files, read_study
+from bluegreen.study.sites import Site, open_site
+from bluegreen.study.sources import is_ready, make_image, stand_in
+from bluegreen.workers import SERIAL, Workers
+
+
+@dataclass(frozen=True)
+class Measured:
+    site: Site
+    maps: Maps
+    tables: Tables
+    change_folder: Path
+
+
+@dataclass(frozen=True)
+class Graded:
+    """A study as far as its index."""
+
+    study: Study
+    scoring: Scoring
+    cities: list[Measured]
+    known: pd.DataFrame
+    index: Index
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A study whose inputs have all been checked."""
+
+    study: Study
+    files: list[Path]
+    sites: list[Site]
+    scoring: Scoring
+    baseline: Baseline | None
+
+
+def open_study(path: PathLike, out: Path, refit: bool = False, seed: int | None = None) -> Opened:
+    with progress.step("Checking the inputs"):
+        study = read_study(path)
+        study = study if seed is None else study.model_copy(update={"seed": seed})
+        files = list(dict.fromkeys([Path(path), *(split_layer(file)[0] for file in named_files(study))]))
+        check_folder(out, files)
+        sites = _each_city(study.mapped_cities, lambda place, city: _open(study, place, partial(stand_in, city)))
+        check_design_inputs(study, sites)
+        stored = study.index.baseline or out / "baseline.json"
+        baseline = Baseline.load(stored) if not refit and (study.index.baseline or stored.exists()) else None
+        return Opened(study, files, sites, prepare_scoring(study, sites), baseline)
+
+
+def grade_opened(opened: Opened, cache: Cache, workers: Workers) -> Graded:
+    study, scoring = opened.study, opened.scoring
+
+    # Many cities are best shared out whole, and a few tile by tile.
+    outer, inner = (workers, SERIAL) if len(opened.sites) > 2 * workers.count else (SERIAL, workers)
+    cities = _each_city(
+        {site.place: site for site in opened.sites}, partial(_map_and_measure, study, scoring, cache, inner), outer
+    )
+    known, absent = joined_values(scoring, pd.concat(city.tables["metrics"] for city in cities) if cities else None)
+    return Graded(study, scoring, cities, known, grade_study(scoring, known, absent, opened.baseline))
+
+
+def _open(study: Study, place: str, make: Callable[[int], Raster]) -> Site:
+    return open_site(place, study.mapped_cities[place], study.classes, len(study.cities) > 1, make)
+
+
+def _map_and_measure(
+    study: Study, scoring: Scoring, cache: Cache, workers: Workers, place: str, site: Site
+) -> Measured:
+    if site.is_imagery and not all(is_ready(site.settings, year) for year in site.rasters):
+        site = _open(study, place, partial(make_image, site.settings, cache, workers))
+    maps = make_maps(site, study.classes, study.seed, cache, workers)
+    return Measured(site, maps, *measure(site, maps, scoring.metrics, cache, workers))
+
+
+def _each_city(cities: dict[str, Any], stage: Callable[[str, Any], Any], workers: Workers = SERIAL) -> list[Any]:
+    """One city that fails is reported, and does not lose the others."""
+    results, errors = [], []
+    for place, (result, notes) in zip(cities, workers.map(partial(_attempt, stage), cities.items()), strict=True):
+        repeat(notes)
+        if isinstance(result, InputError):
+            errors.append(result)
+            notify("inputs", "{place} failed and is left out: {reason}", place=place, reason=str(result))
+        else:
+            results.append(result)
+    if errors and not results:
+        raise errors[0]
+    return results
+
+
+def _attempt(stage: Callable[[str, Any], Any], city: tuple[str, Any]) -> tuple[Any, list[Note]]:
+    with collect_notes() as notes:
+        try:
+            return stage(*city), notes
+        except InputError as error:
+            return error, notes
