@@ -1,9 +1,11 @@
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 import bluegreen
 from bluegreen.cli import execute
@@ -46,3 +48,25 @@ def without_figures(monkeypatch):
     """Drawing takes most of a small study's time."""
     monkeypatch.setattr("bluegreen.report.writing.available_figures", lambda _: [])
     monkeypatch.setattr("bluegreen.report.blocks.available_figures", lambda _: [])
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (program := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
+        reason = "Chromium is not on the PATH."
+        pytest.fail(reason) if os.environ.get("CI") == "true" else pytest.skip(reason)
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--enable-unsafe-swiftshader"]
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open a file, and insist that it raises no error and asks for nothing else."""
+    page, problems = browser.new_page(), []
+    page.on("console", lambda message: problems.append(message.text) if message.type == "error" else None)
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on("request", lambda request: None if request.is_navigation_request() or request.url.startswith(("data:", "blob:")) else problems.append(request.url))
+    yield lambda path: page.goto(path.as_uri()) and page
+    page.close()
+    assert problems == []

@@ -1,5 +1,6 @@
 """Inputs that must exist, and outputs that appear whole or not at all."""
 
+import errno
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -62,6 +63,10 @@ def staged(path: PathLike) -> Iterator[Path]:
         for sidecar in set(Path(folder).iterdir()) - {draft}:
             sidecar.replace(path.parent / sidecar.name)
         draft.replace(path)
+
+
+def not_written(path: PathLike) -> OSError:
+    return OSError(errno.EIO, "It could not be written whole", str(path))
 
 
 def file_safe(name: str) -> str:

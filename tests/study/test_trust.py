@@ -148,16 +148,16 @@ COMMANDS = """
 run BAD.toml --out o | design BAD.toml --budget 1 --out o | compare study.toml BAD.gpkg --out o
 prepare BAD.zip --out o.tif | prepare BAD.json --out o.tif | prepare BAD.tif --bands a,b,c,d --gains 1 --out o.tif
 align BAD.tif --reference 2020.tif --out o.tif | fetch BAD.gpkg --years 2020 --catalogue http://127.0.0.1:1 --out o
-flight BAD.gpkg --camera dji-mini-2 --height 50 | calibrate BAD.jpg | balance BAD.jpg --out o 
+flight BAD.gpkg --camera dji-mini-2 --height 50 | calibrate BAD.jpg | balance BAD.jpg --out o
 mosaic BAD.jpg --out o.tif
 undistort good.jpg --lens BAD.json --out o | denoise BAD.tif --out o.tif | denoise BAD.jpg --out o.png
 segment BAD.tif --out o.tif | samples BAD.tif --out o.gpkg | classify BAD.tif --train samples.gpkg --out o.tif
 classify 2020.tif --train BAD.gpkg --out o.tif | classify 2020.tif --model BAD.json --out o.tif
 accuracy map.tif --reference BAD.gpkg | change map.tif BAD.tif | metrics BAD.tif | window BAD.tif --out o.tif
-connectivity BAD.gpkg --distance 9 | table BAD.xlsx | ahp BAD.xlsx | index BAD.xlsx 
+connectivity BAD.gpkg --distance 9 | table BAD.xlsx | ahp BAD.xlsx | index BAD.xlsx
 model fit BAD.xlsx --target y --out m
 model predict BAD.json good.xlsx | model validate BAD.xlsx --target y | model factors BAD.xlsx --target y
-access BAD.gpkg --parks samples.gpkg | access BAD.tif --parks samples.gpkg | form BAD.gpkg | form BAD.tif 
+access BAD.gpkg --parks samples.gpkg | access BAD.tif --parks samples.gpkg | form BAD.gpkg | form BAD.tif
 export BAD.tif --out o
 """
 

@@ -14,7 +14,7 @@ from pyogrio.errors import DataLayerError, DataSourceError
 from rasterio.features import shapes
 
 from bluegreen.errors import InputError, listing, suggestion
-from bluegreen.files import PathLike, existing_file, staged
+from bluegreen.files import PathLike, existing_file, not_written, staged
 from bluegreen.geo.grid import LOCAL_METRES, Grid
 from bluegreen.notes import notify
 
@@ -117,4 +117,8 @@ def write_layers(layers: Mapping[str, gpd.GeoDataFrame], path: PathLike) -> None
     with staged(path) as draft, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")
         for name, features in layers.items():
-            pyogrio.write_dataframe(features, draft, layer=name)
+            try:
+                pyogrio.write_dataframe(features, draft, layer=name)
+                pyogrio.read_info(draft, layer=name, force_feature_count=True)  # a full disk may cut it short silently
+            except (DataSourceError, DataLayerError) as error:
+                raise not_written(path) from error

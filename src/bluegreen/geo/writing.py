@@ -11,10 +11,12 @@ import numpy as np
 import numpy.typing as npt
 import rasterio
 import rasterio.shutil
-from rasterio.enums import ColorInterp
+from rasterio._err import CPLE_BaseError
+from rasterio.enums import ColorInterp, Interleaving
+from rasterio.errors import RasterioError
 from rasterio.windows import Window
 
-from bluegreen.files import PathLike, staged
+from bluegreen.files import PathLike, not_written, staged
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.legend import Legend
 from bluegreen.geo.raster import ArrayRaster, Raster
@@ -130,15 +132,42 @@ class RasterOutput:
                 if legend.colours and self._dtype in (np.uint8, np.uint16):
                     dataset.write_colormap(1, legend.colours)
                 yield dataset
+            _require_whole(tiled, path)
             if self._copy_as:
                 with rasterio.Env(GDAL_PAM_ENABLED=grid.has_cell_size and self._copy_as["driver"] != "COG"):
-                    rasterio.shutil.copy(tiled, draft, **self._copy_as)
+                    try:
+                        rasterio.shutil.copy(tiled, draft, **self._copy_as)
+                    except CPLE_BaseError as error:
+                        raise not_written(path) from error
                 tiled.unlink()
+                _require_whole(draft, path)
             if legend.names and min(legend.names) >= 0 and max(legend.names) < 2**16:
                 _write_category_names(draft, legend)
             else:
                 # The sidecar of an older file of this name would lend its classes and statistics to the new one.
                 Path(f"{path}.aux.xml").unlink(missing_ok=True)
+
+
+def _require_whole(draft: Path, path: PathLike) -> None:
+    """GDAL writes its last blocks as it closes a file, and does not raise if the disk is full by then."""
+    try:
+        with rasterio.open(draft) as dataset:
+            if dataset.driver != "GTiff":
+                dataset.read(1, window=Window(0, dataset.height - 1, dataset.width, 1))
+                return
+            bands = dataset.indexes if dataset.interleaving == Interleaving.band else (1,)
+            blocks = [(band, f"{column}_{row}") for band in bands for (row, column), _ in dataset.block_windows(1)]
+            starts, sizes = (
+                np.array(
+                    [int(dataset.get_tag_item(f"BLOCK_{part}_{block}", "TIFF", band) or 0) for band, block in blocks]
+                )
+                for part in ("OFFSET", "SIZE")
+            )
+            dataset.read_masks(1, window=Window(dataset.width - 1, dataset.height - 1, 1, 1))
+    except RasterioError as error:
+        raise not_written(path) from error
+    if sizes.min() == 0 or max((starts + sizes).max(), sizes.sum()) > draft.stat().st_size:
+        raise not_written(path)
 
 
 def write_raster(raster: Raster, out: PathLike | None, workers: Workers, label: str) -> Raster:

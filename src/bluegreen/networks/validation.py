@@ -67,6 +67,7 @@ def validate(
     grouped = by_seed.groupby("model", sort=False)
     scores = grouped.mean().assign(rmse_sd=grouped["rmse"].std(), seeds=grouped.size(), rows=len(tested))
     scores.insert(0, "scheme", scheme)
+    scores.loc["mean", "r"] = np.nan  # a mean without a row runs against that row, which says nothing
     squares = {
         model: np.mean([(predicted[run] - target[tested]) ** 2 for run in runs if run[0] == model], axis=0)
         for model in scores.index

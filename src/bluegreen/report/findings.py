@@ -79,7 +79,7 @@ def _cover(results: Results) -> str:
     if len(checked := results.own("accuracy")):
         parts.append(
             say(
-                "The map of {year} is right at {overall:.0%} ± {overall_margin:.0%} of checked ground.",
+                "The map of {year} is right at {overall:.1%} ± {overall_margin:.1%} of checked ground.",
                 **checked.iloc[-1],
             )
         )

@@ -115,6 +115,7 @@ def budget_curve(results: Results) -> Figure:
         ylim=(0, None),
     )
     axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.locator_params("x", nbins=5)
     return figure
 
 

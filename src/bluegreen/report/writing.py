@@ -2,13 +2,17 @@
 
 import io
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 
 import jinja2
+import numpy as np
 import pandas as pd
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from PIL import Image
 
 from bluegreen import progress
 from bluegreen.files import staged, write_text
@@ -23,6 +27,7 @@ from bluegreen.report.sections import sections
 from bluegreen.report.viewer import data_uri
 from bluegreen.tables.writing import write_table, write_workbook
 
+_DPI = 300
 _SHEET_CELLS = 1_000_000  # more than anyone reads, and slow to write
 
 
@@ -77,12 +82,15 @@ def _write_tables(results: Results, folder: Path) -> None:
 def _write_figures(results: Results, folder: Path) -> dict[str, str]:
     """Each figure as SVG and PNG. The SVGs are returned for the page."""
     folder.mkdir(parents=True, exist_ok=True)
-    names, pictures = available_figures(results), {}
-    with progress.step("Drawing the figures", len(names)) as advance, style.styled():
+    names, pictures, packed = available_figures(results), {}, []
+    with progress.step("Drawing the figures", len(names)) as advance, style.styled(), ThreadPoolExecutor(1) as packer:
         for name in names:
             figure, svg = draw(name, results), io.BytesIO()
             figure.savefig(svg, format="svg", dpi=150, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-            figure.savefig(folder / f"{name}.png", dpi=300, pil_kwargs={"compress_level": 1})
+            figure.set_dpi(_DPI)
+            (canvas := FigureCanvasAgg(figure)).draw()
+            # Matplotlib draws on one thread, but a finished picture can be compressed beside it.
+            packed.append(packer.submit(_write_png, np.asarray(canvas.buffer_rgba()), folder / f"{name}.png"))
             (folder / f"{name}.svg").write_bytes(svg.getvalue())
             pictures[name] = data_uri("image/svg+xml", svg.getvalue())
             if not style.chinese_fonts() and any(
@@ -94,4 +102,10 @@ def _write_figures(results: Results, folder: Path) -> dict[str, str]:
                     "The SVG figures have them. Install Noto Sans CJK, and clear Matplotlib's font cache.",
                 )
             advance()
+    for future in packed:
+        future.result()
     return pictures
+
+
+def _write_png(pixels: np.ndarray, path: Path) -> None:
+    Image.fromarray(pixels).convert("RGB").save(path, dpi=(_DPI, _DPI), compress_level=2)

@@ -87,8 +87,12 @@ Patch = tuple[np.ndarray, np.ndarray, np.ndarray]  # the image, the reference, a
 
 def _patches(image: Raster, reference: Raster, order: list[int]) -> list[Patch]:
     side, patches = int(np.clip(min(reference.grid.shape) // 4, 32, 128)), []
+    is_small = reference.grid.width * reference.grid.height < 4 * _PATCHES * side**2
+    wholes = [raster.read() for raster in (image, reference) if is_small]
     for tile in scattered(tiles(reference.grid, side))[: 20 * _PATCHES]:
-        (own, valid), (other, also_valid) = image.read(tile.window), reference.read(tile.window)
+        rows, columns = tile.window.toslices()
+        parts = [Pixels(whole.values[:, rows, columns], whole.valid[rows, columns]) for whole in wholes]
+        (own, valid), (other, also_valid) = parts or (image.read(tile.window), reference.read(tile.window))
         if (both := valid & also_valid).sum() > side**2 / 4:
             patches.append(
                 (np.where(both, own, 0).astype(np.float32), np.where(both, other[order], 0).astype(np.float32), both)

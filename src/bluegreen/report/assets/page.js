@@ -49,4 +49,7 @@ function startViewer(viewer) {
 }
 
 document.querySelectorAll(".viewer").forEach(startViewer);
+for (const figure of document.querySelectorAll(".wide img")) {
+  figure.addEventListener("click", () => figure.classList.toggle("large"));
+}
 addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((details) => (details.open = true)));

@@ -1,0 +1,103 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import openpyxl
+import pytest
+from builders import cells_box, geotiff, layer, raster
+from matplotlib.text import Text
+from PIL import Image
+
+from bluegreen import run_study
+from bluegreen.geo.ground import cell_sizes
+from bluegreen.report.findings import findings
+from bluegreen.report.writing import write_report
+
+NAMES = ["<b>x</b>", "=A1", "绵阳", "$a^{b$ & {c}", "</script><script>alert(1)</script>"]
+
+
+def test_the_map_controls_work(demo, open_page):
+    viewer = open_page(demo.report).locator(".viewer").first
+
+    def shown():
+        return viewer.locator(".window").screenshot()
+
+    pictures, bar = [shown()], viewer.locator(".scale").inner_text()
+    viewer.locator(".frame").fill("0")
+    assert viewer.locator("output").inner_text() == "2017" and viewer.locator("img:visible").count() == 2
+    pictures.append(shown())
+    viewer.locator(".swipe").fill("80")
+    pictures.append(shown())
+    viewer.get_by_label("Zoom in").click()
+    pictures.append(shown())
+    assert (bar, viewer.locator(".scale").inner_text()) == ("500 m", "200 m")
+    assert viewer.locator(".scale i").bounding_box()["width"] / viewer.locator(".window").bounding_box()["width"] == pytest.approx(200 / 1200, abs=0.005)
+    viewer.locator(".window").drag_to(viewer.locator(".north"))
+    pictures.append(shown())
+    viewer.locator(".borders").uncheck()
+    assert len({*pictures, shown()}) == 6
+
+
+def test_it_fits_a_phone_and_prints(demo, open_page):
+    page = open_page(demo.report)
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
+    assert page.pdf().startswith(b"%PDF")
+
+
+def test_the_3d_page_draws_and_turns(demo, open_page):
+    page = open_page(demo.folder / "design" / "scene.html")
+    page.wait_for_selector("body[data-drawn='4']")
+    before = page.screenshot()
+    page.mouse.move(400, 300)
+    page.mouse.down()
+    page.mouse.move(500, 320, steps=2)
+    assert page.screenshot() != before
+
+
+def test_names_appear_as_typed(tmp_path, open_page):
+    for year in (2020, 2021):
+        geotiff(tmp_path / f"{year}.tif", np.random.default_rng(year).integers(1, 4, (20, 50), np.uint8))
+    layer([cells_box(0, 10 * n, 20, 10 * n + 10) for n in range(5)], name=NAMES).to_file(tmp_path / "d.gpkg")
+    text = 'title = "<i>T</i>"\nlanguage = "zh"\ndistricts = "d.gpkg"\nlandcover.years = { 2020 = "2020.tif", 2021 = "2021.tif" }\n'
+    (tmp_path / "s.toml").write_text(text + '[classes]\nblue = 1\ngreen = 2\nnames = { 3 = "<u>$x$" }\n', "utf-8")
+    result = run_study(tmp_path / "s.toml", tmp_path / "out")
+    page = open_page(result.report)
+    assert page.locator(".outlines span").all_inner_texts() == NAMES and page.title() == "<i>T</i>"
+    assert page.locator("b, u, h1 i").count() == 0 and "主要结论" in page.content()
+    cells = [row[0] for row in openpyxl.load_workbook(result.folder / "results.xlsx")["quality"].iter_rows()]
+    assert set(NAMES) <= {cell.value for cell in cells} and {cell.data_type for cell in cells} == {"s"}
+    assert set(NAMES) <= {text.get_text() for text in result.plot().findobj(Text)}
+    assert "<b>" not in result._repr_html_() and "&lt;b&gt;" in result._repr_html_()
+
+
+def test_the_findings_are_drawn_from_the_results(demo):
+    town, plan = demo.quality[demo.quality["place"] == "Demo Town"], demo.tables["design"].iloc[1]
+    text = " ".join(demo.findings)
+    assert f"scores {town['lqci'].iloc[-1]:.1f}, which is level {town['level'].iloc[-1]}" in text
+    assert f"{town['lqci'].iloc[-1] - town['lqci'].iloc[0]:.1f} points more than in 2017" in text
+    assert f"{demo.tables['access']['left_out'][0]:,.0f} residents" in text and f"{plan['green_newly_served']:,.0f} more" in text
+    assert not re.search("[a-z]{4} [a-z]{2} [a-z]{3}", " ".join(findings(replace(demo.results, language="zh"))))
+
+
+def test_every_figure_is_written_for_a_paper(demo):
+    assert len(demo.figures) == 20
+    for name in demo.figures:
+        with Image.open(demo.folder / "figures" / f"{name}.png") as picture:
+            assert picture.info["dpi"] == pytest.approx((300, 300), abs=0.01) and picture.width == 2160
+        assert "Synthetic data" in (demo.folder / "figures" / f"{name}.svg").read_text("utf-8")
+
+
+def test_eight_years_of_pure_noise_stay_under_ten_megabytes(demo, tmp_path):
+    rng, atlas = np.random.default_rng(0), demo.results.atlases[0]
+
+    def noise(*shape, high):
+        return raster(rng.integers(1, high, (*shape, 1100, 1100), np.uint8), legend=atlas.changes["blue"].legend)
+
+    maps, images = ({year: noise(*bands, high=high) for year in atlas.maps} for bands, high in (((), 8), ((3,), 255)))
+    drawings = replace(atlas.drawings, maps={name: noise(high=8) for name in atlas.drawings.maps})
+    changes = {name: noise(high=5) for name in atlas.changes}
+    noisy = replace(atlas, maps=maps, images=images, changes=changes, drawings=drawings, sizes=cell_sizes(maps[2017].grid), _previews={})
+    write_report(replace(demo.results, atlases=[noisy]), tmp_path)
+    assert (tmp_path / "report.html").stat().st_size < 10e6
