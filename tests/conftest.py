@@ -55,7 +55,12 @@ def browser():
     if (program := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
         reason = "Chromium is not on the PATH."
         pytest.fail(reason) if os.environ.get("CI") == "true" else pytest.skip(reason)
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--enable-unsafe-swiftshader"]
+    quiet = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--enable-unsafe-swiftshader",
+    ]
     with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=program, args=quiet)
 
@@ -66,7 +71,14 @@ def open_page(browser):
     page, problems = browser.new_page(), []
     page.on("console", lambda message: problems.append(message.text) if message.type == "error" else None)
     page.on("pageerror", lambda error: problems.append(str(error)))
-    page.on("request", lambda request: None if request.is_navigation_request() or request.url.startswith(("data:", "blob:")) else problems.append(request.url))
+    page.on(
+        "request",
+        lambda request: (
+            None
+            if request.is_navigation_request() or request.url.startswith(("data:", "blob:"))
+            else problems.append(request.url)
+        ),
+    )
     yield lambda path: page.goto(path.as_uri()) and page
     page.close()
     assert problems == []

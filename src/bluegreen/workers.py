@@ -18,6 +18,7 @@ from bluegreen.version import __version__
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Jobs = int | str | None  # a number of threads, or the address of a Dask scheduler
+_WORTH_THREADS = 2000
 _PATIENCE_S = 15
 
 
@@ -35,6 +36,10 @@ class Workers:
             for result in self._results(function, todo):
                 advance()
                 yield result
+
+    def unless_small(self, numbers: int) -> "Workers":
+        """Threads that work on arrays of few numbers only take turns at the interpreter's lock."""
+        return SERIAL if isinstance(self.executor, ThreadPoolExecutor) and numbers < _WORTH_THREADS else self
 
     def _results(self, function: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
         if self.executor is None or len(items) < 2:

@@ -7,7 +7,7 @@ from scipy.fft import dctn, idctn
 
 from bluegreen import denoise
 from bluegreen.imaging import denoise as denoising
-from bluegreen.imaging.filters import ROW_STEP, non_local_means, wiener
+from bluegreen.imaging.filters import non_local_means, wiener
 
 
 def psnr(image, clean):
@@ -84,9 +84,9 @@ def test_non_local_means_against_its_definition():
 def test_the_wiener_filter_against_its_definition():
     noisy, guide = np.random.default_rng(0).normal(size=(2, 14, 13)).astype(np.float32)
     sums, totals, window = np.zeros((14, 13)), np.zeros((14, 13)), np.outer(*[np.kaiser(8, 2)] * 2)
-    for block in (np.s_[y : y + 8, x : x + 8] for y in range(0, 7, ROW_STEP) for x in range(6)):
+    for block in (np.s_[y : y + 8, x : x + 8] for y in range(0, 7, 2) for x in range(6)):
         shares = 1 - 0.7 / (dctn(guide[block], norm="ortho") ** 2 + 0.7)
         shares[0, 0] = 1
         sums[block] += window / np.sum(shares**2) * idctn(shares * dctn(noisy[block], norm="ortho"), norm="ortho")
         totals[block] += window / np.sum(shares**2)
-    assert wiener(noisy, guide, 0.7, False) == pytest.approx(sums / totals, abs=1e-4)
+    assert wiener(noisy, guide, 0.7, 2, False) == pytest.approx(sums / totals, abs=1e-4)

@@ -31,7 +31,9 @@ def test_the_map_controls_work(demo, open_page):
     viewer.get_by_label("Zoom in").click()
     pictures.append(shown())
     assert (bar, viewer.locator(".scale").inner_text()) == ("500 m", "200 m")
-    assert viewer.locator(".scale i").bounding_box()["width"] / viewer.locator(".window").bounding_box()["width"] == pytest.approx(200 / 1200, abs=0.005)
+    assert viewer.locator(".scale i").bounding_box()["width"] / viewer.locator(".window").bounding_box()[
+        "width"
+    ] == pytest.approx(200 / 1200, abs=0.005)
     viewer.locator(".window").drag_to(viewer.locator(".north"))
     pictures.append(shown())
     viewer.locator(".borders").uncheck()
@@ -77,7 +79,10 @@ def test_the_findings_are_drawn_from_the_results(demo):
     text = " ".join(demo.findings)
     assert f"scores {town['lqci'].iloc[-1]:.1f}, which is level {town['level'].iloc[-1]}" in text
     assert f"{town['lqci'].iloc[-1] - town['lqci'].iloc[0]:.1f} points more than in 2017" in text
-    assert f"{demo.tables['access']['left_out'][0]:,.0f} residents" in text and f"{plan['green_newly_served']:,.0f} more" in text
+    assert (
+        f"{demo.tables['access']['left_out'][0]:,.0f} residents" in text
+        and f"{plan['green_newly_served']:,.0f} more" in text
+    )
     assert not re.search("[a-z]{4} [a-z]{2} [a-z]{3}", " ".join(findings(replace(demo.results, language="zh"))))
 
 
@@ -98,6 +103,14 @@ def test_eight_years_of_pure_noise_stay_under_ten_megabytes(demo, tmp_path):
     maps, images = ({year: noise(*bands, high=high) for year in atlas.maps} for bands, high in (((), 8), ((3,), 255)))
     drawings = replace(atlas.drawings, maps={name: noise(high=8) for name in atlas.drawings.maps})
     changes = {name: noise(high=5) for name in atlas.changes}
-    noisy = replace(atlas, maps=maps, images=images, changes=changes, drawings=drawings, sizes=cell_sizes(maps[2017].grid), _previews={})
+    noisy = replace(
+        atlas,
+        maps=maps,
+        images=images,
+        changes=changes,
+        drawings=drawings,
+        sizes=cell_sizes(maps[2017].grid),
+        _previews={},
+    )
     write_report(replace(demo.results, atlases=[noisy]), tmp_path)
     assert (tmp_path / "report.html").stat().st_size < 10e6

@@ -109,11 +109,12 @@ def _denoise_tile(raster: Raster, noise: Noise, contrast: bool, nodata: float | 
 def _filtered(planes: np.ndarray) -> np.ndarray:
     """The first plane holds most of the detail, so it alone decides which patches are alike."""
     means, results = non_local_means(planes, planes[:1], 5, 1.6, 2.0), np.empty_like(planes)
-    for plane, mean, result in zip(planes, means, results, strict=True):
-        result[:] = wiener(plane, 0.35 * mean + 0.65 * wiener(plane, plane, 7.0, True), 0.65, False)
+    for number, (plane, mean, result) in enumerate(zip(planes, means, results, strict=True)):
+        first = 0.35 * mean + 0.65 * wiener(plane, plane, 7.0, 4, True)
+        result[:] = wiener(plane, first, 0.65, 4 if number else 2, False)
         # Blocks of eight cannot see blotches that are wider, so those are filtered at half the size.
         small = shrink(result, 2)
-        blotches = blur(wiener(shrink(plane, 2), small, 0.25, False) - small, 1.0)
+        blotches = blur(wiener(shrink(plane, 2), small, 0.25, 4, False) - small, 1.0)
         result += cv2.resize(blotches, None, fx=2, fy=2)[: len(result), : result.shape[1]]
     return results
 

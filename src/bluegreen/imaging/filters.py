@@ -5,7 +5,6 @@ import numpy as np
 from bluegreen.compiled import vector_kernel
 
 BLOCK = 8
-ROW_STEP = 2  # between the Wiener filter's blocks
 _COSINES = np.array(
     [
         [np.sqrt((1 + (k > 0)) / BLOCK) * np.cos(np.pi * k * (n + 0.5) / BLOCK) for n in range(BLOCK)]
@@ -70,17 +69,17 @@ def non_local_means(planes: np.ndarray, guide: np.ndarray, reach: int, floor: fl
 
 
 @vector_kernel
-def wiener(noisy: np.ndarray, guide: np.ndarray, noise: float, outright: bool) -> np.ndarray:
+def wiener(noisy: np.ndarray, guide: np.ndarray, noise: float, row_step: int, outright: bool) -> np.ndarray:
     """In every 8 x 8 block, keep each cosine in the measure that the guide has it above the `noise` power.
 
-    If `outright`, it is kept or dropped whole.
+    Blocks start at every column, and every `row_step` rows. If `outright`, a cosine is kept or dropped whole.
     """
     height, width = noisy.shape
     span, power = width - BLOCK + 1, np.float32(noise)
     sums, weights = np.zeros((height, width), np.float32), np.zeros((height, width), np.float32)
     down, kept = np.empty((2, BLOCK, width), np.float32), np.empty((BLOCK, BLOCK, span), np.float32)
     trust, back = np.empty(span, np.float32), np.empty(width, np.float32)
-    for top in range(0, height - BLOCK + 1, ROW_STEP):
+    for top in range(0, height - BLOCK + 1, row_step):
         for u in range(BLOCK):
             for x in range(width):
                 own = guided = np.float32(0)

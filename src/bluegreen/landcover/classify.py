@@ -27,7 +27,7 @@ from bluegreen.notes import Note, collect_notes, notify, repeat
 from bluegreen.workers import Jobs, Workers, start_workers
 
 METHODS = ("auto", "regions", "pixels", "paper")
-REGION_STEP = 14
+REGION_STEP = 12
 COARSE_M = 8.0  # from here up, a superpixel would swallow ponds and pocket parks
 _CLEARLY_BETTER = 0.05
 _MAX_LEAST_CELLS = 250_000

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from bluegreen.geo.grid import Grid
-from bluegreen.geo.raster import Raster
+from bluegreen.geo.raster import ArrayRaster, Raster
 from bluegreen.geo.tiles import Tile, tiles
 from bluegreen.imaging import gradients
 from bluegreen.imaging.colour import ColourSpace
@@ -72,6 +72,13 @@ class Describer:
         return Described(
             regions.labels, features, emphasis, np.array([one, other], np.int32), affinity.astype(np.float32)
         )
+
+    def of_cells(self, raster: Raster, task: tuple[Tile, np.ndarray, np.ndarray]) -> Described:
+        """For plain pixels, only these rows and columns of the padded tile, in one row."""
+        tile, rows, columns = task
+        values, valid = (part[..., None, rows, columns] for part in raster.read(tile.padded))
+        few = ArrayRaster(np.ma.array(values, mask=np.broadcast_to(~valid, values.shape)))
+        return self(few, Tile(few.grid.whole, few.grid.whole))
 
     def _pixel_planes(self, values: np.ndarray, channels: np.ndarray) -> np.ndarray:
         """Pixels go without context: samples are drawn well inside things, so it would misjudge every edge."""

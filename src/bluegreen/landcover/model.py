@@ -86,9 +86,8 @@ def train(
     """The model, and the usable samples with the class that each was given while it was held out."""
     by_tile = _cells_by_tile(scene.tiles, cells, thin=labels.raster is not None)
     features, usable = {}, {}
-    for tile, found in scene.described(list(by_tile), "Describing the samples"):
+    for tile, found, units in _sample_units(scene, by_tile):
         own = by_tile[tile]
-        units = found.labels[own["row"] - tile.padded.row_off, own["column"] - tile.padded.col_off]
         features[tile], usable[tile], emphasis = found.features[units[units >= 0]], own[units >= 0], found.emphasis
     samples = pd.concat([cells[:0], *(usable[tile] for tile in by_tile)])
     report_losses(labels, samples, scene.raster.name)
@@ -103,6 +102,21 @@ def train(
     names = {int(value): labels.names[value] for value in values}
     model = Model(scene.describer, fitted.network, names, fitted.separability(classes), cell_size_m)
     return model, samples.assign(held_out=values[fitted.held_out])
+
+
+def _sample_units(scene: Scene, by_tile: dict[Tile, pd.DataFrame]) -> Iterator[tuple[Tile, Described, np.ndarray]]:
+    """Each tile's description, and the unit of each of its samples. A plain pixel needs none of its neighbours."""
+    describer, label = scene.describer, "Describing the samples"
+    at = {
+        tile: (own["row"].to_numpy() - tile.padded.row_off, own["column"].to_numpy() - tile.padded.col_off)
+        for tile, own in by_tile.items()
+    }
+    if describer.step > 1 or describer.paper or describer.coordinates:
+        return ((tile, found, found.labels[at[tile]]) for tile, found in scene.described(list(at), label))
+    results = scene.workers.map(
+        partial(describer.of_cells, scene.raster), [(tile, *cells) for tile, cells in at.items()], label
+    )
+    return ((tile, found, found.labels[0]) for tile, found in zip(at, results, strict=True))
 
 
 def _cells_by_tile(tiles: list[Tile], cells: pd.DataFrame, thin: bool) -> dict[Tile, pd.DataFrame]:

@@ -60,7 +60,9 @@ def find_factors(data: Examples, settings: Settings, seed: int, workers: Workers
     least, most = np.percentile(inputs, [2, 98], axis=0)
     sweeps = np.linspace(least, most, _CURVE_POINTS).T
     task = partial(_probe_fold, inputs, target, sweeps, settings, seed)
-    results = workers.map(task, make_folds("kfold", len(target), seed, _FOLDS), "Finding key factors")
+    results = workers.unless_small(inputs.size).map(
+        task, make_folds("kfold", len(target), seed, _FOLDS), "Finding key factors"
+    )
     rises, curves = (np.array(part) for part in zip(*results, strict=True))
     importance = pd.DataFrame({"input": data.names, "rmse_rise": rises.mean(axis=0), "sd": rises.std(axis=0, ddof=1)})
     importance["clear"] = importance["rmse_rise"] > 2.13 * importance["sd"] / np.sqrt(_FOLDS)  # one-sided t at 5%

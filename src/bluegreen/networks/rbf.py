@@ -1,12 +1,11 @@
 """Paper A's radial basis function network: k-means centres, Gaussian units, least-squares output weights."""
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.optimize import minimize_scalar
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import log_softmax
 
@@ -15,7 +14,7 @@ Ridge = float | Literal["auto"]
 _WIDTHS = (0.7, 1.0, 1.5, 2.2)  # inputs are scaled to a total variance of 1
 _RIDGES = (0.003, 0.02, 0.06, 0.2, 0.6)
 PAPER: dict[str, Any] = {"centre_count": 20, "width": "paper", "ridge": 0.0, "whiten": False, "calibrate": False}
-_FOLDS = 8
+_FOLDS, _LLOYD_STEPS = 8, 15
 _PRIOR_FLOOR = 0.02
 
 
@@ -146,13 +145,15 @@ def _find_centres(points: np.ndarray, weights: np.ndarray, count: int, seed: int
     """Eq. 20."""
     if len(points) <= count:
         return points
-    from sklearn.cluster import KMeans
-    from threadpoolctl import threadpool_limits
-
-    # Several threads would add up the centres in a different order each time.
-    with threadpool_limits(1, "openmp"), warnings.catch_warnings(action="ignore"):
-        clusters = KMeans(count, init="random", n_init=1, max_iter=20, random_state=seed)
-        return clusters.fit(points, sample_weight=weights).cluster_centers_
+    # Lloyd's steps are written out, because importing scikit-learn takes longer than a small image does.
+    rng, compact = np.random.default_rng(seed), points.astype(np.float32)
+    centres = compact[rng.choice(len(points), count, replace=False, p=weights / weights.sum())]
+    for _ in range(_LLOYD_STEPS):
+        nearest = (np.vecdot(centres, centres) / 2 - compact @ centres.T).argmin(axis=1)
+        members = csr_array((weights, (nearest, np.arange(len(points)))), (count, len(points)))
+        totals = members.sum(axis=1)
+        centres[totals > 0] = (members @ points)[totals > 0] / totals[totals > 0, None]
+    return centres.astype(float)
 
 
 def _deal_folds(classes: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
@@ -210,9 +211,8 @@ def _sharpness(held_out: np.ndarray, classes: np.ndarray, weights: np.ndarray) -
     """The factor that turns outputs into log-odds. As in Platt's method, targets stop short of certainty."""
     doubt = 1 / (len(classes) + 2)
     targets = (np.eye(held_out.shape[1])[classes] * (1 - doubt) + doubt / held_out.shape[1]) * weights[:, None]
-    return float(
-        minimize_scalar(lambda factor: -(targets * log_softmax(factor * held_out, axis=1)).sum(), bounds=(1, 30)).x
-    )
+    factors = np.geomspace(1, 30, 36)
+    return float(max(factors, key=lambda factor: (targets * log_softmax(factor * held_out, axis=1)).sum()))
 
 
 def _reach(points: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> float:

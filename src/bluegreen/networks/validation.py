@@ -57,7 +57,7 @@ def validate(
         (model, each) for model in dict.fromkeys([*models, "mean"]) for each in seeds[: None if "bp" in model else 1]
     ]
     task = partial(_predict_fold, inputs, target, settings)
-    results = workers.map(task, product(runs, enumerate(folds)), "Validating")
+    results = workers.unless_small(inputs.size).map(task, product(runs, enumerate(folds)), "Validating")
     predicted = dict(zip(runs, np.concatenate(list(results)).reshape(len(runs), -1), strict=True))
 
     tested = np.concatenate([test for _, test in folds])

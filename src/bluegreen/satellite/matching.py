@@ -145,7 +145,7 @@ def find_gains(patches: list[Patch]) -> tuple[np.ndarray, np.ndarray] | None:
     pairs = np.concatenate([block[block[..., -1] > 0.999][:, :-1] for block in blocks] or [np.empty((0, 2))]).astype(
         float
     )
-    own, other = np.hsplit(pairs, 2)
+    own, other = np.hsplit(pairs[:: len(pairs) // 20_000 + 1], 2)
     if len(pairs) < 100 or not np.ptp(pairs, axis=0).all():
         return None
 

@@ -1,0 +1,183 @@
+"""The same work, done by other tools: python peers.py NAME ARGUMENT..."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+SIX = ("np", "pd", "area_mn", "lpi", "lsi", "ai")
+
+
+def read(path):
+    import rasterio
+
+    with rasterio.open(path) as file:
+        return file.read().transpose(1, 2, 0)
+
+
+def write(path, values):
+    import rasterio
+
+    values = np.atleast_3d(values).transpose(2, 0, 1)
+    with rasterio.open(
+        path,
+        "w",
+        "GTiff",
+        *values.shape[:0:-1],
+        len(values),
+        dtype=values.dtype,
+        compress="deflate",
+        zlevel=1,
+        tiled=True,
+    ) as file:
+        file.write(values)
+
+
+def metrics(source, which):
+    import landschaft
+
+    wanted = {"level": "class"} if which == "all" else {"what": [f"lsm_c_{name}" for name in SIX]}
+    landschaft.landscape_metrics(landschaft.load_raster(source), n_threads=2, **wanted)
+
+
+def window(source, metric):
+    import landschaft
+
+    landschaft.window_metrics(landschaft.load_raster(source), 11, what=[f"lsm_l_{metric.lower()}"], n_threads=2)
+
+
+def segment(source, out):
+    from skimage import graph, segmentation
+
+    image = read(source)
+    count = max(400, image[..., 0].size // 2500)
+    superpixels = segmentation.slic(image, n_segments=count, compactness=30, start_label=1)
+    regions = graph.cut_normalized(superpixels, graph.rag_mean_color(image, superpixels, mode="similarity"), rng=0)
+    write(out, regions.astype(np.int32))
+
+
+def forest(source, labels, out):
+    from skimage.feature import multiscale_basic_features
+    from sklearn.ensemble import RandomForestClassifier
+
+    features, known = (
+        multiscale_basic_features(read(source), sigma_min=1, sigma_max=16, channel_axis=-1),
+        read(labels)[..., 0],
+    )
+    model = RandomForestClassifier(100, n_jobs=-1, random_state=0).fit(features[known > 0], known[known > 0])
+    write(
+        out,
+        np.concatenate(
+            [model.predict(rows.reshape(-1, rows.shape[-1])) for rows in np.array_split(features, 20)]
+        ).reshape(known.shape),
+    )
+
+
+def denoise(source, out, sigma="25", patch="3", reach="6", strength="0.6"):
+    from skimage.restoration import denoise_nl_means
+
+    result = denoise_nl_means(
+        read(source).astype(np.float32),
+        int(patch),
+        int(reach),
+        float(strength) * float(sigma),
+        sigma=float(sigma),
+        channel_axis=-1,
+    )
+    write(out, result.round().clip(0, 255).astype(np.uint8))
+
+
+def copy(folder, out):
+    """Only reading a product's bands and writing them on the finest grid."""
+    import rasterio
+
+    paths = sorted(Path(folder).rglob("*_B*.tif"))
+    with rasterio.open(paths[0]) as first:
+        profile = first.profile | {
+            "count": len(paths),
+            "zlevel": 1,
+            "num_threads": 2,
+            "interleave": "band",
+            "blockxsize": 256,
+            "blockysize": 256,
+        }
+    with rasterio.open(out, "w", **profile) as file:
+        for band, path in enumerate(paths, 1):
+            with rasterio.open(path) as source:
+                file.write(source.read(1, out_shape=file.shape), band)
+
+
+def ga_bp(table):
+    """Leave-one-out, with PyGAD for the starting weights and scikit-learn's network after them."""
+    import warnings
+
+    import pygad
+    from sklearn.neural_network import MLPRegressor
+    from sklearn.preprocessing import minmax_scale
+
+    warnings.simplefilter("ignore")
+    rows = minmax_scale(np.loadtxt(table, delimiter=",", skiprows=1), (-1, 1))
+    count = rows.shape[1] - 1
+
+    def layers(genes):
+        first, biases, second, bias = np.split(genes, np.cumsum([6 * count, 6, 6]))
+        return [first.reshape(count, 6), second[:, None]], [biases, bias]
+
+    for held in range(len(rows)):
+        x, y = np.hsplit(np.delete(rows, held, axis=0), [count])
+
+        def fitness(_, genes, __, x=x, y=y):
+            (first, second), (biases, bias) = layers(genes)
+            return 1 / np.mean((np.tanh(x @ first + biases) @ second + bias - y) ** 2)
+
+        search = pygad.GA(
+            100,
+            10,
+            fitness,
+            sol_per_pop=20,
+            num_genes=6 * count + 13,
+            init_range_low=-1,
+            init_range_high=1,
+            parent_selection_type="rws",
+            crossover_probability=0.3,
+            mutation_probability=0.1,
+        )
+        search.run()
+        network = MLPRegressor(
+            hidden_layer_sizes=6, activation="tanh", max_iter=1, warm_start=True, n_iter_no_change=1000
+        ).fit(x, y.ravel())
+        network.coefs_, network.intercepts_ = layers(search.best_solution()[0].astype(float))
+        network.set_params(max_iter=1000).fit(x, y.ravel()).predict(rows[held : held + 1, :count])
+
+
+def cover(problem):
+    import pulp
+    from scipy.spatial.distance import cdist
+    from spopt.locate import MCLP
+
+    given = np.load(problem)
+    model = MCLP.from_cost_matrix(cdist(given["homes"], given["sites"]), given["people"], 300, int(given["count"]))
+    model.solve(pulp.PULP_CBC_CMD(msg=False, gapRel=0.01), results=False)
+
+
+def mosaic(photos, level, folder):
+    """COLMAP's own pipeline for the cameras, and then orthority for each photo, with no seams or blending."""
+    import tempfile
+
+    import pycolmap
+    from orthority import FrameCameras, Ortho
+
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        database, options = Path(scratch) / "db", pycolmap.FeatureExtractionOptions(max_image_size=1000)
+        options.sift.max_num_features = 2048
+        pycolmap.extract_features(database, photos, extraction_options=options)
+        pycolmap.match_exhaustive(database)
+        pycolmap.incremental_mapping(database, photos, scratch)
+        paths = sorted(Path(photos).iterdir())
+        cameras = FrameCameras.from_images(paths)
+        for path in paths:
+            Ortho(path, level, cameras.get(path), cameras.crs).process(Path(scratch) / f"{path.stem}.tif")
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])
