@@ -62,7 +62,8 @@ def test_names_appear_as_typed(tmp_path, open_page):
     for year in (2020, 2021):
         geotiff(tmp_path / f"{year}.tif", np.random.default_rng(year).integers(1, 4, (20, 50), np.uint8))
     layer([cells_box(0, 10 * n, 20, 10 * n + 10) for n in range(5)], name=NAMES).to_file(tmp_path / "d.gpkg")
-    text = 'title = "<i>T</i>"\nlanguage = "zh"\ndistricts = "d.gpkg"\nlandcover.years = { 2020 = "2020.tif", 2021 = "2021.tif" }\n'
+    text = 'title = "<i>T</i>"\nlanguage = "zh"\ndistricts = "d.gpkg"\n'
+    text += 'landcover.years = { 2020 = "2020.tif", 2021 = "2021.tif" }\n'
     (tmp_path / "s.toml").write_text(text + '[classes]\nblue = 1\ngreen = 2\nnames = { 3 = "<u>$x$" }\n', "utf-8")
     result = run_study(tmp_path / "s.toml", tmp_path / "out")
     page = open_page(result.report)
