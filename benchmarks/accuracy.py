@@ -197,7 +197,8 @@ def raleigh_study():
     bg.landscape_metrics(cover, level="landscape", grid_m=7200, out=OUT / "districts.gpkg")
     classes = "[classes]\nblue = 6\ngreen = [3, 4, 5]\ncanopy = 5\n"
     (OUT / "s.toml").write_text(
-        f'districts = "districts.gpkg"\nlandcover.years.1996 = "{source.as_posix()}"\n{classes}[access]\npopulation = "people.gpkg"\nmin_area_ha = 2\n[design]\neligible = [1, 2, 7]\n'
+        f'districts = "districts.gpkg"\nlandcover.years.1996 = "{source.as_posix()}"\n{classes}'
+        '[access]\npopulation = "people.gpkg"\nmin_area_ha = 2\n[design]\neligible = [1, 2, 7]\n'
     )
     return OUT / "s.toml"
 

@@ -191,7 +191,8 @@ def town(path, sites, count, even=True):
     builders.layer(parcels, cost=np.ones(sites) if even else given["costs"]).to_file(path / "parcels.gpkg")
     builders.layer([builders.cells_box(100, -110, 110, -100)]).to_file(path / "parks.gpkg")
     (path / "study.toml").write_text(
-        '[access]\npopulation = "people.gpkg"\nparks = "parks.gpkg"\nmin_area_ha = 0\n[design]\nsites = "parcels.gpkg"\n'
+        '[access]\npopulation = "people.gpkg"\nparks = "parks.gpkg"\nmin_area_ha = 0\n'
+        '[design]\nsites = "parcels.gpkg"\n'
     )
 
 

@@ -23,7 +23,8 @@ def shown(default):
 
 
 def study_file():
-    yield "# The study file\n\nIt is TOML, with paths relative to it. It needs maps, images or tables. The rest is optional.\n"
+    yield "# The study file\n"
+    yield "It is TOML, with paths relative to it. It needs maps, images or tables. The rest is optional.\n"
     for names, model in sections():
         if "cities" not in names:
             heading = "[[tables]]" if names == ("tables",) else f"[{'.'.join(names)}]"
@@ -37,7 +38,8 @@ def study_file():
 
 def commands(group=None, prefix=""):
     if group is None:
-        yield "# Commands\n\n`bluegreen COMMAND --help` gives the same. Results go to standard output, and notes to standard error.\n"
+        yield "# Commands\n"
+        yield "`bluegreen COMMAND --help` gives the same. Results go to standard output, and notes to standard error.\n"
     for name, command in (group or get_command(app)).commands.items():
         if hasattr(command, "commands"):
             yield from commands(command, f"{name} ")
@@ -55,7 +57,8 @@ def commands(group=None, prefix=""):
 
 def metrics():
     summaries = ", ".join(f"`_{ending}` ({meaning})" for ending, meaning in SUMMARIES.items())
-    yield "# Metrics\n\nNames, units and definitions are FRAGSTATS'. [Methods](methods.md#metrics-and-fragstats) has the rules.\n"
+    yield "# Metrics\n"
+    yield "Names, units and definitions are FRAGSTATS'. [Methods](methods.md#metrics-and-fragstats) has the rules.\n"
     yield f"A metric with summaries takes these endings at class and landscape level: {summaries}.\n"
     yield table(("Metric", "Unit", "Offered as", "Meaning"), [list(row.values()) for row in overview()])
 

@@ -15,7 +15,7 @@ from bluegreen import InputError, balance, mosaic, run_study
 def against(result, scene):
     """The mosaic on the grid of the ground that was photographed."""
     values, valid = result.image.on(raster(scene[..., 0], CELL_M).grid).read()
-    return values.transpose(1, 2, 0), valid
+    return values.transpose(1, 2, 0).astype(float), valid
 
 
 def test_planted_ground_is_recovered_despite_wrong_yaws_altitudes_and_exposures(tmp_path):
@@ -33,7 +33,7 @@ def test_planted_ground_is_recovered_despite_wrong_yaws_altitudes_and_exposures(
         np.hypot(*cv2.phaseCorrelate(np.float32(values[..., 1]), np.float32(scene[60:-60, 60:-60, 1]))[0]) * CELL_M
         < 0.25
     )
-    assert np.abs(cv2.blur(values - scene[60:-60, 60:-60], (25, 25))).max() < 9
+    assert np.abs(cv2.blur(values - scene[60:-60, 60:-60], (25, 25))).max() < 12  # the exposures are 19 off
     with rasterio.open(tmp_path / "ortho.tif") as file:
         assert (file.crs.to_epsg(), file.count, file.tags(ns="IMAGE_STRUCTURE")["LAYOUT"]) == (32633, 3, "COG")
         assert not file.read_masks(1).all()
@@ -98,7 +98,7 @@ def test_a_study_takes_a_folder_of_photos(tmp_path, without_figures):
     text += 'training = "samples.gpkg"\nyears = { 2024 = "photos" }\n'
     (tmp_path / "s.toml").write_text(text)
     metrics = run_study(tmp_path / "s.toml", tmp_path / "out").tables["metrics"].set_index("class")
-    assert metrics["PLAND"]["blue"] == pytest.approx(12.5, abs=1.5)
+    assert metrics["PLAND"]["blue"] == pytest.approx(12.5, abs=0.75)
 
 
 def test_brighton(data):

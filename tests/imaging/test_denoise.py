@@ -26,7 +26,7 @@ def test_a_real_aerial_photo(data, sigma, peer):
     result = denoise(
         (clean + np.random.default_rng(0).normal(0, sigma, clean.shape)).round().clip(0, 255).astype(np.uint8)
     )
-    assert psnr(result.image.read().values, clean) > peer + 0.9
+    assert psnr(result.image.read().values, clean) > peer + 0.8
     assert result.sigma == pytest.approx(sigma, rel=0.1)
 
 

@@ -1,6 +1,7 @@
 """Describing a tile's regions, or its pixels, in numbers that a network can classify."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -16,9 +17,13 @@ from bluegreen.landcover.spectral import spectral_indices
 
 _CONTEXT_SHRINK = 4
 _FIELD_SIDE = 3
-# A block of columns, and how much they count beside the others.
-Block = tuple[np.ndarray, float]
 _ALIKE = 7.0  # the difference in colour at which neighbours share 1/e of their evidence
+
+
+class Block(NamedTuple):
+    columns: np.ndarray
+    emphasis: float = 1.0  # how much they count beside the others
+    looks_around: bool = False  # whether they describe more than the unit itself
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ class Described:
     labels: np.ndarray
     features: np.ndarray
     emphasis: np.ndarray
+    looks_around: np.ndarray
     links: np.ndarray  # (2, link): the units that touch
     affinity: np.ndarray
 
@@ -56,21 +62,25 @@ class Describer:
                 np.where(valid, valid.cumsum(dtype=np.int32).reshape(valid.shape) - 1, -1), int(valid.sum())
             )
             planes = self._pixel_planes(np.where(valid, pixels.values, 0).astype(np.float32), channels)
-            blocks = [(_of_valid(planes, valid), 1.0)]
+            blocks = [Block(_of_valid(planes, valid))]
             colours = _of_valid(channels, valid)
         else:
             regions = superpixels(channels, valid, self.step)
             colours, blocks = self._region_blocks(regions, pixels.values, valid, channels)
         if self.coordinates:
             corner = np.array([tile.padded.row_off, tile.padded.col_off])[:, None, None]
-            blocks.append((region_means(regions, (np.indices(valid.shape) + corner).astype(np.float32), 1), 1.0))
+            blocks.append(Block(region_means(regions, (np.indices(valid.shape) + corner).astype(np.float32), 1)))
         one, other, length, _ = borders(regions.labels)
         differences = colours.take(one, axis=0) - colours.take(other, axis=0)
         affinity = length / self.step * np.exp(np.sqrt(np.einsum("ij,ij->i", differences, differences)) / -_ALIKE)
-        emphasis = np.concatenate([np.full(block.shape[1], weight) for block, weight in blocks])
-        features = np.concatenate([block for block, _ in blocks], axis=1, dtype=np.float32)
+        widths = [block.columns.shape[1] for block in blocks]
         return Described(
-            regions.labels, features, emphasis, np.array([one, other], np.int32), affinity.astype(np.float32)
+            regions.labels,
+            np.concatenate([block.columns for block in blocks], axis=1, dtype=np.float32),
+            np.repeat([block.emphasis for block in blocks], widths),
+            np.repeat([block.looks_around for block in blocks], widths),
+            np.array([one, other], np.int32),
+            affinity.astype(np.float32),
         )
 
     def of_cells(self, raster: Raster, task: tuple[Tile, np.ndarray, np.ndarray]) -> Described:
@@ -97,21 +107,19 @@ class Describer:
         colours, squares = (region_means(regions, planes, 1) for planes in (channels, channels * channels))
         lightness = np.maximum(colours[:, :1], 0)
         blocks = [
-            (colours, 1.0),
-            (np.hstack([colours[:, 1:] / (lightness + 15), np.log(lightness + 3)]), 1.0),
-            (_log_deviation(colours, squares), 0.6),
-            (region_means(regions, np.array([roughness, speckle]), 1), 1.0),
-            (_coherence(region_means(regions, moments[:3], 1).T, COS2, SIN2)[:, None], 1.0),
-            (gradients.gradient_fields(regions, roughness, _FIELD_SIDE), 0.2),
-            (region_means(regions, _context(channels, roughness, moments), _CONTEXT_SHRINK), 1.0),
-            (region_means(regions, _profile(shrink(light, 2)), 2), 1.0),
+            Block(colours),
+            Block(np.hstack([colours[:, 1:] / (lightness + 15), np.log(lightness + 3)])),
+            Block(_log_deviation(colours, squares), 0.6),
+            Block(region_means(regions, np.array([roughness, speckle]), 1)),
+            Block(_coherence(region_means(regions, moments[:3], 1).T, COS2, SIN2)[:, None]),
+            Block(gradients.gradient_fields(regions, roughness, _FIELD_SIDE), 0.2, looks_around=True),
+            Block(region_means(regions, _context(channels, roughness, moments), _CONTEXT_SHRINK), looks_around=True),
+            Block(region_means(regions, _profile(shrink(light, 2)), 2), looks_around=True),
         ]
         if not self.colour.is_photo:
             means = region_means(regions, np.where(valid, values, 0).astype(np.float32), 1)
-            blocks += [
-                (means, 1.0),
-                *((index[:, None], 1.5) for index in spectral_indices(means.T, self.bands).values()),
-            ]
+            indices = spectral_indices(means.T, self.bands).values()
+            blocks += [Block(means), *(Block(index[:, None], 1.5) for index in indices)]
         return colours, blocks
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -88,7 +88,7 @@ def train(
     features, usable = {}, {}
     for tile, found, units in _sample_units(scene, by_tile):
         own = by_tile[tile]
-        features[tile], usable[tile], emphasis = found.features[units[units >= 0]], own[units >= 0], found.emphasis
+        features[tile], usable[tile] = found.features[units[units >= 0]], own[units >= 0]
     samples = pd.concat([cells[:0], *(usable[tile] for tile in by_tile)])
     report_losses(labels, samples, scene.raster.name)
     values, classes = np.unique(samples["value"], return_inverse=True)
@@ -96,12 +96,29 @@ def train(
     settings = (
         PAPER
         if scene.describer.paper
-        else {"emphasis": emphasis, "centre_count": 128 if scene.describer.step == 1 else 400}
+        else {"emphasis": found.emphasis, "centre_count": 128 if scene.describer.step == 1 else 400}
     )
-    fitted = fit_rbf(inputs, classes, samples["group"].to_numpy(), **settings, seed=seed)
+    rows, inputs = _with_edge_examples(inputs, found.looks_around, seed)
+    fitted = fit_rbf(inputs, classes[rows], samples["group"].to_numpy()[rows], **settings, seed=seed)
+    fitted = replace(fitted, held_out=fitted.held_out[: len(samples)])
     names = {int(value): labels.names[value] for value in values}
     model = Model(scene.describer, fitted.network, names, fitted.separability(classes), cell_size_m)
     return model, samples.assign(held_out=values[fitted.held_out])
+
+
+def _with_edge_examples(inputs: np.ndarray, looks_around: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The samples, then copies of half of them with surroundings mixed from another, and the sample of each row.
+
+    Samples are drawn well inside things. Without the copies, a pond would lose the regions along its shore.
+    """
+    if not looks_around.any():
+        return np.arange(len(inputs)), inputs
+    rng, region = np.random.default_rng(seed), np.unique(inputs, axis=0, return_inverse=True)[1]
+    count = region.max() + 1
+    copied = np.flatnonzero((rng.random(count) < 0.5)[region])
+    others, shares = rng.choice(len(inputs), count)[region[copied]], rng.uniform(0.2, 0.6, count)[region[copied]]
+    mixed = inputs[copied] + np.outer(shares, looks_around).astype(np.float32) * (inputs[others] - inputs[copied])
+    return np.r_[: len(inputs), copied], np.vstack([inputs, mixed])
 
 
 def _sample_units(scene: Scene, by_tile: dict[Tile, pd.DataFrame]) -> Iterator[tuple[Tile, Described, np.ndarray]]:
