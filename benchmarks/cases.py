@@ -80,6 +80,7 @@ CASES = {
         "segment {0} --out TIF",
         lambda a: bg.segment(a, out=TIF),
         "segment {0} TIF",
+        2,  # the peer takes over ten minutes on the largest
     ),
     "samples": Case("pixels a side", PHOTOS, one(make.photo), "samples {0} --out OUT/samples.gpkg", bg.propose_samples),
     "classify": Case(

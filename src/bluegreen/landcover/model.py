@@ -21,6 +21,7 @@ from bluegreen.workers import Workers
 
 _KIND = "land-cover model"
 _KEPT_BYTES = 300e6
+_EDGE_EXAMPLES = 400
 _TRAINING_TILES = 64
 
 
@@ -107,7 +108,7 @@ def train(
 
 
 def _with_edge_examples(inputs: np.ndarray, looks_around: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The samples, then copies of half of them with surroundings mixed from another, and the sample of each row.
+    """The samples, then copies of some with surroundings mixed from another, and the sample of each row.
 
     Samples are drawn well inside things. Without the copies, a pond would lose the regions along its shore.
     """
@@ -115,7 +116,7 @@ def _with_edge_examples(inputs: np.ndarray, looks_around: np.ndarray, seed: int)
         return np.arange(len(inputs)), inputs
     rng, region = np.random.default_rng(seed), np.unique(inputs, axis=0, return_inverse=True)[1]
     count = region.max() + 1
-    copied = np.flatnonzero((rng.random(count) < 0.5)[region])
+    copied = np.flatnonzero((rng.random(count) < _EDGE_EXAMPLES / count)[region])
     others, shares = rng.choice(len(inputs), count)[region[copied]], rng.uniform(0.2, 0.6, count)[region[copied]]
     mixed = inputs[copied] + np.outer(shares, looks_around).astype(np.float32) * (inputs[others] - inputs[copied])
     return np.r_[: len(inputs), copied], np.vstack([inputs, mixed])
