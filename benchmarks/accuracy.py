@@ -109,8 +109,10 @@ def satellites():
 
 def segments():
     """Covering: the mean over the reference's ground of its region's best overlap with one of ours."""
-    for tile in TILES[:2] + TILES[3:]:
-        image, reference = DUBAI / tile / "image.jpg", patches(dubai_reference(tile))
+    for tile in TILES:
+        # The peer takes many minutes on a whole tile.
+        image = builders.geotiff(OUT / "corner.tif", builders.read(DUBAI / tile / "image.jpg")[:, :1000, :1000])
+        reference = patches(dubai_reference(tile)[:1000, :1000])
 
         def covering(regions, reference=reference):
             shared = pd.Series(1, [reference[reference > 0], regions[reference > 0]]).groupby(level=[0, 1]).sum()

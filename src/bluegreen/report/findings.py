@@ -50,7 +50,7 @@ def _drivers(results: Results) -> str:
     worst, moved = rows.loc[rows["obstacle"].idxmax()], ""
     if len(changes) and (sizes := changes["points"].abs()).max() >= 0.05:
         largest = changes.loc[sizes[sizes >= 0.05].nlargest(3).index]
-        names = [f"{results.indicator(row.indicator)} ({row.points:+.1f})" for row in largest.itertuples()]
+        names = [f"{results.indicator(row.indicator)} ({row.points:+z.1f})" for row in largest.itertuples()]
         moved = say("The largest parts of the change, in points: {names}.", names=say.series(names))
     held = say(
         "The greatest obstacle is {name}, with {share:.0f}% of the missing points.",

@@ -118,7 +118,10 @@ def _index(results: Results) -> str:
         parts.append(
             say("{count} are scored between their least and greatest values, stored as a baseline.", count=fitted)
         )
-    parts.append(say("The weights are: {names}.", names=" + ".join(map(say.word, facts["weights"]))))
+    if list(facts["weights"]) == ["given"]:
+        parts.append(say("The weights are those listed in the table of indicators."))
+    else:
+        parts.append(say("The weighting method is {names}.", names=" + ".join(map(say.word, facts["weights"]))))
     if "consistency" in results.tables:
         parts.append(
             say(
