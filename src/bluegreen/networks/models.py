@@ -179,7 +179,7 @@ def predict(
         notify(
             "model", "{count} rows lie outside the range that the model learnt from. See outside_range.", count=beyond
         )
-    result = rows.join(added, lsuffix="_given")
+    result = rows.rename(columns={name: f"{name}_given" for name in added}).join(added)
     if out is not None:
         write_table(result, out)
     return result

@@ -51,7 +51,9 @@ class Sheet:
                 else pd.DataFrame([self.head[0], *self.frame.to_numpy(object)])
             )
         elif self.text is None or len(self.head) < HEAD_ROWS:
-            cells = pd.DataFrame(self.head[first_row:], dtype=object)
+            rows = self.head[first_row:]
+            width = max(map(len, rows), default=0)
+            cells = pd.DataFrame([[*row, *[None] * (width - len(row))] for row in rows], dtype=object)
             cells = cells.mask(cells == "")
         else:
             try:
@@ -131,7 +133,7 @@ def _workbook(path: Path, wanted: str | None) -> dict[str, Sheet]:
         hidden = {meta.name for meta in book.sheets_metadata if meta.visible != calamine.SheetVisibleEnum.Visible}
         rows = {}
         for name in (name for name in names if wanted or name not in hidden):
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_CELLS:
                 raise _too_large(path)
             rows[name] = sheet.to_python(skip_empty_area=False)
