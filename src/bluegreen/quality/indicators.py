@@ -121,15 +121,11 @@ def read_system(source: TableLike, sheet: str | None = None) -> System:
     rows = [(f"{name}, row {number}", record) for number, record in records if "indicator" in record]
     if not 0 < len(rows) <= MAX_INDICATORS:
         raise InputError(f"{name} lists {len(rows):,} indicators. Give from 1 to {MAX_INDICATORS:,}.")
-    groups = {
-        key_of(path[depth]): path[: depth + 1]
-        for _, row in rows
-        for path in [_group(row)]
-        for depth in range(len(path))
-    }
+    paths = _groups([record for _, record in rows])
+    groups = {key_of(part): path[: depth + 1] for path in paths for depth, part in enumerate(path)}
     indicators: dict[str, Indicator] = {}
     weights, aggregations = {}, {}
-    for place, record in rows:
+    for (place, record), path in zip(rows, paths, strict=True):
         key = key_of(record["indicator"])
         if key in groups and "direction" not in record:
             weights[groups[key]] = _weight(record, place)
@@ -138,16 +134,27 @@ def read_system(source: TableLike, sheet: str | None = None) -> System:
         elif key in indicators or key in groups:
             raise InputError(f"{place}: the name '{name_of(record['indicator'])}' is used twice. Change one.")
         else:
-            indicators[key] = _indicator(record, place)
+            indicators[key] = _indicator(record, path, place)
     return System(tuple(indicators.values()), weights, aggregations)
 
 
-def _group(record: dict[str, Any]) -> GroupPath:
-    levels = (name_of(record[level]) for level in ("group", "subgroup", "subsubgroup") if level in record)
-    return tuple(part.strip() for level in levels for part in level.split(">"))
+def _groups(records: list[dict[str, Any]]) -> list[GroupPath]:
+    """Each row's groups. Names that differ only in case or punctuation are one group, spelt as it first was."""
+    spelling: dict[str, str] = {}
+    paths = []
+    for record in records:
+        levels = (name_of(record[level]) for level in ("group", "subgroup", "subsubgroup") if level in record)
+        parts = (part.strip() for level in levels for part in level.split(">"))
+        paths.append(tuple(spelling.setdefault(_loosely(part), part) for part in parts))
+    return paths
 
 
-def _indicator(record: dict[str, Any], place: str) -> Indicator:
+def _loosely(name: str) -> str:
+    """Numbered groups such as 1.11 and 11.1 are not the same."""
+    return name if any(map(str.isdigit, name)) else key_of(name)
+
+
+def _indicator(record: dict[str, Any], group: GroupPath, place: str) -> Indicator:
     name = name_of(record["indicator"])
     known = next((each for each in default_indicators() if key_of(each.name) == key_of(name)), None)
     if known is None and "direction" not in record:
@@ -158,7 +165,7 @@ def _indicator(record: dict[str, Any], place: str) -> Indicator:
     given |= {key: name_of(record[key]) for key in ("unit", "label", "denominator") if key in record}
     given |= {"direction": _word(record, "direction", place)} if "direction" in record else {}
     given |= {"log": _word(record, "scale", place) == "log"} if "scale" in record else {}
-    indicator = replace(known or Indicator(name), group=_group(record), weight=_weight(record, place), **given)
+    indicator = replace(known or Indicator(name), group=group, weight=_weight(record, place), **given)
     stops = [
         stop for stop in (indicator.low, indicator.best_from, indicator.best_to, indicator.high) if stop is not None
     ]
@@ -177,14 +184,9 @@ def _indicator(record: dict[str, Any], place: str) -> Indicator:
 
 
 def _number(record: dict[str, Any], key: str, place: str) -> float:
-    values = set(readings(record[key]).values())
-    if len(values) > 1 and "," in text_of(record[key]):
-        raise InputError(
-            f"{place}: {key} is '{text_of(record[key])}', which can be read two ways. Leave out the comma."
-        )
-    if not values:
+    if not (values := readings(record[key])):
         raise InputError(f"{place}: {key} is '{text_of(record[key])}', which is not a number. Correct it.")
-    return next(iter(readings(record[key]).values()))
+    return next(iter(values.values()))
 
 
 def _weight(record: dict[str, Any], place: str) -> float:

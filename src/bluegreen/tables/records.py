@@ -10,7 +10,7 @@ from bluegreen.notes import notify
 from bluegreen.tables.cells import Sheet, read_sheets
 from bluegreen.tables.reading import TableLike, describe
 from bluegreen.tables.tidy import means
-from bluegreen.tables.values import is_missing, key_of, text_of
+from bluegreen.tables.values import is_missing, key_of, readings, text_of
 
 Record = dict[str, Any]
 
@@ -46,6 +46,13 @@ def read_records(
         record = {
             field: cell for field, cell in filled.items() if not is_missing(cell) or (field, cell) == ("direction", "-")
         }
+        for field, cell in record.items():
+            # As in tables of data, a point is surely decimal only where semicolons do not separate the cells.
+            if len(set(readings(cell).values())) > 1 and ("," in cell or found.separator == ";"):
+                raise InputError(
+                    f"{found.name}, row {number}: {field} is '{cell}', which can be read two ways. "
+                    "Leave out a thousands mark, or end a decimal with one more 0."
+                )
         is_note = len(record) == 1 and (":" in text_of(record.get(required)) or "：" in text_of(record.get(required)))
         if record and not is_note and field_of.get(key_of(record.get(required))) != required:
             records.append((number, record))
