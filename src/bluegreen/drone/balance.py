@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from bluegreen.drone.photos import Photo, PhotosLike, copy_paths, photo_paths, read_photo
+from bluegreen.drone.photos import Photo, PhotosLike, copy_paths, read_photos
 from bluegreen.drone.ties import Ties, find_ties
 from bluegreen.errors import InputError, listing
 from bluegreen.files import PathLike
@@ -92,7 +92,7 @@ def _slope_differences(ties: Ties) -> sparse.csr_array:
 
 def balance(photos: PhotosLike, out: PathLike, *, jobs: Jobs = None) -> pd.DataFrame:
     """Write balanced copies, with the same tags, into the folder `out`, and return each photo's gains."""
-    found = list(map(read_photo, photo_paths(photos)))
+    found = read_photos(photos)
     paths = copy_paths(found, out)
     with start_workers(jobs) as workers:
         ties = find_ties(found, workers)

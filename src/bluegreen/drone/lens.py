@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from bluegreen.drone.photos import Photo, PhotosLike, copy_paths, photo_paths, read_photo
+from bluegreen.drone.photos import Photo, PhotosLike, copy_paths, read_photos
 from bluegreen.errors import InputError, listing, require_choice
 from bluegreen.files import PathLike, check_output
 from bluegreen.notes import notify
@@ -67,7 +67,7 @@ def calibrate(
         raise InputError("Give the board's inner corners across and down, as in 9x6.")
     if window is not None and not 2 <= window <= 100:
         raise InputError(f"The window is {window}. Give 2 to 100 pixels.")
-    found = list(map(read_photo, photo_paths(photos)))
+    found = read_photos(photos)
     if out is not None:
         check_output(out, [photo.path for photo in found])
     if len(sizes := {photo.size for photo in found}) > 1:
@@ -117,7 +117,7 @@ def _corners(board: tuple[int, ...], window: int | None, photo: Photo) -> np.nda
 
 def undistort(photos: PhotosLike, lens: Lens | PathLike, out: PathLike, *, jobs: Jobs = None) -> list[Path]:
     """Write straightened copies, with the same tags and focal length, into the folder `out`."""
-    lens, found = lens if isinstance(lens, Lens) else Lens.load(lens), list(map(read_photo, photo_paths(photos)))
+    lens, found = lens if isinstance(lens, Lens) else Lens.load(lens), read_photos(photos)
     paths = copy_paths(found, out)
     for photo in found:
         if abs(photo.size[0] / photo.size[1] * lens.size[1] / lens.size[0] - 1) > 0.01:

@@ -10,7 +10,7 @@ from rasterio.warp import transform
 from bluegreen.drone import placing
 from bluegreen.drone.balance import find_corrections, require_overlap
 from bluegreen.drone.control import control_file, read_control
-from bluegreen.drone.photos import Photo, PhotosLike, photo_paths, read_photo
+from bluegreen.drone.photos import Photo, PhotosLike, read_photos
 from bluegreen.drone.poses import Block, solve_poses
 from bluegreen.drone.rendering import render
 from bluegreen.drone.surface import Surface
@@ -78,7 +78,7 @@ def mosaic(
 
 def open_survey(source: PhotosLike, control: PathLike | None = None) -> Survey:
     require_extra("drone", "pycolmap")
-    photos = list(map(read_photo, photo_paths(source)))
+    photos = read_photos(source)
     control, located = (
         control or control_file(photos),
         {index: photo.position for index, photo in enumerate(photos) if photo.position},

@@ -90,6 +90,10 @@ def copy_paths(photos: list[Photo], folder: PathLike) -> list[Path]:
     return [check_output(Path(folder) / photo.path.name, [photo.path]) for photo in photos]
 
 
+def read_photos(sources: PhotosLike) -> list[Photo]:
+    return list(map(read_photo, photo_paths(sources)))
+
+
 def read_photo(path: Path) -> Photo:
     with _opened(path) as image:
         exif, size, xmp = image.getexif(), image.size, image.info.get("xmp", b"")

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bluegreen.compiled import inlined, kernel, vector_kernel
+from bluegreen.compiled import kernel, vector_kernel
+from bluegreen.disjoint_sets import find_root, unite
 
 _ITERATIONS = 4
 
@@ -79,14 +80,6 @@ def _cluster(channels: np.ndarray, step: int, spatial: np.float32) -> np.ndarray
     return seeds
 
 
-@inlined
-def root_of(parent: np.ndarray, item: int) -> int:
-    while parent[item] != item:
-        parent[item] = parent[parent[item]]
-        item = parent[item]
-    return item
-
-
 @kernel
 def _connect(seeds: np.ndarray, channels: np.ndarray, smallest: int, labels: np.ndarray) -> int:
     """Number the connected pieces. A splinter joins the neighbour that is nearest to it in colour."""
@@ -99,8 +92,7 @@ def _connect(seeds: np.ndarray, channels: np.ndarray, smallest: int, labels: np.
             if column and seeds[row, column - 1] == seed:
                 label = labels[row, column - 1]
                 if like_above and seeds[row - 1, column - 1] != seed:
-                    one, other = root_of(parent, label), root_of(parent, labels[row - 1, column])
-                    parent[max(one, other)] = min(one, other)
+                    unite(parent, label, labels[row - 1, column])
             elif like_above:
                 label = labels[row - 1, column]
             else:
@@ -136,7 +128,7 @@ def _connect(seeds: np.ndarray, channels: np.ndarray, smallest: int, labels: np.
     kept = (nearest == np.arange(count)) & (sums[:, 3] > 0)
     numbers = np.where(kept, np.cumsum(kept) - 1, -1)
     for label in range(count):
-        parent[label] = numbers[root_of(nearest, label)]
+        parent[label] = numbers[find_root(nearest, label)]
     for row in range(height):
         for column in range(width):
             labels[row, column] = parent[labels[row, column]]

@@ -79,6 +79,11 @@ class Ensemble:
         return middle, middle - reach, middle + reach
 
 
+def require_level(level: float) -> None:
+    if not 0 < level < 1:
+        raise InputError(f"The interval's level is {level}. Give a share between 0 and 1, such as 0.9.")
+
+
 def fit_ensemble(
     inputs: np.ndarray, target: np.ndarray, settings: Settings, seed: int, workers: Workers = SERIAL
 ) -> Ensemble:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from bluegreen.errors import InputError, listing, require_choice
 from bluegreen.files import PathLike, check_output
-from bluegreen.networks.ensemble import PRESETS, Ensemble, Settings, fit_ensemble
+from bluegreen.networks.ensemble import PRESETS, Ensemble, Settings, fit_ensemble, require_level
 from bluegreen.networks.scaling import Scaling
 from bluegreen.networks.validation import MODELS, Validation, require_learnable, validate
 from bluegreen.notes import notify
@@ -165,8 +165,7 @@ def predict(
     out: PathLike | None = None,
 ) -> pd.DataFrame:
     """The table with `predicted`, its interval from `low` to `high`, and `outside_range`."""
-    if not 0 < level < 1:
-        raise InputError(f"The interval's level is {level}. Give a share between 0 and 1, such as 0.9.")
+    require_level(level)
     if out is not None:
         check_output(out, [model, table], TABLE_SUFFIXES)
     model = model if isinstance(model, Model) else Model.load(model)

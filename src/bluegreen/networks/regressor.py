@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bluegreen.errors import InputError, require_choice
-from bluegreen.networks.ensemble import PRESETS, Settings, fit_ensemble
+from bluegreen.errors import require_choice
+from bluegreen.networks.ensemble import PRESETS, Settings, fit_ensemble, require_level
 from bluegreen.workers import start_workers
 
 
@@ -66,8 +66,7 @@ class GABPRegressor(RegressorMixin, BaseEstimator):
 
     def predict_interval(self, X: npt.ArrayLike, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
         """Lower and upper bounds that should hold this share of new targets."""
-        if not 0 < level < 1:
-            raise InputError(f"The level is {level}. Give a share between 0 and 1, such as 0.9.")
+        require_level(level)
         inputs = self._checked(X)
         return self.ensemble_.interval(inputs, level)[1:]
 

@@ -1,7 +1,7 @@
 """Held-out error of the network, beside simpler models on the same folds."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
@@ -104,7 +104,7 @@ def fit_predictor(model: str, inputs: np.ndarray, target: np.ndarray, settings: 
     if model == "ridge":
         return _fit_ridge(inputs, target)
     if model in _STARTS:
-        settings = Settings(**{**vars(settings), "start": _STARTS[model]})
+        settings = replace(settings, start=_STARTS[model])
     return fit_ensemble(inputs, target, settings.plain() if model == "bp" else settings, seed).predict
 
 

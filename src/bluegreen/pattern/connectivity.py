@@ -24,7 +24,7 @@ from bluegreen.pattern.sums import Need
 from bluegreen.pattern.survey import Rules, survey
 from bluegreen.tables.reading import read_frame
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
-from bluegreen.workers import SERIAL, Jobs, Workers, start_workers
+from bluegreen.workers import Jobs, Workers, start_workers
 
 MAX_PATCHES = 100_000
 
@@ -85,7 +85,7 @@ def connectivity(
                 raise InputError(f"Say which classes of {raster.name} are habitat (--class). It has: {names}.")
             values = [raster.legend.value(key, raster.name, present) for key in classes]
             sizes = cell_sizes(raster.grid, raster.name)
-            habitat = habitat_of_map(class_map, sizes, values, reach_m, min_area_ha, with_shapes, workers)
+            habitat = _of_map(class_map, sizes, values, reach_m, min_area_ha, with_shapes, workers)
         result = _assess(habitat, landscape_ha or habitat.landscape_ha, distance_m, decay_per_m, importance, workers)
     if out is not None and with_shapes:
         write_vector(result.patches, out)
@@ -94,14 +94,14 @@ def connectivity(
     return result
 
 
-def habitat_of_map(
+def _of_map(
     classes: ClassMap,
     sizes: CellSizes,
     values: Sequence[int],
     reach_m: float,
-    min_area_ha: float = 0.0,
-    with_shapes: bool = False,
-    workers: Workers = SERIAL,
+    min_area_ha: float,
+    with_shapes: bool,
+    workers: Workers,
 ) -> Habitat:
     recode = np.where(np.arange(OUTSIDE + 1) == OUTSIDE, OUTSIDE, 1).astype(np.uint16)
     recode[classes.codes_of(values)] = 0

@@ -12,26 +12,12 @@ from numba.extending import intrinsic
 from numpy import uint32, uint64
 
 from bluegreen.compiled import inlined, kernel
+from bluegreen.disjoint_sets import unite
 from bluegreen.geo.classmap import OUTSIDE
 
 # Columns of a table of pieces. Area and perimeter are in ticks.
 CODE, CELLS, SIDES, AREA, PERIMETER = range(5)
 _ONE = uint64(1)  # unsigned indexes spare Numba its check for negative ones
-
-
-@inlined
-def find_root(parent: np.ndarray, item: int) -> int:
-    while parent[item] != item:
-        parent[item] = parent[parent[item]]
-        item = parent[item]
-    return item
-
-
-@inlined
-def unite(parent: np.ndarray, first: int, second: int) -> None:
-    """The earlier root survives, so a patch is always known by its first cell."""
-    first, second = find_root(parent, first), find_root(parent, second)
-    parent[max(first, second)] = min(first, second)
 
 
 def _count_trailing_zeros(_: Any, word: Any) -> Any:

@@ -19,7 +19,7 @@ from bluegreen.files import file_safe
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.tiles import tiles
 from bluegreen.geo.writing import RasterOutput
-from bluegreen.satellite.items import Item
+from bluegreen.satellite.items import Item, day_of
 
 EARTH_SEARCH = "https://earth-search.aws.element84.com/v1"
 PLANETARY_COMPUTER = "https://planetarycomputer.microsoft.com/api/stac/v1"
@@ -88,7 +88,7 @@ def search(source: Source, grid: Grid, year: int) -> list[Item]:
             max_items=MAX_ITEMS + 1,
         )
         items = list(found.items_as_dicts())
-        usable = [item for item in items if int(_date(item)[5:7]) in months and _cloud(item) <= source.max_cloud]
+        usable = [item for item in items if int(day_of(item)[5:7]) in months and _cloud(item) <= source.max_cloud]
     except (APIError, STACError, STACTypeError, ValueError, LookupError, NotImplementedError, OSError) as error:
         raise InputError(
             f"The catalogue {source.url} did not answer as it should ({str(error)[:300]}). Check the address, "
@@ -106,10 +106,6 @@ def search(source: Source, grid: Grid, year: int) -> list[Item]:
     return _clearest(usable, source.max_scenes)
 
 
-def _date(item: Item) -> str:
-    return (item["properties"].get("datetime") or item["properties"]["start_datetime"])[:10]
-
-
 def _cloud(item: Item) -> float:
     return item["properties"].get("eo:cloud_cover") or 0.0
 
@@ -120,10 +116,10 @@ def _clearest(items: list[Item], most: int) -> list[Item]:
     chosen = {}
     for item in sorted(items, key=lambda item: (_cloud(item), item["id"])):
         footprint = tuple(np.round(np.array(item.get("bbox", ())) / 0.25))
-        if (footprint, _date(item)) not in chosen and taken[
+        if (footprint, day_of(item)) not in chosen and taken[
             footprint
         ] < most:  # a scene may be there twice, reprocessed
-            chosen[footprint, _date(item)] = item
+            chosen[footprint, day_of(item)] = item
             taken[footprint] += 1
     return list(chosen.values())
 
@@ -168,7 +164,7 @@ def _load(item: Item, key: str, grid: Grid) -> np.ndarray:
     odc.stac.configure_rio(**_GDAL)  # type: ignore[arg-type]
     # Only the address is passed on. Catalogues describe their bands in too many ways, some of them wrongly.
     box: Any = GeoBox(grid.shape, grid.transform, grid.crs.to_wkt() if grid.crs else None)
-    extent, day = box.geographic_extent, pystac.utils.str_to_datetime(_date(item))
+    extent, day = box.geographic_extent, pystac.utils.str_to_datetime(day_of(item))
     alone = pystac.Item(item["id"], extent.json, list(extent.boundingbox), day, {})
     alone.add_asset("band", pystac.Asset(item["assets"][key]["href"], media_type=pystac.MediaType.COG, roles=["data"]))
     # Planetary Computer's files need a token. Other addresses pass through `sign_url` untouched.

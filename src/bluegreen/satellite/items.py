@@ -25,6 +25,11 @@ def _platform(item: Item) -> str:
     return str(properties.get("platform") or properties.get("eo:platform") or "").upper().replace("-", "_")
 
 
+def day_of(item: Item) -> str:
+    """As in 2024-06-30."""
+    return (item["properties"].get("datetime") or item["properties"]["start_datetime"])[:10]
+
+
 def is_sentinel(item: Item) -> bool:
     return _platform(item).startswith("SENTINEL_2")
 
@@ -57,9 +62,7 @@ def read_item(item: Item, open_asset: Callable[[str], Raster | None]) -> Product
     if applied is False and any(offsets) and not sentinel.may_hold_offset(stored):
         notify("inputs", "{source} lists an offset, but its values show that it is already applied.", source=name)
         applied = True
-    date = datetime.date.fromisoformat(
-        (item["properties"].get("datetime") or item["properties"]["start_datetime"])[:10]
-    )
+    date = datetime.date.fromisoformat(day_of(item))
     is_surface = "L1C" not in f"{name} {_property(item, ':product_type')}".upper().replace("MSI1C", "L1C")
     return Product(name, date, stored, gains, (0.0,) * len(bands) if applied else offsets, is_surface, quality)
 

@@ -41,7 +41,8 @@ def model_study(
 ) -> Modelled:
     found, rows = Modelled(), index.table
     scores = pd.DataFrame(100 * index.scores.T, columns=index.grader.system.names)
-    if _is_learnable(rows["lqci"], "LQCI"):
+    index_is_learnable = _is_learnable(rows["lqci"], "LQCI")
+    if index_is_learnable:
         _surrogate(found, scores.to_numpy(), rows, study.seed, workers)
     if study.model.target is not None:
         name = find_column(study.model.target, known.columns, "The study's data")
@@ -57,7 +58,7 @@ def model_study(
                 "response_curves": factors.curves,
                 "regression": factors.regression,
             }
-    if metrics is not None and len(index.ungraded) and _is_learnable(rows["lqci"], "LQCI"):
+    if metrics is not None and len(index.ungraded) and index_is_learnable:
         _estimate_from_maps(found, index, metrics, study.seed, workers)
     found.tables |= _outlook(study, index)
     return found

@@ -109,9 +109,11 @@ def _plans(
         designed, tables = Designed(city, settings, comparison=comparison), comparison.tables if comparison else {}
         write_plans(designed, out, export)
         for name, table in tables.items():
-            write_table(table, out / f"{_TABLE_FILES[name]}.csv") if len(table) else (
-                out / f"{_TABLE_FILES[name]}.csv"
-            ).unlink(missing_ok=True)
+            table_path = out / f"{_TABLE_FILES[name]}.csv"
+            if len(table):
+                write_table(table, table_path)
+            else:
+                table_path.unlink(missing_ok=True)
         write_workbook({_TABLE_FILES[name]: table for name, table in tables.items() if len(table)}, out / "design.xlsx")
         if graded:
             write_figure(

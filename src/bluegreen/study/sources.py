@@ -24,6 +24,7 @@ from bluegreen.satellite.fetch import composite_of, grid_over
 from bluegreen.satellite.finding import find_products, is_metadata, is_product
 from bluegreen.satellite.matching import match
 from bluegreen.satellite.prepare import around, in_season
+from bluegreen.satellite.product import Product
 from bluegreen.satellite.scene import Scene
 from bluegreen.satellite.sensors import BANDS
 from bluegreen.satellite.stated import Calibration
@@ -61,11 +62,12 @@ def _expected(city: City, year: int) -> tuple[Grid, tuple[str, ...]]:
         return _fetched_grid(city), BANDS
     if _is_survey(city.imagery.years[year]):
         return open_survey(city.imagery.years[year]).rough_grid, ("red", "green", "blue")
-    stored = [
-        product.stored
-        for product in in_season(find_products(city.imagery.years[year], Calibration()), city.imagery.months)
-    ]
+    stored = [product.stored for product in _products(city, year)]
     return _wanted_part(city, common_grid(stored)), stored[0].bands
+
+
+def _products(city: City, year: int) -> list[Product]:
+    return in_season(find_products(city.imagery.years[year], Calibration()), city.imagery.months)
 
 
 def _is_survey(paths: list[Path]) -> bool:
@@ -132,7 +134,7 @@ def make_image(city: City, cache: Cache, workers: Workers, year: int) -> Raster:
             return
         boundary = city.boundary and read_boundary(city.boundary, grid)
         if products:
-            scenes = list(map(Scene, in_season(find_products(products, Calibration()), city.imagery.months)))
+            scenes = list(map(Scene, _products(city, year)))
             write_composite(scenes, grid, boundary, out, workers)
         else:
             composite_of(
