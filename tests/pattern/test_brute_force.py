@@ -151,3 +151,14 @@ def test_windows_have_no_seams_between_tiles():
     cells = np.tile(np.random.default_rng(1).integers(3, size=(20, 20), dtype=np.uint8), (15, 55))
     result = moving_window(raster(cells), "SHDI,ED,NP", 7).read().values
     assert np.array_equal(result[:, 250:270, 1010:1030], result[:, 30:50, 30:50])
+
+
+@pytest.mark.parametrize("neighbours", [4, 8])
+def test_a_round_window_counts_patches_that_one_cell_joins_from_three_sides(neighbours):
+    cells = np.random.default_rng(0).integers(3, size=(30, 30), dtype=np.uint8)
+    counts = moving_window(raster(cells), "NP", 9, round_window=True, neighbours=neighbours).read().values[0]
+    y, x = np.ogrid[-4:5, -4:5]
+    joining = np.ones((3, 3)) if neighbours == 8 else None
+    for row, column in np.ndindex(22, 22):
+        cutout = np.where(x**2 + y**2 <= 16, cells[row : row + 9, column : column + 9], GAP)
+        assert counts[row + 4, column + 4] == sum(ndimage.label(cutout == code, joining)[1] for code in range(3))

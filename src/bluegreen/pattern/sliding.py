@@ -124,6 +124,9 @@ def slide_patches(
                 else:
                     seed = cell + steps[groups[around, 1]]
                     label = labels[uint64(seed)]
+                # Labelled first, since it alone may connect the patches that have been joined so far.
+                labels[uint64(cell)] = label
+                ticks[label] += area[uint64(top + row + line)]
                 for group in range(2, groups[around, 0] + 1):
                     smaller = cell + steps[groups[around, group]]
                     if labels[smaller] != label:
@@ -131,8 +134,6 @@ def slide_patches(
                             seed, smaller, label = smaller, seed, labels[smaller]
                         ticks[labels[smaller]], live = 0, _retire(order, place, live, labels[smaller])
                         ticks[label] += _relabel(labels, shape, area, queue, smaller, label, diagonal)
-                labels[uint64(cell)] = label
-                ticks[label] += area[uint64(top + row + line)]
             for index in range(live if 0 <= column < columns else 0):
                 code, patch_m2, at = code_of[order[index]], ticks[order[index]] * tick_m2, uint64(column)
                 out[COUNT, code, row, at] += 1
