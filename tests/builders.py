@@ -3,10 +3,13 @@
 import geopandas as gpd
 import numpy as np
 import rasterio
+import shapely
 from affine import Affine
 from rasterio.crs import CRS
+from scipy import ndimage
 
 from bluegreen import ArrayRaster, Grid
+from bluegreen.outputs.ledger import LEDGER
 
 UTM = "EPSG:32633"
 WEST, NORTH = 500_000, 5_000_000
@@ -36,8 +39,6 @@ def geotiff(path, array, cell=10.0, crs=UTM, where=None, names=None, **profile):
 
 
 def cells_box(top, left, bottom, right, cell=10.0):
-    import shapely
-
     return shapely.box(WEST + left * cell, NORTH - bottom * cell, WEST + right * cell, NORTH - top * cell)
 
 
@@ -74,3 +75,30 @@ def small_study(folder, extra="", years=(2020, 2021), head=""):
 def contents(folder, pattern="**/*"):
     files = (path for path in folder.glob(pattern) if path.is_file() and ".bluegreen" not in path.parts)
     return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+def names_in(folder):
+    return sorted(path.name for path in folder.iterdir() if path.name != LEDGER)
+
+
+def town(side=120, seed=0):
+    """A synthetic map of 1 water, 2 green, 3 built and 4 vacant, in smooth patches."""
+    rng = np.random.default_rng(seed)
+    vacant, green, water = (ndimage.zoom(rng.normal(size=(side // 8,) * 2), side / (side // 8)) for _ in range(3))
+    return np.select([water > 1.3, green > 0.6, vacant > 0.7], [1, 2, 4], 3).astype(np.uint8)
+
+
+def map_study(folder, maps, head="", extra=""):
+    """A study of maps like `town`'s, given by year as arrays or as files."""
+    for year, cells in maps.items():
+        if isinstance(cells, np.ndarray):
+            geotiff(folder / f"{year}.tif", cells)
+    years = "".join(f'{year} = "{year}.tif"\n' for year in maps)
+    classes = "[classes]\nblue = [1]\ngreen = [2]\n"
+    (folder / "study.toml").write_text(f"{head}\n{classes}[landcover.years]\n{years}{extra}", "utf-8")
+    return folder / "study.toml"
+
+
+def at(*places):
+    """Points by metres east and south of the grids' corner."""
+    return [shapely.Point(WEST + x, NORTH - y) for x, y in places]

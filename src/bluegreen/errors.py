@@ -25,12 +25,23 @@ def suggestion(name: object, known: Iterable[object]) -> str:
     return f"Choose from: {listing(by_folded.values(), 24)}."
 
 
-def require_extra(extra: str, *modules: str) -> None:
+def require_extra(extra: str, *modules: str, proviso: str = "") -> None:
     if not all(map(find_spec, modules)):
-        raise InputError(f'This needs the extra "{extra}". In bluegreen\'s folder, run: pip install ".[{extra}]"')
+        need = f'This needs the extra "{extra}". {proviso}'.strip()
+        raise InputError(f'{need} In bluegreen\'s folder, run: pip install ".[{extra}]"')
 
 
 def require_choice(what: str, value: object, known: Iterable[object]) -> None:
     options = list(known)
     if value not in options:
         raise InputError(f"Unknown {what} '{value}'. {suggestion(value, options)}")
+
+
+def require_used(setting: str, value: object, needs: str, needed: object) -> None:
+    """A setting takes effect or is refused. None, False and what is empty count as not given."""
+
+    def is_given(given: object) -> bool:
+        return bool(given) if isinstance(given, bool | str | list | tuple | dict) else given is not None
+
+    if is_given(value) and not is_given(needed):
+        raise InputError(f"Without {needs}, {setting} would have no effect. Add the one, or leave out the other.")

@@ -1,15 +1,18 @@
-"""Inputs that must exist, and outputs that appear whole or not at all."""
+"""Users' files: that they exist, their text and their hash."""
 
-import errno
+import hashlib
 import os
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
-from bluegreen.errors import InputError, listing
+from bluegreen.errors import InputError
 
 PathLike = str | os.PathLike[str]
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_SHORT_BYTES = 1_000_000
 
 
 def as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
@@ -27,53 +30,51 @@ def existing_file(path: PathLike) -> Path:
     return path
 
 
-def read_text(path: PathLike) -> str:
+def likely_encoding(content: bytes) -> str | None:
+    """UTF-8, UTF-16, GBK or Windows-1252. None if it is not text."""
+    from charset_normalizer import from_bytes
+
+    encodings = ["gb18030"] if _is_short_gbk(content) else _ENCODINGS
+    readings = from_bytes(content, cp_isolation=encodings, threshold=1.0)
+    best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
+    return None if best is None else best.encoding
+
+
+def _is_short_gbk(content: bytes) -> bool:
+    """A few Chinese names in GBK, such as 太原, can be valid UTF-8 too, but there they spell a word of no language."""
+    if len(content) > _SHORT_BYTES or re.search(rb"[\xe0-\xff]|[\x80-\xa0]", content):
+        return False
+    for word in re.findall(r"(?<![A-Za-z])[^\0-\x7f]{2,}(?![A-Za-z])", content.decode(errors="ignore")):
+        scripts = {unicodedata.name(letter, "none").split()[0] for letter in word}
+        if max(word) > "\xff" and (len(scripts) > 1 or scripts <= {"LATIN", "MODIFIER", "COMBINING", "none"}):
+            return True
+    return False
+
+
+def read_text(path: PathLike, encoding: str | None = None) -> str:
     """The text of a user's file, in whichever encoding it was saved."""
-    from charset_normalizer import from_path
-
-    encodings = ["utf_8", "utf_16", "gb18030", "cp1252"]
-    readings = from_path(existing_file(path), cp_isolation=encodings, threshold=1.0)
-    text = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
-    if text is None:
+    content = existing_file(path).read_bytes()
+    encoding = encoding or likely_encoding(content)
+    if encoding is None:
         raise InputError(f"{path} is not a text file. Save it as UTF-8.")
-    return str(text)
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"{path} cannot be read as {encoding}. Name another encoding, such as gbk.") from error
 
 
-def check_output(path: PathLike, inputs: Iterable[object] = (), suffixes: Iterable[str] = ()) -> Path:
-    """Refuse an output that could not or must not be written. Call it before any long work."""
-    path, allowed = Path(path), list(suffixes)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name the file to write.")
-    if allowed and path.suffix.lower() not in allowed:
-        raise InputError(f"{path} cannot be written in that format. End its name with one of: {listing(allowed)}.")
-    for source in inputs:
-        if isinstance(source, str | os.PathLike) and path.exists() and Path(source).exists() and path.samefile(source):
-            raise InputError(f"{path} is also an input. Choose another name for the output.")
-    return path
+def sha256_of(path: Path) -> str:
+    """A file that has not been touched since the last call is not read again."""
+    status = path.stat()
+    return _sha256(path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
-@contextmanager
-def staged(path: PathLike) -> Iterator[Path]:
-    """Yield a path to write to, and move it, with any sidecar files, into place if the block succeeds."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent, ignore_cleanup_errors=True) as folder:
-        draft = Path(folder) / path.name
-        yield draft
-        for sidecar in set(Path(folder).iterdir()) - {draft}:
-            sidecar.replace(path.parent / sidecar.name)
-        draft.replace(path)
-
-
-def not_written(path: PathLike) -> OSError:
-    return OSError(errno.EIO, "It could not be written whole", str(path))
+@lru_cache(maxsize=10_000)
+def _sha256(path: Path, *_: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def file_safe(name: str) -> str:
     """A user's name as part of a file's, which can lead to no other folder."""
     return "".join(letter if letter.isalnum() or letter in "-_" else f"%{ord(letter):02X}" for letter in name)[:80]
-
-
-def write_text(path: PathLike, text: str) -> None:
-    with staged(path) as draft:
-        draft.write_bytes(text.encode())

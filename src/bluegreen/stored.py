@@ -7,7 +7,8 @@ from dataclasses import asdict, is_dataclass
 from typing import Any
 
 from bluegreen.errors import InputError
-from bluegreen.files import PathLike, existing_file, write_text
+from bluegreen.files import PathLike, existing_file
+from bluegreen.outputs.writer import write_text
 from bluegreen.version import __version__
 
 FORMAT_VERSION = 1

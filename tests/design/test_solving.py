@@ -1,6 +1,5 @@
 from itertools import product
 
-import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from bluegreen import choose_sites, connectivity, landscape_metrics
+from bluegreen import choose_sites, landscape_metrics
 from bluegreen.design import exact
 from bluegreen.design.coverage import Coverage, Equity
 from bluegreen.design.growth import Growth
@@ -20,6 +19,7 @@ from bluegreen.design.search import NOTHING, Market, fill
 from bluegreen.design.shaping import fit_outlines
 from bluegreen.form.outlines import outline_form
 from bluegreen.pattern.catalogue import PAPER_METRICS
+from bluegreen.pattern.connectivity import connected_area_ha
 
 SUBSETS = np.array(list(product([False, True], repeat=9)))
 
@@ -94,9 +94,7 @@ def test_incremental_connectivity_equals_a_fresh_search(seed):
     value, values = Linking(shapes[:6], areas[:6], shapes[6:], areas[6:], 300).scores(
         np.array([0, 1, 2]), np.array([3, 4])
     )
-    fresh = [
-        connectivity(gpd.GeoDataFrame(geometry=shapes[[*range(9), *more]]), 300).eca_ha for more in ([], [9], [10])
-    ]
+    fresh = [connected_area_ha(shapes[[*range(9), *more]], 300) for more in ([], [9], [10])]
     assert [value, *values] == pytest.approx(fresh, rel=1e-4)
     assert Linking(shapes[:0], areas[:0], shapes, areas, 300).scores(NOTHING, np.array([2]))[1] == pytest.approx(
         areas[2]

@@ -56,7 +56,7 @@ def test_balancing_recovers_planted_gains(tmp_path):
     # A steady change of exposure across the survey cannot be told from the sun's, and is partly left.
     assert (corrected.std(axis=0) < 0.45 * planted.std(axis=0)).all()
     assert corrected.mean() == pytest.approx(planted.mean(), abs=0.02)
-    assert len(list((tmp_path / "out").iterdir())) == 8
+    assert len(list((tmp_path / "out").glob("*.jpg"))) == 8
 
 
 def test_photos_that_cannot_be_placed_or_joined_are_refused(tmp_path):

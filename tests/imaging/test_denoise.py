@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import rasterio
-from builders import geotiff, read
+from builders import geotiff, names_in, read
 from PIL import Image
 from scipy.fft import dctn, idctn
 
@@ -34,7 +34,7 @@ def test_a_clean_photo_comes_back_nearly_unchanged(data, tmp_path, command):
     path = data / "drone" / "denoise" / "kodak" / "kodim13.png"
     command("denoise", path, "--out", tmp_path / "a.png")
     assert psnr(read(tmp_path / "a.png"), read(path)) > 48
-    assert [path.name for path in tmp_path.iterdir()] == ["a.png"]
+    assert names_in(tmp_path) == ["a.png"]
 
 
 @pytest.mark.parametrize("bands", [1, 5])

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import NORTH, WEST, geotiff, raster, read
+from builders import NORTH, WEST, cells_box, geotiff, layer, raster, read
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -47,3 +47,32 @@ def test_a_change_that_is_undone_is_called_passing(tmp_path, command):
     first = pd.read_csv(tmp_path / "out" / "transitions.csv").iloc[0]
     assert (first["area_ha"], first["passing_ha"]) == (0.02, 0.01)
     assert read(tmp_path / "out" / "gain_loss_green.tif").tolist() == [2, 4]
+
+
+def test_reference_polygons_are_scored_on_their_ground_and_are_clusters():
+    cells = np.ones((100, 100), np.uint8)
+    cells[:, 50:], cells[10:20, 10:40], cells[14:16, 24:26] = 2, 2, 1
+    boxes = [cells_box(*box) for box in ((10, 10, 20, 40), (60, 10, 90, 40), (10, 60, 40, 90), (60, 60, 90, 90))]
+    result = map_accuracy(raster(cells), layer(boxes, reference=[1, 1, 2, 2]))
+    assert result.matrix.to_numpy().tolist() == [[904, 0], [296, 1800]]
+    # The ratio estimator of four clusters, with Student's t for three degrees of freedom.
+    errors = np.array([4, 900, 900, 900]) - 2704 / 3000 * np.array([300, 900, 900, 900])
+    margin = 3.1824 * np.sqrt(4 / 3 * np.square(errors).sum()) / 3000
+    assert (result.overall, result.overall_margin) == pytest.approx((2704 / 3000, margin), rel=1e-4)
+
+
+def test_plots_are_no_surer_than_the_points_at_their_middles():
+    """Map and truth are the same throughout each plot, so its other eight cells add nothing."""
+    rng = np.random.default_rng(0)
+    mapped = 1 + (rng.random((40, 40)) < 0.2)
+    rows, columns = 2 * np.indices((20, 20)).reshape(2, -1)
+    truth = np.where(rng.random(400) < 0.15, 3 - mapped[rows, columns], mapped[rows, columns])
+    plots = layer(
+        [cells_box(3 * r, 3 * c, 3 * r + 3, 3 * c + 3) for r, c in zip(rows, columns, strict=True)], reference=truth
+    )
+    source = raster(np.kron(mapped, np.ones((3, 3))).astype(np.uint8))
+    by_plot, by_point = map_accuracy(source, plots), map_accuracy(source, plots.set_geometry(plots.centroid))
+    assert (by_plot.overall, by_plot.overall_margin) == pytest.approx(
+        (by_point.overall, by_point.overall_margin), rel=0.02
+    )
+    assert by_plot.classes.iloc[:, 1:].to_numpy() == pytest.approx(by_point.classes.iloc[:, 1:].to_numpy(), rel=0.02)

@@ -29,7 +29,9 @@ def test_importance_equals_removing_each_patch(seed, count):
     corners = np.random.default_rng(seed).integers([0, 0, 1, 1], [90, 90, 25, 12], (count, 4))
     patches = layer(cells_box(top, left, top + rows, left + columns) for top, left, rows, columns in corners)
     result = connectivity(patches, 100)
-    flat = patches.to_crs(patches.estimate_utm_crs())
+    flat = result.patches  # boxes that touch have become one patch
+    count = len(flat)
+    assert flat.area.sum() == pytest.approx(patches.union_all().area)
     areas, gaps = flat.area.to_numpy() / 1e4, np.array([flat.distance(shape) for shape in flat.geometry])
     whole = numerators(areas, gaps)
     assert [result.pc_numerator, result.iic_numerator] == pytest.approx(whole)

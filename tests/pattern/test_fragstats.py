@@ -24,7 +24,7 @@ def agree(ours, theirs):
 
 def compared(data, name, **settings):
     """The published class and landscape values, each beside ours. The 2018 run searched 5 m and assumed 5 classes."""
-    settings |= {"metrics": "all", "search_radius_m": 5, "possible_classes": 5}
+    settings |= {"metrics": "all", "search_radius_m": 5, "possible_classes": 5, "every_core": False}
     path, expected = data / f"pattern/rasters/{name}.tif", published(data, name)
     by_class = landscape_metrics(path, **settings).set_index("class")
     whole = landscape_metrics(path, level="landscape", **settings).iloc[0]
@@ -47,7 +47,9 @@ def test_class_and_landscape_values(data, name):
 @pytest.mark.parametrize("name", RASTERS)
 def test_patch_values(data, name):
     expected = published(data, name, "patch.csv.gz").pivot(index="patch", columns="metric", values="value")
-    ours = landscape_metrics(data / f"pattern/rasters/{name}.tif", level="patch", metrics="all").set_index("patch")
+    ours = landscape_metrics(
+        data / f"pattern/rasters/{name}.tif", level="patch", metrics="all", every_core=False
+    ).set_index("patch")
     assert ours.index.equals(expected.index)
     # The 2018 patch tables of the simulated maps have no core at all, unlike their class tables.
     has_cores = name.startswith("augusta") or name == "landscape"

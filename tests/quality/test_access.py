@@ -3,17 +3,12 @@ import json
 import numpy as np
 import pytest
 import shapely
-from builders import NORTH, WEST, cells_box, layer, raster
+from builders import at, cells_box, geotiff, layer, raster, town
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bluegreen import InputError, access
 from bluegreen.quality.access import gini
-
-
-def at(*places):
-    return [shapely.Point(WEST + x, NORTH - y) for x, y in places]
-
 
 PARK = layer([cells_box(0, 0, 10, 10)])  # one hectare
 PEOPLE = layer(at((50, 50), (400, 50), (401, 50), (900, 50)), population=[1, 10, 100, 1000])
@@ -116,3 +111,51 @@ def test_real_places_keep_their_population(data, tmp_path, command, monkeypatch,
         total, abs=1
     )
     assert 0 < whole["served"] < total and (tmp_path / "left_out.png").exists()
+
+
+def test_people_are_shared_by_area_with_the_ground_beyond_the_map():
+    cover = np.where(np.arange(120) < 60, town(), 0).astype(np.uint8)
+    options = {"landcover": raster(cover, nodata=0), "groups": {"green": [2], "residential": [3]}}
+    tract, cells = layer([cells_box(0, 0, 120, 1200)], population=[100_000]), raster(np.full((12, 24), 100.0), 100)
+    assert access(tract, **options).table["residents"][0] == pytest.approx(5000)
+    assert access(cells, **options).table["residents"][0] == pytest.approx(7200)
+    quarter = layer([cells_box(0, 0, 120, 300)], name=["west"])
+    assert access(tract, parks=PARK, districts=quarter).table["residents"][1] == pytest.approx(25_000, rel=0.01)
+
+
+def test_nobody_lives_in_a_park_or_in_water():
+    tract = layer([cells_box(0, 0, 100, 200)], population=[1000])
+    result = access(tract, parks=layer([cells_box(0, 0, 100, 50)]), water=layer([cells_box(0, 150, 100, 200)]))
+    assert result.table[["residents", "served"]].to_numpy() == pytest.approx(np.array([[1000, 300]] * 2))
+
+
+def test_helsinkis_residents_are_not_put_in_its_forests(data):
+    path = data / "design" / "helsinki" / "helsinki.gpkg"
+    result = access(f"{path}#postal_areas", parks=f"{path}#green_areas")
+    assert result.table["served_percent"][0] == pytest.approx(37, abs=1.5)
+
+
+@pytest.mark.parametrize(
+    ("code", "dtype"), [(2**31 - 1, "i4"), (65535, "u2"), (-9999, "f4"), (2**31 - 1, "f4"), (1e20, "f4")]
+)
+def test_a_stand_in_is_nobody(tmp_path, code, dtype):
+    cells = np.full((10, 10), 10, dtype)
+    cells[:2] = code
+    assert access(geotiff(tmp_path / "p.tif", cells, 100), parks=PARK).table["residents"][0] == pytest.approx(800)
+    assert access(PEOPLE.assign(population=[1, 10, 100, code]), parks=PARK).table["residents"][0] == 111
+
+
+@pytest.mark.parametrize(
+    ("streets", "walk_m"),
+    [
+        ([[(-500, 300), (500, 300)], [(50, 299), (50, 105), (600, 105)]], 230),
+        ([[(-500, 300), (48, 300)], [(50, 299), (50, 105), (600, 105)]], 235),
+        ([[(-500, 300), (50, 300), (50, 105)], [(85, 280), (85, 600), (1500, 600)]], 220),
+        ([[(-500, 300), (500, 300)], [(50, 240), (50, 105), (600, 105)]], None),
+    ],
+    ids=["a gap", "a gap at a corner", "a long loose path", "a real break"],
+)
+def test_small_gaps_and_loose_paths_strand_nobody(streets, walk_m):
+    lines = layer(shapely.LineString(at(*line)) for line in streets)
+    found = access(layer(at((80, 310)), population=[1]), parks=PARK, streets=lines).residents["green_m"][0]
+    assert found == pytest.approx(walk_m or np.nan, abs=15, nan_ok=True)

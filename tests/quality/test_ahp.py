@@ -102,3 +102,42 @@ def test_a_fraction_that_became_a_date_is_named(tmp_path):
     book.save(tmp_path / "m.xlsx")
     with pytest.raises(InputError, match="C2 holds a date"):
         ahp(tmp_path / "m.xlsx")
+
+
+PLAIN = ",water,trees,air|water,1,2,2|trees,1/2,1,1|air,1/2,1,1"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Expert 1,,,,,Expert 2|,water,trees,air,,,water,trees,air|water,1,4,4,,water,1,1,1|"
+        "trees,1/4,1,1,,trees,1,1,1|air,1/4,1,1,,air,1,1,1",
+        ",water,trees,air,,Geometric mean,Rank|water,1,2,2,,1.587,1|trees,1/2,1,1,,0.794,2|air,1/2,1,1,,0.794,2",
+        "A,water,trees,air,行乘积,Mi|water,1,2,2,4,1.587|trees,1/2,1,1,0.5,0.794|air,1/2,1,1,0.5,0.794|λmax,3|CR,0",
+        PLAIN + "|Sum,2,4,4||Normalised|,water,trees,air|water,.5,.5,.5|trees,.25,.25,.25|air,.25,.25,.25",
+        ",water,trees,air,water,trees,air,w|water,1,2,2,.5,.5,.5,.5|trees,.5,1,1,.25,.25,.25,.25|air,.5,1,1,.25,.25,.25,.25",
+        "Scale,Meaning|1,equal|3,moderate||,,,,,,C1,C2,C3|,,,,,water,1,2,2|,,,,,trees,1/2,1,1|,,,,,air,1/2,1,1",
+        ",water,tress,air|water,1,2,2|trees,,1,1|air,,,1",
+        ",air,water,trees|water,2,1,2|trees,1,1/2,1|air,1,1/2,1",
+        "water,trees,air,|1,2,2,water|1/2,1,1,trees|1/2,1,1,air",
+    ],
+)
+def test_a_matrix_is_found_among_workings(tmp_path, text):
+    (tmp_path / "m.csv").write_text(text.replace("|", "\n"), "utf-8")
+    assert ahp(tmp_path / "m.csv").weights == pytest.approx({"water": 0.5, "trees": 0.25, "air": 0.25})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (PLAIN.rpartition("|")[0], "air must be named both"),
+        (",water,trees,arr|water,,2,2|trees,,,1|air,,,", "arr must be named both"),
+        (",water,tress,air|water,,2,2|trees,,,1|air,,,", "tress must be named both"),
+        (PLAIN.replace("trees,1/2,1", "trees,1/2,3"), "C3 compares an item with itself"),
+        (PLAIN + "||" + PLAIN.replace("trees,1/2,1", "trees,1/2,3"), "C8 compares an item with itself"),
+    ],
+)
+def test_a_slip_never_shrinks_a_matrix_or_drops_an_expert(tmp_path, text, cause):
+    (tmp_path / "m.csv").write_text(text.replace("|", "\n"))
+    with pytest.raises(InputError, match=cause):
+        ahp(tmp_path / "m.csv")

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -157,3 +159,67 @@ def test_what_if_and_goal_seeking_by_hand():
     goal = bluegreen.seek_level(index, "II", {"green": (0, 40)})
     assert goal.reached and goal.changes["needed"][0] == pytest.approx(20, abs=0.05)
     assert not bluegreen.seek_level(index, "II", {"green": (0, 15)}).reached
+
+
+def panel(years=(2022, 2023), places="ABC"):
+    rows = [(place, year, 10.0 * number + year - 2000) for number, place in enumerate(places) for year in years]
+    return pd.DataFrame(rows, columns=["place", "year", "green"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_kept"),
+    [
+        (panel(), panel((2022, 2023, 2030))[::-1], True),
+        (panel(), panel((2023, 2030)), True),
+        (panel(), panel(places="ABCD"), True),
+        (panel().replace(23.0, 2350.0), panel(), False),
+        (panel(places="ABCD"), panel(), False),
+        (panel((2022, 2023, 2030)), panel(), False),
+        (panel(), panel((2030, 2031), "XYZ"), False),
+    ],
+    ids=["a new year", "a moving window", "a new place", "a typo", "a row deleted", "a year deleted", "another study"],
+)
+def test_a_baseline_knows_what_it_was_fitted_to(tmp_path, first, second, is_kept):
+    def bounds(table, **options):
+        return quality_index(table, **options).grader.bounds
+
+    before = bounds(first, out=tmp_path / "q.csv")
+    assert before != bounds(second)
+    assert bounds(second, baseline=shutil.copy(tmp_path / "q.baseline.json", tmp_path / "standard.json")) == before
+    assert bounds(second, out=tmp_path / "q.csv") == (before if is_kept else bounds(second))
+
+
+def listed(*rows):
+    cells = [(name, group, "less" if name == "pm" else "more", 0, 100, weight) for name, group, weight in rows]
+    return pd.DataFrame(cells, columns=["indicator", "group", "direction", "low", "high", "weight"])
+
+
+ROW = pd.DataFrame({"place": ["A"], "green": [10], "park": [20], "pm": [50]})
+
+
+@pytest.mark.parametrize(("weights", "expected"), [((0.6, 0.3, 0.1), 17), ((60, 30, 10), 17), ((0.5, 0.5, 1), 32.5)])
+def test_weights_that_add_up_across_groups_are_shares_of_the_whole(weights, expected):
+    system = listed(*zip(["green", "park", "pm"], ["G", "G", "Air"], weights, strict=True))
+    assert quality_index(ROW, system).table["lqci"][0] == pytest.approx(expected)
+
+
+def test_a_setting_takes_effect_or_is_refused(tmp_path, command):
+    judgements = pd.DataFrame([["green", 1, 3], ["pm", 1 / 3, 1]], columns=["", "green", "pm"])
+    with pytest.raises(InputError, match="judgements would go unused"):
+        quality_index(ROW, more=["green"], less=["pm"], judgements=judgements, weights="equal")
+    with pytest.raises(InputError, match="no weight for park"):
+        quality_index(ROW, listed(("green", None, 0.5), ("park", None, None), ("pm", None, 0.2)))
+    panel().to_csv(tmp_path / "t.csv", index=False)
+    for line in (
+        "index --limit green=1,2",
+        "index --sheet data",
+        "table --year 1999",
+        "model validate --target green --by place",
+    ):
+        assert "no effect" in command(*line.split(), tmp_path / "t.csv", code=2).err
+
+
+def test_fractions_against_goalposts_in_percent_are_refused():
+    with pytest.raises(InputError, match="fractions"):
+        quality_index(town([0.35, 0.41]), FIXED)
+    assert quality_index(town([0.4]), FIXED, as_written=True).table["lqci"][0] == pytest.approx(0.75 + 12.5)

@@ -138,3 +138,10 @@ def test_help_loads_no_heavy_library():
         "set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.endswith("set()\n")
+
+
+def test_philadelphia_keeps_its_people(data, tmp_path):
+    result = run_study(data.parent / "studies" / "philadelphia.toml", tmp_path)
+    whole = result.tables["access"].iloc[0]
+    assert whole["residents"] == pytest.approx(1_603_797, rel=0.01)  # the 2020 census, less what lies beyond the limits
+    assert len(result.quality) == 1 + 159 and result.tables["design"]["cost"].max() <= 50_000_000

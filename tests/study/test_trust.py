@@ -11,9 +11,10 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
-from builders import cells_box, contents, geotiff, layer, read, small_study
+from builders import cells_box, contents, geotiff, layer, names_in, read, small_study
 from distributed import Client
 from PIL import Image
+from surveys import fly, ground
 
 import bluegreen
 from bluegreen import InputError, run_study
@@ -102,7 +103,7 @@ def test_a_raster_that_does_not_fit_on_the_disk_never_appears(tmp_path, command,
             bluegreen.moving_window(source, "SHDI", 11, out=tmp_path / "w.tif")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["m.tif", "whole.tif"]
+    assert names_in(tmp_path) == ["m.tif", "whole.tif"]
 
 
 @pytest.fixture
@@ -126,7 +127,9 @@ def cluster(tmp_path):
             process.wait()
 
 
-def test_a_cluster_gives_the_same_results_as_one_thread_although_a_worker_is_killed(tmp_path, cluster, command):
+def test_a_cluster_gives_the_same_results_as_one_thread_although_a_worker_is_killed(
+    tmp_path, cluster, command, monkeypatch
+):
     (client, worker), study = cluster, small_study(tmp_path, years=range(2015, 2021))
     address = client.scheduler.address
     with subprocess.Popen(
@@ -142,6 +145,10 @@ def test_a_cluster_gives_the_same_results_as_one_thread_although_a_worker_is_kil
     for name, option in (("a", ("--scheduler", address)), ("b", ("--jobs", 1))):
         command("denoise", image, "--out", tmp_path / f"{name}.tif", *option)
     assert (read(tmp_path / "a.tif") == read(tmp_path / "b.tif")).all()
+    # The workers run in another folder, where a relative path means something else.
+    monkeypatch.chdir(fly(tmp_path / "photos", ground(420, 900)))
+    command("balance", ".", "--out", "balanced", "--scheduler", address)
+    assert names_in(Path("balanced")) == sorted(path.name for path in Path().glob("*.jpg"))
 
 
 COMMANDS = """

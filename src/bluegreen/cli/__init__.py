@@ -32,10 +32,24 @@ def _about(
     """Map, measure, grade and redesign a city's water and green space. New here? Try: bluegreen demo --out demo"""
 
 
+class _EachOnce(logging.Filter):
+    """A file may be read twice, but what was noticed in it is said once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        is_new = record.getMessage() not in self._said
+        self._said.add(record.getMessage())
+        return is_new
+
+
 def execute(arguments: list[str] | None = None) -> int:
     """Run one command and return its exit code."""
     notices = logging.StreamHandler()
     notices.setFormatter(logging.Formatter("Note: %(message)s"))
+    notices.addFilter(_EachOnce())
     logging.getLogger("bluegreen").addHandler(notices)
     try:
         with progress.shown_by(display()):

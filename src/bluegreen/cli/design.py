@@ -12,12 +12,14 @@ from bluegreen.cli.options import (
     Group,
     Jobs,
     Json,
+    NoData,
     Scheduler,
     StudyFile,
     StudySeed,
     groups,
     items,
     numbers,
+    outside,
     pairs,
 )
 
@@ -54,6 +56,7 @@ def access(
     standard: Annotated[
         list[str] | None, Option(help="Another threshold, as in canopy_percent=25. Repeatable.")
     ] = None,
+    nodata: NoData = None,
     out: Annotated[Path | None, Option(help="A folder for the tables and the map of who is left out.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -72,6 +75,7 @@ def access(
         distance_m=distance,
         min_area_ha=min_area,
         standards=_values(standard, "--standard"),
+        nodata=outside(nodata),
         out=out,
     )
     standards = result.standards if as_json else result.standards.drop_duplicates("criterion").drop(columns="place")
@@ -84,11 +88,14 @@ def form(
     out: Annotated[Path | None, Option(help="Write the table here: .csv, .xlsx, or .gpkg with shapes.")] = None,
     classes: Annotated[str | None, Option("--class", help="Measure the patches of these classes of a map.")] = None,
     block: Annotated[int | None, Option(help="Measure blocks of this many cells.  [default: 64 for an image]")] = None,
-    min_area: Annotated[float, Option(help="Ignore patches under this many hectares.")] = 0.1,
+    min_area: Annotated[
+        float | None, Option(help="Ignore patches under this many hectares.  [default: 0.1 on a map]")
+    ] = None,
     like: Annotated[
         str | None, Option(help="Sort by likeness to this row's number, or to a layer's first shape.")
     ] = None,
     cell_size: CellSize = None,
+    nodata: NoData = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
@@ -102,6 +109,7 @@ def form(
         min_area_ha=min_area,
         like=template,
         cell_size_m=cell_size,
+        nodata=outside(nodata),
         out=out,
         jobs=scheduler or jobs,
     )
@@ -171,12 +179,19 @@ def export(
     terrain: Annotated[Path | None, Option(help="A raster of heights in metres.")] = None,
     buildings: Annotated[Path | None, Option(help="Footprints, with a field `height` or `floors`.")] = None,
     cell_size: CellSize = None,
+    nodata: NoData = None,
 ) -> None:
     """A map as a 3D scene and as DXF."""
     show_facts(
         {
             "written": bluegreen.export_map(
-                source, out, groups=groups(group), terrain=terrain, buildings=buildings, cell_size_m=cell_size
+                source,
+                out,
+                groups=groups(group),
+                terrain=terrain,
+                buildings=buildings,
+                cell_size_m=cell_size,
+                nodata=outside(nodata),
             )
         }
     )

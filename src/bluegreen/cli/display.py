@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import sys
 import threading
 import time
@@ -24,12 +25,13 @@ def show_table(table: pd.DataFrame, as_json: bool = False, out: Path | None = No
     """All of a table, unless it is long and has been written to a file."""
     import pandas as pd
 
-    table = pd.DataFrame(table.drop(columns="geometry", errors="ignore"))
+    table = pd.DataFrame(table.loc[:, table.dtypes.astype(str) != "geometry"])
     if as_json:
-        print(table.to_json(orient="records", force_ascii=False, double_precision=15))
+        print(_json(table))
         return
     shown = table.head(_SHOWN_ROWS) if out else table
-    shown = shown.astype(dict.fromkeys(shown.select_dtypes("Int64"), object)).replace({pd.NA: ""})
+    for name in shown.select_dtypes("Int64"):
+        shown = shown.assign(**{name: shown[name].astype(object).where(shown[name].notna(), "")})
     is_wide = shown.shape[1] > 14 and len(shown) < shown.shape[1]
     with pd.option_context("display.unicode.east_asian_width", True):
         if is_wide:
@@ -43,7 +45,7 @@ def show_table(table: pd.DataFrame, as_json: bool = False, out: Path | None = No
 def show_facts(facts: Mapping[str, Any], as_json: bool = False) -> None:
     """Single values first, then any tables among them."""
     if as_json:
-        print(json.dumps(facts, ensure_ascii=False, default=_plain))
+        print(_json(facts))
         return
     tables = {name: value for name, value in facts.items() if hasattr(value, "columns")}
     singles = {
@@ -57,10 +59,25 @@ def show_facts(facts: Mapping[str, Any], as_json: bool = False) -> None:
             show_table(table)
 
 
+def _json(value: Any) -> str:
+    """JSON is UTF-8. On a console in another encoding, such as GBK, only escapes are read right by everyone."""
+    is_utf_8 = (sys.stdout.encoding or "utf8").lower().replace("-", "") == "utf8"
+    return json.dumps(_finite(value), ensure_ascii=not is_utf_8, default=_plain)
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN."""
+    if isinstance(value, Mapping):
+        return {key: _finite(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
 def _plain(value: Any) -> Any:
     if hasattr(value, "columns"):
-        return json.loads(value.to_json(orient="records", double_precision=15))
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+        return json.loads(value.to_json(orient="records", double_precision=15, date_format="iso"))
+    return _finite(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
 def _number(value: Any) -> str:

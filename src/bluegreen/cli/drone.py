@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
-from bluegreen.cli.options import Jobs, Json, RasterOut, Scheduler, Seed, numbers
+from bluegreen.cli.options import Jobs, Json, NoData, RasterOut, Scheduler, Seed, numbers, outside
 
 commands = Typer()
 Photos = Annotated[list[Path], Argument(help="Photos, or a folder of them.")]
@@ -35,6 +35,8 @@ def flight(
     as_json: Json = False,
 ) -> None:
     """Plan a survey flight."""
+    if camera and (sensor or pixels or focal):
+        raise bluegreen.InputError("Both a camera's name and its sizes were given. Choose one.")
     chosen = camera or bluegreen.Camera(_pair(sensor, "--sensor"), _pair(pixels, "--pixels"), focal)
     plan = bluegreen.plan_flight(
         area,
@@ -132,15 +134,13 @@ def denoise(
     out: Annotated[Path, Option(help="A .tif, .png or .jpg.")],
     sigma: Annotated[float | None, Option(help="The noise's standard deviation.  [default: estimated]")] = None,
     contrast: Annotated[bool, Option("--contrast", help="Also stretch a dark or washed-out image.")] = False,
+    nodata: NoData = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Take the noise out of an image."""
-    show_facts(
-        {
-            "sigma": bluegreen.denoise(image, sigma=sigma, contrast=contrast, out=out, jobs=scheduler or jobs).sigma,
-            "written": out,
-        },
-        as_json,
+    result = bluegreen.denoise(
+        image, sigma=sigma, contrast=contrast, nodata=outside(nodata), out=out, jobs=scheduler or jobs
     )
+    show_facts({"sigma": result.sigma, "written": out}, as_json)

@@ -7,7 +7,8 @@ from typer import Argument, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_facts
-from bluegreen.cli.options import Decimal, Json, Seed, Sheet, TableOut, items, numbers, pairs
+from bluegreen.cli.options import AsWritten, Decimal, Encoding, Json, Seed, Sheet, TableOut, items, numbers, pairs
+from bluegreen.errors import require_used
 
 commands = Typer()
 _SHOWN_ROWS = 200
@@ -68,10 +69,14 @@ def index(
     place: Annotated[str | None, Option(help="The place that the goal is for.  [default: the first]")] = None,
     sheet: Sheet = None,
     decimal: Decimal = None,
+    encoding: Encoding = None,
+    as_written: AsWritten = False,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """The quality index and its levels, from tables alone."""
+    require_used("--limit", limit, "--goal", goal)
+    require_used("--place", place, "--goal", goal)
     result = bluegreen.quality_index(
         tables,
         indicators,
@@ -88,6 +93,8 @@ def index(
         refit=refit,
         sheet=sheet,
         decimal=decimal,
+        encoding=encoding,
+        as_written=as_written,
         out=out,
     )
     facts: dict[str, Any] = {"quality": result.table.head(_SHOWN_ROWS) if out and not as_json else result.table}

@@ -7,7 +7,22 @@ from typer import Argument, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
-from bluegreen.cli.options import Bands, CellSize, Group, Jobs, Json, RasterOut, Scheduler, Seed, groups, items, pairs
+from bluegreen.cli.options import (
+    Bands,
+    CellSize,
+    Group,
+    Jobs,
+    Json,
+    NoData,
+    RasterOut,
+    Scheduler,
+    Seed,
+    groups,
+    items,
+    outside,
+    pairs,
+)
+from bluegreen.errors import require_used
 
 commands = Typer()
 Images = Annotated[list[Path], Argument(metavar="IMAGE...", help="One image, or a file for each band.")]
@@ -21,6 +36,7 @@ def segment(
     superpixel: Annotated[int | None, Option(help="A superpixel's side in cells.  [default: by image size]")] = None,
     ants: Annotated[bool, Option(help="Search the cut with the ant colony.")] = True,
     bands: Bands = None,
+    nodata: NoData = None,
     seed: Seed = 0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -33,6 +49,7 @@ def segment(
         superpixel=superpixel,
         ants=ants,
         bands=items(bands),
+        nodata=outside(nodata),
         out=out,
         seed=seed,
         jobs=scheduler or jobs,
@@ -48,14 +65,24 @@ def samples(
     per_cluster: Annotated[int, Option(help="Samples of each.")] = 8,
     size: Annotated[int | None, Option(help="A sample's side in cells.  [default: 3, or 7 in a large image]")] = None,
     bands: Bands = None,
+    nodata: NoData = None,
     seed: Seed = 0,
 ) -> None:
     """Propose training samples, so that you only name their clusters."""
+    from bluegreen.landcover.samples import contact_sheet_path
+
     found = bluegreen.propose_samples(
-        images, clusters=clusters, per_cluster=per_cluster, size=size, bands=items(bands), out=out, seed=seed
+        images,
+        clusters=clusters,
+        per_cluster=per_cluster,
+        size=size,
+        bands=items(bands),
+        nodata=outside(nodata),
+        out=out,
+        seed=seed,
     )
     advice = f"bluegreen classify IMAGE --train {out} --rename water=1,2 --rename trees=3 ... --out map.tif"
-    show_facts({"samples": len(found), "look_at": out.with_suffix(".png"), "then_name_its_rows": advice})
+    show_facts({"samples": len(found), "look_at": contact_sheet_path(out), "then_name_its_rows": advice})
 
 
 @commands.command()
@@ -71,6 +98,7 @@ def classify(
     min_area: Annotated[float | None, Option(help="The minimum mapping unit in square metres.")] = None,
     coordinates: Annotated[bool, Option("--coordinates", help="Use x and y as features, as paper A does.")] = False,
     cell_size: CellSize = None,
+    nodata: NoData = None,
     seed: Seed = 0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -88,6 +116,7 @@ def classify(
         min_area_m2=min_area,
         coordinates=coordinates,
         cell_size_m=cell_size,
+        nodata=outside(nodata),
         out=out,
         seed=seed,
         jobs=scheduler or jobs,
@@ -99,25 +128,31 @@ def classify(
 @commands.command()
 def accuracy(
     source: Annotated[Path, Argument(metavar="MAP", help="A land-cover raster.")],
-    reference: Annotated[Path | None, Option(help="Checked points. Without them, points to check are drawn.")] = None,
+    reference: Annotated[
+        Path | None, Option(help="Checked points or polygons. Without them, points to check are drawn.")
+    ] = None,
     field: Annotated[str | None, Option(help="Their field of true classes.  [default: reference]")] = None,
     points: Annotated[int, Option(help="How many points to draw.")] = 500,
     out: Annotated[Path | None, Option(help="The points to check (.gpkg), or the results (.csv, .xlsx).")] = None,
     cell_size: CellSize = None,
+    nodata: NoData = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Draw points to check, or assess a map by checked points."""
+    require_used("--field", field, "--reference", reference)
     if reference is None:
         if out is None:
             raise bluegreen.InputError(
                 "Give --out for the points to check, or --reference for points that are checked."
             )
-        drawn = bluegreen.accuracy_sample(source, points, out=out, seed=seed)
+        drawn = bluegreen.accuracy_sample(source, points, nodata=outside(nodata), out=out, seed=seed)
         advice = f"fill in the field 'reference' of {out}, and give that file as --reference"
         show_facts({"points": len(drawn), "next": advice}, as_json)
         return
-    result = bluegreen.map_accuracy(source, reference, field=field, cell_size_m=cell_size, out=out)
+    result = bluegreen.map_accuracy(
+        source, reference, field=field, cell_size_m=cell_size, nodata=outside(nodata), out=out
+    )
     show_facts({**vars(result), "matrix": result.matrix.reset_index()}, as_json)
 
 
@@ -127,10 +162,13 @@ def change(
     out: Annotated[Path | None, Option(help="A folder for the tables and the maps of gain and loss.")] = None,
     group: Group = None,
     cell_size: CellSize = None,
+    nodata: NoData = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """What turned into what between years."""
-    result = bluegreen.land_change(maps, groups=groups(group), cell_size_m=cell_size, out=out, jobs=scheduler or jobs)
+    result = bluegreen.land_change(
+        maps, groups=groups(group), cell_size_m=cell_size, nodata=outside(nodata), out=out, jobs=scheduler or jobs
+    )
     show_table(result.transitions if as_json else result.gains, as_json)

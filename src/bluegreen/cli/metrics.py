@@ -7,7 +7,19 @@ from typer import Argument, Exit, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
-from bluegreen.cli.options import CellSize, Group, Jobs, Json, RasterOut, Scheduler, groups, items, numbers
+from bluegreen.cli.options import (
+    CellSize,
+    Group,
+    Jobs,
+    Json,
+    NoData,
+    RasterOut,
+    Scheduler,
+    groups,
+    items,
+    numbers,
+    outside,
+)
 
 commands = Typer()
 Map = Annotated[Path, Argument(metavar="MAP", help="A land-cover raster.")]
@@ -39,8 +51,11 @@ def metrics(
     edge_depth: Annotated[float | None, Option(help="Metres from an edge to the core.  [default: one cell]")] = None,
     radius: Annotated[float | None, Option(help="Search radius in metres, for PROX and CONNECT.")] = None,
     max_classes: MaxClasses = None,
-    every_core: Annotated[bool, Option("--every-core", help="Also count the cores that FRAGSTATS overlooks.")] = False,
+    every_core: Annotated[
+        bool, Option("--every-core/--as-fragstats", help="Count every core, or pass over those that FRAGSTATS does.")
+    ] = True,
     cell_size: CellSize = None,
+    nodata: NoData = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
@@ -62,6 +77,7 @@ def metrics(
         possible_classes=max_classes,
         every_core=every_core,
         cell_size_m=cell_size,
+        nodata=outside(nodata),
         out=out,
         jobs=scheduler or jobs,
     )
@@ -80,6 +96,7 @@ def window(
     neighbours: Neighbours = 8,
     max_classes: MaxClasses = None,
     cell_size: CellSize = None,
+    nodata: NoData = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -94,6 +111,7 @@ def window(
         neighbours=neighbours,
         possible_classes=max_classes,
         cell_size_m=cell_size,
+        nodata=outside(nodata),
         out=out,
         jobs=scheduler or jobs,
     )
@@ -111,6 +129,7 @@ def connectivity(
     landscape_area: Annotated[float | None, Option(help="Hectares of the whole landscape, if not a map's.")] = None,
     out: Annotated[Path | None, Option(help="Write each patch's importance here: .csv, .xlsx or .gpkg.")] = None,
     cell_size: CellSize = None,
+    nodata: NoData = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
@@ -126,6 +145,7 @@ def connectivity(
         landscape_ha=landscape_area,
         importance=out is not None,
         cell_size_m=cell_size,
+        nodata=outside(nodata),
         out=out,
         jobs=scheduler or jobs,
     )

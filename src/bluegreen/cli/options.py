@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -15,6 +15,13 @@ StudyFile = Annotated[Path, Argument(help="A study file (TOML).")]
 StudySeed = Annotated[int | None, Option(min=0, help="Seed of the random choices.  [default: the study's]")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 CellSize = Annotated[float | None, Option(help="Metres a cell, for an image that is not georeferenced.")]
+NoData = Annotated[
+    str | None, Option(metavar="VALUE", help="The value that is outside, or none.  [default: a margin is found]")
+]
+Encoding = Annotated[str | None, Option(help="A text file's encoding, such as gbk, if its names come out garbled.")]
+AsWritten = Annotated[
+    bool, Option("--as-written", help="Take no number for a gap, for the sum of the others or for a slip of unit.")
+]
 Bands = Annotated[str | None, Option(help="The bands' names in order, as in blue,green,red,nir.")]
 Group = Annotated[list[str] | None, Option(help="Classes to take as one, as in green=trees,grass. Repeatable.")]
 TableOut = Annotated[Path | None, Option(help="Write the table here: .csv, .tsv or .xlsx.")]
@@ -33,6 +40,15 @@ def numbers(text: str | None, option: str) -> list[float]:
         return [float(part) for part in items(text)]
     except ValueError:
         raise InputError(f"{option} is '{text}'. Give numbers with commas between them.") from None
+
+
+def outside(text: str | None) -> float | Literal["none"] | None:
+    if text is None:
+        return None
+    try:
+        return "none" if text.strip().lower() == "none" else float(text)
+    except ValueError:
+        raise InputError(f"--nodata is '{text}'. Give the value that is outside, or none.") from None
 
 
 def whole_numbers(text: str | None, option: str, wrap_at: int | None = None) -> list[int]:

@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_table
-from bluegreen.cli.options import Decimal, Json, Sheet, TableOut
+from bluegreen.cli.options import AsWritten, Decimal, Encoding, Json, Sheet, TableOut
 
 commands = Typer()
 
@@ -23,6 +23,8 @@ def table(
     year: Annotated[int | None, Option(help="The year of a table that states none.")] = None,
     rows: Annotated[str | None, Option(help="With years across: are the rows places or indicators?")] = None,
     decimal: Decimal = None,
+    encoding: Encoding = None,
+    as_written: AsWritten = False,
     as_json: Json = False,
 ) -> None:
     """Show a spreadsheet as it is understood: place, year, indicator, value."""
@@ -35,6 +37,8 @@ def table(
         year=year,
         rows=rows,
         decimal=decimal,
+        encoding=encoding,
+        as_written=as_written,
         out=out,
     )
     show_table(result, as_json, out)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
@@ -13,10 +12,11 @@ from bluegreen.design.growth import Metrics
 from bluegreen.design.sites import KINDS, Sites, built
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import M2_PER_HA
+from bluegreen.geo.patches import merged
 from bluegreen.geo.raster import Raster
-from bluegreen.pattern.connectivity import connectivity
+from bluegreen.pattern.connectivity import connected_area_ha
 from bluegreen.quality.access import Catchment
-from bluegreen.quality.spaces import Cover, merged
+from bluegreen.quality.spaces import Cover
 
 _MOST_PATCHES = 2000
 
@@ -85,5 +85,5 @@ def outcome(city: City, sites: Sites) -> Outcome:
 
 
 def _connected_ha(patches: np.ndarray, link_m: float) -> float:
-    largest = gpd.GeoDataFrame(geometry=patches[np.argsort(-shapely.area(patches), kind="stable")[:_MOST_PATCHES]])
-    return connectivity(largest, link_m, importance=False).eca_ha if len(largest) else 0.0
+    largest = patches[np.argsort(-shapely.area(patches), kind="stable")[:_MOST_PATCHES]]
+    return connected_area_ha(largest, link_m) if len(largest) else 0.0

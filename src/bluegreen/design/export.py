@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,17 +12,21 @@ import shapely
 from bluegreen.design.scene import BUILDING_M, STOREY_M, build_scene
 from bluegreen.design.sites import Sites
 from bluegreen.errors import require_extra
-from bluegreen.files import PathLike, staged, write_text
-from bluegreen.geo.classmap import as_class_map, class_values
+from bluegreen.files import PathLike
+from bluegreen.geo.classmap import class_values
 from bluegreen.geo.ground import cell_sizes
 from bluegreen.geo.legend import ClassKey
+from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
-from bluegreen.geo.reading import RasterLike, open_raster
-from bluegreen.geo.vector import VectorLike, find_field
+from bluegreen.geo.reading import RasterLike, open_map, open_raster
+from bluegreen.geo.vector import VectorLike, find_field, read_areas
 from bluegreen.landcover.palette import family_of
+from bluegreen.outputs.checks import check_folder
+from bluegreen.outputs.writer import publishing, staged, write_bytes, write_text
 from bluegreen.quality.residents import amounts
 from bluegreen.quality.spaces import Cover
 
+_FILES = ("scene.glb", "scene.html", "map.dxf")
 _CAD_COLOURS = {"park": 3, "woodland": 96, "pond": 5, "green": 3, "blue": 5}
 
 
@@ -37,6 +42,7 @@ def export_map(
     terrain: RasterLike | None = None,
     buildings: VectorLike | None = None,
     cell_size_m: float | None = None,
+    nodata: NoData = None,
 ) -> list[Path]:
     """Write scene.glb, an offline scene.html and map.dxf into the folder `out`.
 
@@ -44,8 +50,10 @@ def export_map(
     a field `height` or `floors`.
     """
     require_export()
-    raster = open_raster(source, cell_size_m=cell_size_m)
-    present = class_values(as_class_map(raster).raster).tolist()
+    inputs = [source, terrain, buildings]
+    check_folder(out, _FILES, inputs)
+    raster = open_map(source, classes=chain(*(groups or {}).values()), cell_size_m=cell_size_m, nodata=nodata)
+    present = class_values(raster).tolist()
     families = {"blue": ("blue",), "green": ("trees", "green")}
     members = {
         group: [value for value in present if family_of(raster.legend.name(value)) in kinds]
@@ -55,23 +63,23 @@ def export_map(
         group: [raster.legend.value(key, raster.name, present) for key in keys]
         for group, keys in (groups or {}).items()
     }
-    cover, out = Cover.of(raster, cell_sizes(raster.grid, raster.name), members), Path(out)
-    write_scene(cover, None if terrain is None else open_raster(terrain), buildings, out)
-    _write_dxf({group: cover.spaces(group, 0) for group in ("green", "blue")}, out / "map.dxf")
-    return [out / name for name in ("scene.glb", "scene.html", "map.dxf")]
+    cover = Cover.of(raster, cell_sizes(raster.grid, raster.name), members)
+    with publishing(out, "export", inputs) as drafts:
+        write_scene(cover, None if terrain is None else open_raster(terrain), buildings, drafts)
+        _write_dxf({group: cover.spaces(group, 0) for group in ("green", "blue")}, drafts / "map.dxf")
+    return [Path(out) / name for name in _FILES]
 
 
 def write_scene(cover: Cover, terrain: Raster | None, buildings: VectorLike | None, folder: Path) -> None:
     scene = build_scene(cover, terrain, None if buildings is None else _footprints(buildings, cover))
     content = scene.export(file_type="glb")
-    with staged(folder / "scene.glb") as draft:
-        draft.write_bytes(content)
+    write_bytes(folder / "scene.glb", content)
     page = files("bluegreen.design").joinpath("scene.html").read_text("utf-8")
     write_text(folder / "scene.html", page.replace("$SCENE", base64.b64encode(content).decode()))
 
 
 def _footprints(source: VectorLike, cover: Cover) -> tuple[np.ndarray, np.ndarray]:
-    features = cover.frame.read(source)
+    features = read_areas(source, cover.grid)
     given = (
         scale * amounts(features, name, source)
         for name, scale in (("height", 1), ("floors", STOREY_M))
@@ -79,9 +87,9 @@ def _footprints(source: VectorLike, cover: Cover) -> tuple[np.ndarray, np.ndarra
     )
     heights, shapes = (
         np.nan_to_num(next(given, np.full(len(features), BUILDING_M)), nan=BUILDING_M),
-        features.geometry.to_numpy(),
+        cover.frame.in_metres(features.geometry.to_numpy()),
     )
-    kept = (heights > 0) & (shapely.area(shapes) > 0)
+    kept = heights > 0
     return shapes[kept], heights[kept]
 
 

@@ -12,7 +12,7 @@ from rasterio.features import rasterize
 from bluegreen.design.sites import Sites
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.tiles import grown
-from bluegreen.geo.vector import trace_regions
+from bluegreen.geo.tracing import trace_regions
 from bluegreen.quality.spaces import Cover
 
 _SIZES = (1.06, 2.0, 4.0)  # times the least area; a little over, so that its cells reach it too

@@ -8,7 +8,7 @@ from scipy.ndimage import map_coordinates
 
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.sampling import preview, preview_grid
-from bluegreen.geo.vector import trace_regions
+from bluegreen.geo.tracing import trace_regions
 from bluegreen.landcover.palette import coloured, family_of
 from bluegreen.quality.spaces import Cover, Patches
 

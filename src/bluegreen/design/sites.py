@@ -12,15 +12,17 @@ import shapely
 from bluegreen.errors import InputError, require_choice
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import M2_PER_HA
-from bluegreen.geo.vector import VectorLike, describe, find_field, read_vector
-from bluegreen.notes import notify
+from bluegreen.geo.patches import as_patches
+from bluegreen.geo.vector import VectorLike, describe, find_field, read_areas, read_stated
+from bluegreen.names.text import text_of
+from bluegreen.notes import collect_notes, notify
 from bluegreen.quality.residents import amounts
 from bluegreen.quality.spaces import Cover
-from bluegreen.tables.values import text_of
 
 KINDS = {"park": "green", "woodland": "green", "pond": "blue"}
 UNIT_COSTS = {"park": 100.0, "woodland": 30.0, "pond": 150.0}  # a square metre; placeholders, in no currency
 MAX_SITES = 50_000
+_LANE_M = 30.0
 _CHINESE_KINDS = {"公园": "park", "林地": "woodland", "水体": "pond", "池塘": "pond"}
 Cells = tuple[np.ndarray, np.ndarray]
 
@@ -44,17 +46,24 @@ class Sites:
     @property
     def layer(self) -> gpd.GeoDataFrame:
         added = {"kind": self.kinds.astype(str), "area_ha": shapely.area(self.shapes) / M2_PER_HA, "cost": self.costs}
-        own = self.features.rename(columns=lambda name: f"{name}_given" if name.lower() == "fid" else name)
-        return own.assign(**{name: values for name, values in added.items() if not find_field(own, name)}).reset_index(
-            drop=True
-        )
+        new = {name: values for name, values in added.items() if not find_field(self.features, name)}
+        return self.features.assign(**new).reset_index(drop=True)
 
 
-def read_sites(source: VectorLike, frame: Frame, kinds: list[str], unit_costs: Mapping[str, float]) -> Sites:
+def read_sites(
+    source: VectorLike, frame: Frame, kinds: list[str], unit_costs: Mapping[str, float], *, is_plan: bool = False
+) -> Sites:
     """A polygon without a `kind` field is offered as each of `kinds`. One without a `cost` is costed by its area."""
-    features, shapes = read_vector(source), frame.read(source).geometry.to_numpy()
-    if not 0 < len(shapes) <= MAX_SITES or not (shapely.area(shapes) > 0).all():
-        raise InputError(f"{describe(source)} must hold polygons only, and at most {MAX_SITES:,}. Take out the rest.")
+    features = read_areas(source, frame.grid)
+    with collect_notes():
+        own_crs = read_stated(source).crs
+    if len(features) > MAX_SITES:
+        raise InputError(f"{describe(source)} holds over {MAX_SITES:,} polygons. Take out those that matter least.")
+    if not find_field(features, "cost"):
+        # A price belongs to its whole parcel. Without one, the ground alone says what a site is.
+        features = _as_built(features, frame, source) if is_plan else _without_far_parts(features, frame)
+    shapes = frame.in_metres(features.geometry.to_numpy())
+    features = features.to_crs(own_crs) if own_crs and features.crs else features
     named = _kinds(features, source)
     rows = np.repeat(np.arange(len(shapes)), np.where(named == "", len(kinds), 1))
     all_kinds = np.array([kind for name in named for kind in ([name] if name else kinds)], object)
@@ -66,6 +75,19 @@ def read_sites(source: VectorLike, frame: Frame, kinds: list[str], unit_costs: M
             "or a negative one. Fill it in."
         )
     return Sites(features.iloc[rows], shapes[rows], all_kinds, costs)
+
+
+def _as_built(features: gpd.GeoDataFrame, frame: Frame, source: VectorLike) -> gpd.GeoDataFrame:
+    return as_patches(features, frame, source, pd.factorize(_kinds(features, source))[0])[0]
+
+
+def _without_far_parts(features: gpd.GeoDataFrame, frame: Frame) -> gpd.GeoDataFrame:
+    """A parcel may lie either side of a lane. Parts that lie farther apart are sites of their own."""
+    shapes = features.geometry.to_numpy()
+    is_scattered = shapely.get_num_geometries(shapes) > 1
+    reach = shapely.buffer(frame.in_metres(shapes[is_scattered]), _LANE_M / 2)
+    is_scattered[is_scattered] = shapely.get_num_geometries(reach) > 1
+    return pd.concat([features[~is_scattered], features[is_scattered].explode()]).sort_index(kind="stable")
 
 
 def _kinds(features: gpd.GeoDataFrame, source: VectorLike) -> np.ndarray:

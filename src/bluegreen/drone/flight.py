@@ -13,7 +13,7 @@ from bluegreen.drone.cameras import CAMERAS, Camera
 from bluegreen.drone.missions import write_missions
 from bluegreen.errors import InputError, require_choice
 from bluegreen.files import PathLike
-from bluegreen.geo.vector import VectorLike, describe, read_vector
+from bluegreen.geo.vector import VectorLike, describe, read_areas
 from bluegreen.notes import notify
 
 MAX_PHOTOS = 100_000
@@ -65,7 +65,7 @@ def plan_flight(
     across, along = (height_m * side / camera.focal_mm for side in camera.sensor_mm)
     photo_m, line_m = along * (1 - forward_overlap / 100), across * (1 - side_overlap / 100)
     features = _on_utm(area)
-    shape = shapely.union_all(features.geometry[features.area > 0].to_numpy())
+    shape = shapely.union_all(features.geometry.to_numpy())
     if shape.is_empty or shape.convex_hull.area / (photo_m * line_m) + shape.length / min(photo_m, line_m) > MAX_PHOTOS:
         raise InputError(
             f"{describe(area)} has no polygon, or needs over {MAX_PHOTOS:,} photos. Check it, or fly higher."
@@ -88,8 +88,8 @@ def plan_flight(
 
 
 def _on_utm(area: VectorLike) -> gpd.GeoDataFrame:
-    features = read_vector(area)
-    if features.crs is None or (features.crs.is_geographic and np.abs(features.total_bounds[1::2]).max() > 90):
+    features = read_areas(area)
+    if features.crs is None:
         raise InputError(f"{describe(area)} has no coordinate system, or has latitude before longitude. Correct it.")
     return features.to_crs(features.estimate_utm_crs())
 

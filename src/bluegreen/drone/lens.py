@@ -9,8 +9,9 @@ import numpy as np
 
 from bluegreen.drone.photos import Photo, PhotosLike, copy_paths, read_photos
 from bluegreen.errors import InputError, listing, require_choice
-from bluegreen.files import PathLike, check_output
+from bluegreen.files import PathLike
 from bluegreen.notes import notify
+from bluegreen.outputs.checks import check_output
 from bluegreen.stored import restored, store
 from bluegreen.workers import Jobs, start_workers
 

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from bluegreen.files import check_output, staged, write_text
-from bluegreen.geo.vector import write_layers
+from bluegreen.errors import listing
+from bluegreen.geo.layer_file import write_layers
 from bluegreen.notes import notify
+from bluegreen.outputs.writer import publishing, staged, write_text
 
 MOST_WAYPOINTS = 99  # of a DJI mission
 _LITCHI_HEIGHT_M, _LITCHI_SPEED_M_S, _LITCHI_LEG_M = 500, 15, 2000
@@ -24,8 +25,6 @@ _NO_FRAME, _ABOVE_HOME = 2, 3
 def write_missions(
     photos: gpd.GeoDataFrame, area: Any, height_m: float, speed: float, spacing_m: float, folder: Path, source: object
 ) -> None:
-    for name in ("flight.gpkg", "flight.kml"):
-        check_output(folder / name, [source])
     on_earth = photos.to_crs(4326)
     points = photos.drop(columns="geometry").assign(
         longitude=on_earth.geometry.x.round(8),
@@ -48,20 +47,22 @@ def write_missions(
         }
     else:
         notify("inputs", "No Litchi mission was written: it allows 500 m, 15 m/s, and waypoints 0.6 m to 2 km apart.")
-    # A part left from a longer plan would be flown as if it belonged to this one.
-    for stale in (*folder.glob("litchi_[0-9]*.csv"), *folder.glob("qgroundcontrol_[0-9]*.plan")):
-        if stale.stem.partition("_")[2].isdecimal():
-            stale.unlink()
-    for name, text in files.items():
-        write_text(folder / name, text)
     route = gpd.GeoDataFrame(
         {"height_m": [height_m]}, geometry=[shapely.LineString(points[["x", "y"]])], crs=photos.crs
     )
-    write_layers(
-        {"photos": photos, "route": route, "area": gpd.GeoDataFrame(geometry=[area], crs=photos.crs)},
-        folder / "flight.gpkg",
-    )
-    _preview(points, area, folder / "preview.png")
+    layers = {"photos": photos, "route": route, "area": gpd.GeoDataFrame(geometry=[area], crs=photos.crs)}
+    with publishing(folder, "flight", source) as drafts:
+        for name, text in files.items():
+            write_text(drafts / name, text)
+        write_layers(layers, drafts / "flight.gpkg")
+        _preview(points, area, drafts / "preview.png")
+    parts = (*folder.glob("litchi_[0-9]*.csv"), *folder.glob("qgroundcontrol_[0-9]*.plan"))
+    if others := sorted(path.name for path in parts if path.name not in files):
+        notify(
+            "inputs",
+            "These files in the folder are no part of this flight, so do not fly them with it: {names}.",
+            names=listing(others),
+        )
 
 
 def _plan(ends: pd.DataFrame, height_m: float, speed: float, spacing_m: float) -> str:

@@ -17,11 +17,12 @@ from bluegreen.drone.surface import Surface
 from bluegreen.drone.ties import Ties, find_ties
 from bluegreen.drone.views import View
 from bluegreen.errors import InputError, listing, require_extra
-from bluegreen.files import PathLike, check_output
+from bluegreen.files import PathLike
 from bluegreen.geo.grid import Grid, north_up, utm_zone
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.writing import GEOTIFF
 from bluegreen.notes import notify
+from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, Workers, start_workers
 
 _MARGIN_M = 500
@@ -71,13 +72,13 @@ def mosaic(
     """
     survey = open_survey(photos, control)
     if out is not None:
-        check_output(out, [photo.path for photo in survey.photos], GEOTIFF)
+        check_output(out, [control, [photo.path for photo in survey.photos]], GEOTIFF)
     with start_workers(jobs) as workers:
         return stitch(survey, resolution_m, lossless, out, seed, workers)
 
 
 def open_survey(source: PhotosLike, control: PathLike | None = None) -> Survey:
-    require_extra("drone", "pycolmap")
+    require_extra("drone", "pycolmap", proviso="It installs on Windows, x86 Linux and Macs with Apple silicon.")
     photos = read_photos(source)
     control, located = (
         control or control_file(photos),

@@ -14,7 +14,9 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
 from bluegreen.errors import InputError, listing
-from bluegreen.files import PathLike, as_paths, check_output, existing_file, staged
+from bluegreen.files import PathLike, as_paths, existing_file
+from bluegreen.outputs.checks import check_folder
+from bluegreen.outputs.writer import staged
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff")
 MAX_PHOTOS = 10_000
@@ -87,7 +89,9 @@ def copy_paths(photos: list[Photo], folder: PathLike) -> list[Path]:
         raise InputError(
             f"Some photos share a name, and would overwrite each other in {folder}. Take one folder at a time."
         )
-    return [check_output(Path(folder) / photo.path.name, [photo.path]) for photo in photos]
+    originals = [photo.path for photo in photos]
+    folder = check_folder(folder, [path.name for path in originals], originals)
+    return [folder / path.name for path in originals]
 
 
 def read_photos(sources: PhotosLike) -> list[Photo]:

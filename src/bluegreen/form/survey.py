@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
@@ -10,24 +9,29 @@ import pandas as pd
 import shapely
 from rasterio.windows import Window
 
-from bluegreen.errors import InputError
-from bluegreen.files import PathLike, check_output
+from bluegreen.errors import InputError, require_used
+from bluegreen.files import PathLike
 from bluegreen.form.blocks import SCALES, block_form
 from bluegreen.form.diffusion import diffusion_map
 from bluegreen.form.outlines import INVARIANTS, outline_form
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import M2_PER_HA, cell_sizes
 from bluegreen.geo.legend import ClassKey
+from bluegreen.geo.outside import NoData
+from bluegreen.geo.patches import as_patches, kinds_of, without_seams
 from bluegreen.geo.raster import Raster
-from bluegreen.geo.reading import RasterLike, open_raster
+from bluegreen.geo.reading import RasterLike, open_image, open_map
 from bluegreen.geo.sampling import sample_values
 from bluegreen.geo.tiles import Tile, tiles
-from bluegreen.geo.vector import VectorLike, describe, is_vector, read_vector, write_vector
+from bluegreen.geo.vector import VectorLike, describe, is_vector, read_areas, read_vector
+from bluegreen.geo.zone_names import telling_fields
+from bluegreen.outputs.checks import check_output
 from bluegreen.pattern.measure import landscape_metrics
-from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
+from bluegreen.pattern.writing import TABLE_OR_LAYER, write_table_or_layer
 from bluegreen.workers import Jobs, start_workers
 
 MAX_PLACES = 200_000
+_LEAST_PATCH_HA = 0.1  # a smaller patch of a map is too few cells to have a form
 
 
 def form_parameters(
@@ -35,33 +39,44 @@ def form_parameters(
     *,
     classes: Sequence[ClassKey] = (),
     block: int | None = None,
-    min_area_ha: float = 0.1,
+    min_area_ha: float | None = None,
     like: int | VectorLike | None = None,
     cell_size_m: float | None = None,
+    nodata: NoData = None,
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> gpd.GeoDataFrame:
-    """A row for each polygon, for each patch of a map's `classes`, or for each `block` cells square of a raster.
+    """A row for each piece of a layer, each patch of a map's `classes`, or each `block` cells square of a raster.
 
+    Patches of a map under `min_area_ha` (by default 0.1) are ignored, and so are polygons if it is given.
     `like` is one row's `number`, or a layer whose first shape lies on it. The rows are then sorted by `unlikeness`.
     """
     if out is not None:
-        check_output(out, [source, like], (*TABLE_SUFFIXES, ".gpkg"))
+        check_output(out, [source, like], TABLE_OR_LAYER)
     if is_vector(source):
-        features = read_vector(source)
+        for setting, value in (
+            ("classes", classes),
+            ("blocks", block),
+            ("a cell size", cell_size_m),
+            ("nodata", nodata),
+        ):
+            require_used(setting, value, "a raster", None)
+        features = read_areas(source)
         frame = Frame.around(features)
-        table, compared = _of_polygons(features[shapely.area(features.geometry.to_numpy()) > 0], frame, 0)
-    else:
-        raster = open_raster(source, cell_size_m=cell_size_m)
+        table, compared = _of_layer(features, frame, source, min_area_ha or 0)
+    elif classes:
+        raster = open_map(source, classes=classes, cell_size_m=cell_size_m, nodata=nodata)
         frame = Frame(raster.grid)
-        if classes and block is None:
-            patches = landscape_metrics(
-                raster, level="patch", metrics="AREA", groups={"chosen": classes}, shapes=True, jobs=jobs
-            )
-            chosen = patches[(patches["class"] == "chosen") & (patches["AREA"] >= min_area_ha)][["geometry"]]
-            table, compared = _of_polygons(chosen, frame, cell_sizes(raster.grid).typical_m)
-        else:
-            table, compared = _of_blocks(raster, classes, block or 64, jobs)
+        least_ha = _LEAST_PATCH_HA if min_area_ha is None else min_area_ha
+        table, compared = (
+            _of_patches(raster, classes, frame, least_ha, jobs)
+            if block is None
+            else _of_blocks(raster, classes, block, jobs)
+        )
+    else:
+        raster = open_image(source, cell_size_m=cell_size_m, nodata=nodata)
+        frame = Frame(raster.grid)
+        table, compared = _of_blocks(raster, classes, block or 64, jobs)
     if not 0 < len(table) <= MAX_PLACES:
         raise InputError(
             f"{describe(source) if is_vector(source) else raster.name} gives {len(table):,} places, and 1 to "
@@ -76,15 +91,34 @@ def form_parameters(
         table["unlikeness"] = np.sqrt(np.square(standard - standard[_template(table, like, frame)]).mean(axis=1))
         table = table.sort_values("unlikeness", kind="stable")
     table = table[["number", *table.columns.drop("number")]]
-    if out is not None and Path(out).suffix.lower() == ".gpkg":
-        write_vector(table, out)
-    elif out is not None:
-        write_table(pd.DataFrame(table.drop(columns=table.geometry.name)), out)
+    if out is not None:
+        write_table_or_layer(table, out)
     return table
 
 
-def _of_polygons(features: gpd.GeoDataFrame, frame: Frame, cell_m: float) -> tuple[gpd.GeoDataFrame, pd.DataFrame]:
-    shapes = frame.in_metres(features.geometry.to_numpy())
+def _of_layer(
+    features: gpd.GeoDataFrame, frame: Frame, source: VectorLike, min_area_ha: float
+) -> tuple[gpd.GeoDataFrame, pd.DataFrame]:
+    """Neighbours with different names or uses, such as districts, keep their own forms."""
+    patches, shapes = as_patches(features, frame, source, kinds_of(telling_fields(features)))
+    kept = frame.area_m2(shapes) >= min_area_ha * M2_PER_HA
+    return _of_polygons(patches[kept], frame.as_on_the_ground(without_seams(shapes[kept])), 0)
+
+
+def _of_patches(
+    raster: Raster, classes: Sequence[ClassKey], frame: Frame, min_area_ha: float, jobs: Jobs
+) -> tuple[gpd.GeoDataFrame, pd.DataFrame]:
+    patches = landscape_metrics(
+        raster, level="patch", metrics="AREA", groups={"chosen": classes}, shapes=True, jobs=jobs
+    )
+    chosen = patches[(patches["class"] == "chosen") & (patches["AREA"] >= min_area_ha)][["geometry"]]
+    shapes = frame.as_on_the_ground(frame.in_metres(chosen.geometry.to_numpy()))
+    return _of_polygons(chosen, shapes, cell_sizes(raster.grid).typical_m)
+
+
+def _of_polygons(
+    features: gpd.GeoDataFrame, shapes: np.ndarray, cell_m: float
+) -> tuple[gpd.GeoDataFrame, pd.DataFrame]:
     # The steps of a traced outline run only two ways, whatever the patch's true form.
     form = outline_form(shapely.simplify(shapes, 0.75 * cell_m) if cell_m else shapes)
     table = features.assign(area_ha=shapely.area(shapes) / M2_PER_HA, **form)
@@ -143,7 +177,7 @@ def _template(table: gpd.GeoDataFrame, like: int | VectorLike, frame: Frame) -> 
     else:
         found = np.flatnonzero(
             shapely.intersects(
-                table.geometry.to_numpy(), read_vector(like, frame.grid).geometry[0].representative_point()
+                table.geometry.to_numpy(), read_vector(like, frame.grid).geometry.iloc[0].representative_point()
             )
         )
     if not len(found):

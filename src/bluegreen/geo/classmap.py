@@ -11,13 +11,13 @@ from rasterio.windows import Window
 from bluegreen.compiled import kernel
 from bluegreen.errors import InputError
 from bluegreen.geo.grid import Grid
+from bluegreen.geo.map_checks import not_a_map
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.tiles import Tile, strips
 from bluegreen.workers import SERIAL, Workers
 
 MAX_CLASSES = 256
 OUTSIDE = MAX_CLASSES  # the code of nodata, and of all that lies beyond the map or zone
-_PROBE = 256
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,15 @@ def inside(shape: Any, grid: Grid) -> np.ndarray:
     return rasterize([shape], grid.shape, transform=grid.transform, dtype=np.uint8).view(bool)
 
 
+def falls_between(shape: Any, grid: Grid) -> bool:
+    """Whether a shape is so small or thin that it holds no cell's centre."""
+    window = grid.window_over(shape.bounds)
+    is_large = shape.area > shape.length * abs(grid.transform.determinant) ** 0.5  # then it has a cell's room
+    return window is not None and not is_large and not inside(shape, grid.crop(window)).any()
+
+
 def as_class_map(raster: Raster, workers: Workers = SERIAL) -> ClassMap:
-    """Check that a raster holds classes, and find their values. Bytes are their own codes and need no search."""
-    if len(raster.bands) != 1:
-        raise _not_a_map(raster, f"it has {len(raster.bands)} bands")
-    _refuse_gradual(raster)
+    """Find the values of a map's classes. Bytes are their own codes and need no search."""
     if raster.dtype == np.uint8:
         return ClassMap(raster, np.arange(MAX_CLASSES))
     return ClassMap(raster, class_values(raster, workers))
@@ -78,10 +82,10 @@ def class_values(raster: Raster, workers: Workers = SERIAL) -> np.ndarray:
     found = np.empty(0, np.int64)
     for values in workers.map(partial(_distinct, raster), strips(raster.grid)):
         if (values != np.round(values)).any():
-            raise _not_a_map(raster, f"it holds fractions such as {values[values != np.round(values)][0]:g}")
+            raise not_a_map(raster, f"it holds fractions such as {values[values != np.round(values)][0]:g}")
         found = np.union1d(found, values.astype(np.int64))
         if len(found) > MAX_CLASSES:
-            raise _not_a_map(raster, f"it holds more than {MAX_CLASSES} different values")
+            raise not_a_map(raster, f"it holds more than {MAX_CLASSES} different values")
     if len(found) == 0:
         raise all_nodata(raster)
     return found
@@ -95,27 +99,6 @@ def _distinct(raster: Raster, tile: Tile) -> np.ndarray:
     values, valid = (array.ravel() for array in raster.read(tile.window))
     values = values[valid]
     return np.union1d(values[:1], values[1:][values[1:] != values[:-1]])
-
-
-def _refuse_gradual(raster: Raster) -> None:
-    """A grey image or a rounded surface may have few enough values for classes, but they shade into each other."""
-    grid = raster.grid
-    middle = Window(max(grid.width - _PROBE, 0) // 2, max(grid.height - _PROBE, 0) // 2, _PROBE, _PROBE)
-    (values,), valid = raster.read(middle)
-    both = valid[:, 1:] & valid[:, :-1]
-    distinct = len(np.unique(values[valid]))
-    if distinct <= 40 or not both.any():
-        return
-    steps = np.abs(values[:, 1:][both].astype(float) - values[:, :-1][both])
-    changes = steps[steps > 0]
-    if len(changes) > 0.5 * len(steps) or (len(changes) and np.mean(changes <= 1) > 0.7):
-        raise _not_a_map(raster, f"it holds {distinct} or more values that change gradually from cell to cell")
-
-
-def _not_a_map(raster: Raster, reason: str) -> InputError:
-    return InputError(
-        f"{raster.name} looks like an image or a continuous surface, not a land-cover map: {reason}. Classify it first."
-    )
 
 
 @kernel

@@ -7,6 +7,21 @@ from bluegreen.errors import InputError, suggestion
 
 Colour = tuple[int, int, int]
 ClassKey = int | str
+_NO_DATA = ("nodata", "null", "outside", "无数据", "无值")
+_NO_CLASS = (*_NO_DATA, "background", "unclassified", "背景", "未分类")
+
+
+def means_no_data(name: str) -> bool:
+    return "".join(filter(str.isalnum, name.casefold())) in _NO_DATA
+
+
+def means_no_class(name: str) -> bool:
+    """Programs give such names to whatever is left over, be it a margin or a class."""
+    return "".join(filter(str.isalnum, name.casefold())) in _NO_CLASS
+
+
+def numbers_among(keys: Iterable[ClassKey]) -> set[int]:
+    return {int(text) for key in keys if (text := str(key).strip()).removeprefix("-").isdecimal()}
 
 
 @dataclass(frozen=True)

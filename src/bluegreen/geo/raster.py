@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,9 @@ class Raster(ABC):
     bands: tuple[str, ...]  # empty text where a band has no name
     dtype: np.dtype
     legend: Legend = Legend()
+    files: tuple[Path, ...] = ()  # that it is read from, which no output may replace
+    declares_gaps = True  # false for a file with no nodata value or mask, which may have a margin all the same
+    is_lossy = False
 
     @abstractmethod
     def _read_inside(self, window: Window) -> Pixels: ...
@@ -95,6 +99,11 @@ class ArrayRaster(Raster):
         return Pixels(values, (holds_data(values, self._nodata) & ~np.ma.getmask(part)).all(axis=0))
 
 
+def blank(grid: Grid, bands: Sequence[str] = ("",)) -> Raster:
+    """Zeros that take no memory."""
+    return ArrayRaster(np.broadcast_to(np.uint8(0), (len(bands), *grid.shape)), grid, bands=bands)
+
+
 class Regridded(Raster):
     """Another raster seen on this grid. Where the cells coincide they are copied, not resampled."""
 
@@ -145,6 +154,15 @@ class Regridded(Raster):
         return Pixels(*(part.take(columns - left, axis=-1).take(rows - top, axis=-2) for part in under))
 
 
+class Masked(Raster):
+    """Another raster with more of its cells outside."""
+
+    def __init__(self, source: Raster) -> None:
+        self._source = source
+        for name in ("name", "grid", "bands", "dtype", "legend", "files", "declares_gaps", "is_lossy"):
+            setattr(self, name, getattr(source, name))
+
+
 class BandChoice(Raster):
     """Some of a raster's bands, in a given order and under given names."""
 
@@ -164,6 +182,8 @@ class Stack(Raster):
         grid = max((layer.grid for layer in layers), key=lambda grid: grid.width * grid.height)
         self._layers = [layer.on(grid, categorical=nearest) for layer in layers]
         self.name, self.grid = layers[0].name, grid
+        self.files = tuple(file for layer in layers for file in layer.files)
+        self.declares_gaps = any(layer.declares_gaps for layer in layers)
         self.bands = tuple(names) or tuple(band for layer in layers for band in layer.bands)
         self.dtype = np.result_type(*(layer.dtype for layer in self._layers))
 

@@ -54,6 +54,7 @@ class Renumbered(Raster):
     def __init__(self, source: Raster, numbers: dict[int, int], legend: Legend) -> None:
         self._source, self._numbers = source, {old: new for old, new in numbers.items() if old != new}
         self.name, self.grid, self.bands, self.legend = source.name, source.grid, source.bands, legend
+        self.files = source.files
         self.dtype = np.result_type(source.dtype, *map(np.min_scalar_type, self._numbers.values()))
 
     def _read_inside(self, window: Window) -> Pixels:

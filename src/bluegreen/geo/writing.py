@@ -16,12 +16,14 @@ from rasterio.enums import ColorInterp, Interleaving
 from rasterio.errors import RasterioError
 from rasterio.windows import Window
 
-from bluegreen.files import PathLike, not_written, staged
+from bluegreen.files import PathLike
+from bluegreen.geo.class_names import CLASS_NAMES_TAG
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.legend import Legend
 from bluegreen.geo.raster import ArrayRaster, Raster
-from bluegreen.geo.reading import CLASS_NAMES_TAG, FileRaster
+from bluegreen.geo.raster_file import FileRaster
 from bluegreen.geo.tiles import BLOCK, strips, tiles
+from bluegreen.outputs.writer import not_written, staged
 from bluegreen.workers import Workers
 
 GEOTIFF = (".tif", ".tiff")
@@ -143,9 +145,6 @@ class RasterOutput:
                 _require_whole(draft, path)
             if legend.names and min(legend.names) >= 0 and max(legend.names) < 2**16:
                 _write_category_names(draft, legend)
-            else:
-                # The sidecar of an older file of this name would lend its classes and statistics to the new one.
-                Path(f"{path}.aux.xml").unlink(missing_ok=True)
 
 
 def _require_whole(draft: Path, path: PathLike) -> None:

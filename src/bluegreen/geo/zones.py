@@ -1,6 +1,7 @@
 """The parts of a map that are measured on their own: a boundary, districts, buffers or a grid."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import geopandas as gpd
@@ -11,11 +12,20 @@ from bluegreen.errors import InputError, listing
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import CellSizes
 from bluegreen.geo.tiles import tiles
-from bluegreen.geo.vector import VectorLike, describe, find_field, read_vector, require_field
+from bluegreen.geo.vector import VectorLike, describe, read_areas, read_vector
+from bluegreen.geo.zone_names import identifying_fields, zone_names
+from bluegreen.names.headings import means
 from bluegreen.notes import notify
 
 MAX_ZONES = 1_000_000
 Zones = dict[str, shapely.Geometry]
+
+
+@dataclass(frozen=True)
+class Places:
+    zones: Zones
+    aliases: dict[str, dict[str, str]]  # by field: the zone that each of its values stands for
+    is_numbered: bool  # no field names the zones, so they go by their rows
 
 
 def outline_of(grid: Grid) -> shapely.Polygon:
@@ -24,7 +34,7 @@ def outline_of(grid: Grid) -> shapely.Polygon:
 
 
 def read_boundary(source: VectorLike, grid: Grid) -> shapely.Geometry:
-    boundary = _polygons(read_vector(source, grid), source).union_all()
+    boundary = read_areas(source, grid).union_all()
     covered = boundary.intersection(outline_of(grid)).area / boundary.area
     if not covered > 0:
         raise InputError(f"The boundary {describe(source)} misses the image. Check its place and coordinate system.")
@@ -39,12 +49,16 @@ def read_boundary(source: VectorLike, grid: Grid) -> shapely.Geometry:
 
 
 def read_zones(source: VectorLike, grid: Grid, field: str | None = None, buffers_m: Sequence[float] = ()) -> Zones:
-    """One zone for each name, or with `buffers_m`, one for each ring around the shapes of that name."""
-    features = read_vector(source, grid)
-    shapes = features if buffers_m else _polygons(features, source)
-    names = _names(shapes, field, source)
-    merged = shapes.geometry.groupby(names.to_numpy(), sort=False).agg(shapely.union_all)
-    merged = gpd.GeoSeries(merged, crs=shapes.crs)
+    """One zone for each place, or with `buffers_m`, one for each ring around the shapes of that place."""
+    return read_places(source, grid, field, buffers_m).zones
+
+
+def read_places(source: VectorLike, grid: Grid, field: str | None = None, buffers_m: Sequence[float] = ()) -> Places:
+    features = read_vector(source, grid) if buffers_m else read_areas(source, grid)
+    named = zone_names(features, field, source)
+    names = pd.Series(features.index + 1, features.index).astype(str) if named is None else named
+    merged = features.geometry.groupby(names.to_numpy(), sort=False).agg(shapely.union_all)
+    merged = gpd.GeoSeries(merged, crs=features.crs)
     zones = _rings(merged, buffers_m, grid) if buffers_m else merged.to_dict()
     outline = outline_of(grid)
     missed = [name for name, shape in zones.items() if not shape.intersects(outline)]
@@ -52,7 +66,21 @@ def read_zones(source: VectorLike, grid: Grid, field: str | None = None, buffers
         raise InputError(f"No zone of {describe(source)} lies on the map. Check its place and coordinate system.")
     if missed:
         notify("inputs", "These zones lie off the map and are left out: {names}.", names=listing(missed))
-    return {name: shape for name, shape in zones.items() if shape.intersects(outline)}
+    on_map = {name: shape for name, shape in zones.items() if shape.intersects(outline)}
+    return Places(on_map, _aliases(features, names), named is None)
+
+
+def _aliases(features: gpd.GeoDataFrame, names: pd.Series) -> dict[str, dict[str, str]]:
+    fields = identifying_fields(features)
+    for name in features.columns.drop([*fields, features.geometry.name]):
+        if pd.api.types.is_integer_dtype(features[name]) and not means(name, "row"):
+            fields[name] = features[name].astype(str)
+    pairs = {name: pd.DataFrame({"alias": fields[name], "zone": names}).drop_duplicates() for name in fields}
+    return {
+        name: dict(zip(own["alias"], own["zone"], strict=True))
+        for name, own in pairs.items()
+        if own["alias"].is_unique and own["zone"].is_unique
+    }
 
 
 def grid_zones(grid: Grid, sizes: CellSizes, side_m: float) -> Zones:
@@ -68,36 +96,10 @@ def grid_zones(grid: Grid, sizes: CellSizes, side_m: float) -> Zones:
     }
 
 
-def _polygons(features: gpd.GeoDataFrame, source: VectorLike) -> gpd.GeoDataFrame:
-    polygons = features[shapely.area(features.geometry.values) > 0]
-    if polygons.empty:
-        raise InputError(f"{describe(source)} has no polygons on this map. Give areas, not points or lines.")
-    return polygons
-
-
-def _names(features: gpd.GeoDataFrame, field: str | None, source: VectorLike) -> pd.Series:
-    """Without a field: `name`, else the first text field that tells the shapes apart, else their numbers."""
-    numbers = pd.Series(features.index + 1, features.index).astype(str)
-    if field is not None:
-        field = require_field(features, field, source)
-    else:
-        texts = (
-            column
-            for column in features.columns.drop(features.geometry.name)
-            if pd.api.types.is_string_dtype(features[column])
-            and features[column].is_unique
-            and not features[column].str.isdecimal().all()
-        )
-        field = find_field(features, "name") or next(texts, None)
-    if field is None:
-        return numbers
-    return features[field].convert_dtypes().astype("string").str.strip().fillna(numbers)
-
-
 def _rings(shapes: gpd.GeoSeries, buffers_m: Sequence[float], grid: Grid) -> Zones:
     if min(buffers_m) <= 0:
         raise InputError(f"A buffer of {min(buffers_m):g} m has no area. Give distances above 0.")
-    on_earth = grid.crs is not None and (grid.crs.is_geographic or grid.crs.is_projected)
+    on_earth = shapes.crs is not None and (shapes.crs.is_geographic or shapes.crs.is_projected)
     zones = {}
     for name in shapes.index:
         centre = shapes.loc[[name]]

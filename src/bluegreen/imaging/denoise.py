@@ -1,5 +1,6 @@
 """Denoising: non-local means and a cosine threshold give a first result, which guides a Wiener filter."""
 
+import os
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,14 +11,17 @@ import numpy as np
 from rasterio.windows import Window
 
 from bluegreen.errors import InputError
-from bluegreen.files import PathLike, check_output
+from bluegreen.files import PathLike
+from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Pixels, Raster
-from bluegreen.geo.reading import FileRaster, RasterLike, open_raster
+from bluegreen.geo.raster_file import FileRaster
+from bluegreen.geo.reading import RasterLike, open_image
 from bluegreen.geo.tiles import Tile, grown, tiles, within
 from bluegreen.geo.writing import GEOTIFF, RasterOutput
 from bluegreen.imaging.filters import non_local_means, wiener
 from bluegreen.imaging.gradients import blur, shrink
 from bluegreen.imaging.noise import Noise, measure_noise
+from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, start_workers
 
 _TILE, _HALO = 768, 40
@@ -39,6 +43,7 @@ def denoise(
     *,
     sigma: float | None = None,
     contrast: bool = False,
+    nodata: NoData = None,
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> Denoised:
@@ -46,14 +51,15 @@ def denoise(
 
     `contrast` also spreads a dark or washed-out image over its type's whole range.
     """
-    raster = open_raster(image)
-    storage: dict[str, Any] = (
-        raster.storage if isinstance(raster, FileRaster) else {"nodata": None, "masking": "mask", "scaling": None}
-    )
-    if isinstance(raster, FileRaster) and storage["scaling"] and raster.has_one_scale:
-        raster = FileRaster(raster.path, scaled=False)
-    else:
-        storage["scaling"] = None
+    stored = FileRaster(image) if isinstance(image, str | os.PathLike) else image
+    storage: dict[str, Any] = {"nodata": None, "masking": "mask", "scaling": None}
+    if isinstance(stored, FileRaster):
+        storage = stored.storage
+        if storage["scaling"] and stored.has_one_scale:
+            stored = FileRaster(stored.path, scaled=False)
+        else:
+            storage["scaling"] = None
+    raster = open_image(stored, nodata=nodata)
     copy_as = None if out is None else _format(check_output(out, [image], (*GEOTIFF, *_PLAIN_FORMATS)), raster, storage)
     if sigma is not None and not 0 <= sigma < np.inf:
         raise InputError(f"sigma is {sigma}. Give a number that is not negative, or leave it out.")

@@ -10,9 +10,10 @@ import cv2
 import numpy as np
 
 from bluegreen.errors import InputError
-from bluegreen.files import PathLike, check_output
+from bluegreen.files import PathLike
+from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
-from bluegreen.geo.reading import RasterLike, open_raster
+from bluegreen.geo.reading import RasterLike, open_image
 from bluegreen.geo.sampling import sample_values
 from bluegreen.geo.tiles import Tile, tiles
 from bluegreen.geo.writing import GEOTIFF, RasterOutput
@@ -21,6 +22,7 @@ from bluegreen.imaging.colour import ColourSpace
 from bluegreen.imaging.gradients import blur, gradient
 from bluegreen.imaging.histograms import region_histograms
 from bluegreen.imaging.superpixels import Borders, borders, merged_borders, superpixels
+from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, start_workers
 
 MAX_SUPERPIXELS = 6_000_000
@@ -49,6 +51,7 @@ def segment(
     superpixel: int | None = None,
     ants: bool = True,
     bands: Sequence[str] = (),
+    nodata: NoData = None,
     out: PathLike | None = None,
     seed: int = 0,
     jobs: Jobs = None,
@@ -58,8 +61,8 @@ def segment(
     `out` is a GeoTIFF, or a GeoPackage or GeoJSON for polygons.
     """
     if out is not None:
-        check_output(out, images if isinstance(images, list | tuple) else [images], (*GEOTIFF, ".gpkg", ".geojson"))
-    raster = open_raster(images, bands=bands)
+        check_output(out, images, (*GEOTIFF, ".gpkg", ".geojson"))
+    raster = open_image(images, bands=bands, nodata=nodata)
     grid, cells = raster.grid, raster.grid.width * raster.grid.height
     step = superpixel or int(max(np.clip(np.sqrt(cells / 2500), 3, 14), np.sqrt(2 * cells / MAX_SUPERPIXELS)))
     if not (detail > 0 and 2 <= step <= 1000 and cells / step**2 <= MAX_SUPERPIXELS):
@@ -87,7 +90,8 @@ def segment(
 def _write_polygons(regions: Raster, out: PathLike) -> None:
     import geopandas as gpd
 
-    from bluegreen.geo.vector import trace_regions, write_vector
+    from bluegreen.geo.layer_file import write_vector
+    from bluegreen.geo.tracing import trace_regions
 
     shapes = trace_regions(regions.read().values[0], regions.grid)
     write_vector(gpd.GeoDataFrame({"region": np.arange(len(shapes)) + 1}, geometry=shapes, crs=regions.grid.crs), out)

@@ -1,39 +1,46 @@
 """Drawing points to check a map by, and assessing it once they are checked."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
+import shapely
 from rasterio.windows import Window
 
 from bluegreen.errors import InputError
-from bluegreen.files import PathLike, check_output
-from bluegreen.geo.classmap import OUTSIDE, ClassMap, all_nodata, as_class_map
+from bluegreen.files import PathLike
+from bluegreen.geo.classmap import OUTSIDE, ClassMap, all_nodata, as_class_map, falls_between
+from bluegreen.geo.frame import Frame
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import M2_PER_HA, cell_sizes
-from bluegreen.geo.reading import RasterLike, open_raster
+from bluegreen.geo.layer_file import write_vector
+from bluegreen.geo.outside import NoData
+from bluegreen.geo.patches import merged
+from bluegreen.geo.reading import RasterLike, open_map, open_raster
 from bluegreen.geo.tiles import strips
-from bluegreen.geo.vector import VectorLike, describe, find_field, read_vector, require_field, write_vector
+from bluegreen.geo.vector import VectorLike, describe, find_field, read_shapes, require_field, simple_parts
 from bluegreen.landcover.areas import cross_areas
-from bluegreen.landcover.olofsson import Accuracy, estimate_accuracy
+from bluegreen.landcover.olofsson import Accuracy, estimate_accuracy, estimate_from_shapes
+from bluegreen.names.text import text_of
 from bluegreen.notes import notify
-from bluegreen.tables.values import text_of
+from bluegreen.outputs.checks import check_output
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table, write_workbook
 
 _LEAST_A_CLASS = 50  # Olofsson's advice for rare classes
 
 
 def accuracy_sample(
-    source: RasterLike, points: int = 500, *, out: PathLike | None = None, seed: int = 0
+    source: RasterLike, points: int = 500, *, nodata: NoData = None, out: PathLike | None = None, seed: int = 0
 ) -> gpd.GeoDataFrame:
     """Random points, stratified by map class, with an empty `reference` field to fill in.
 
     They are shuffled and do not show the map's class, so that whoever checks them is not led by it.
     """
-    if out is not None and check_output(out, [source], (".gpkg", ".geojson")).exists():
-        raise InputError(f"{out} exists, and may hold points that you checked. Delete it, or choose another name.")
-    classes, rng = as_class_map(open_raster(source)), np.random.default_rng(seed)
+    if out is not None:
+        check_output(out, source, (".gpkg", ".geojson"))
+    classes, rng = as_class_map(open_map(source, nodata=nodata)), np.random.default_rng(seed)
     tiles = strips(classes.grid)
     counts = np.array(
         [np.bincount(classes.read(tile.window).ravel(), minlength=OUTSIDE + 1)[:OUTSIDE] for tile in tiles]
@@ -71,20 +78,23 @@ def map_accuracy(
     *,
     field: str | None = None,
     cell_size_m: float | None = None,
+    nodata: NoData = None,
     out: PathLike | None = None,
 ) -> Accuracy:
-    """The error matrix and adjusted areas, from points whose `field` (by default `reference`) holds the true class.
+    """The error matrix and adjusted areas, from shapes whose `field` (by default `reference`) holds the true class.
 
     Areas are in hectares, or in cells for a map that has no cell size.
     """
     if out is not None:
         check_output(out, [source, reference], TABLE_SUFFIXES)
-    classes = as_class_map(open_raster(source, cell_size_m=cell_size_m))
-    grid = classes.grid
+    raster = open_raster(source, cell_size_m=cell_size_m, nodata=nodata)
+    grid = raster.grid
+    checked = read_reference(reference, grid, field)
+    classes = as_class_map(open_map(raster, classes=checked["truth"].unique()))
     row_areas = (
         cell_sizes(grid, classes.raster.name).area_m2 / M2_PER_HA if grid.has_cell_size else np.ones(grid.height)
     )
-    result = assess(classes, read_reference(reference, grid, field), row_areas, describe(reference))
+    result = assess(classes, checked, row_areas, describe(reference))
     if out is not None and Path(out).suffix.lower() == ".xlsx":
         write_workbook({"classes": result.classes, "matrix": result.matrix.reset_index()}, out)
     elif out is not None:
@@ -93,8 +103,8 @@ def map_accuracy(
 
 
 def read_reference(source: VectorLike, grid: Grid, field: str | None = None) -> gpd.GeoDataFrame:
-    """The checked points, with the column `truth` and any others that they have."""
-    points = read_vector(source, grid)
+    """The checked points or polygons, with the column `truth` and any others that they have."""
+    points = read_shapes(source, grid)
     field = field or ("class" if find_field(points, "class") and not find_field(points, "reference") else "reference")
     points["truth"] = points[require_field(points, field, source)].map(text_of)
     if (points["truth"] == "").all():
@@ -102,27 +112,55 @@ def read_reference(source: VectorLike, grid: Grid, field: str | None = None) -> 
     return points
 
 
-def assess(classes: ClassMap, points: gpd.GeoDataFrame, row_areas: np.ndarray, source: str) -> Accuracy:
+def assess(classes: ClassMap, checked: gpd.GeoDataFrame, row_areas: np.ndarray, source: str) -> Accuracy:
     legend, areas = classes.raster.legend, cross_areas([classes], row_areas).dropna()
-    centres = points.geometry.representative_point()
-    cells = [~classes.grid.transform @ xy for xy in zip(centres.x, centres.y, strict=True)]
-    codes = np.array(
-        [
-            classes.read(Window(int(np.floor(x)), int(np.floor(y)), 1, 1))[0, 0]
-            if np.isfinite([x, y]).all()
-            else OUTSIDE
-            for x, y in cells
-        ]
-    )
-    usable = (codes != OUTSIDE) & (points["truth"] != "").to_numpy()
-    if not usable.all():
+    mapped_area = pd.Series(areas["area"].to_numpy(), [legend.name(value) for value in areas[0]])
+    is_checked = (checked["truth"] != "").to_numpy()
+    names = {
+        text: legend.name(legend.value(text, classes.raster.name)) for text in checked["truth"][is_checked].unique()
+    }
+    shapes, truths = _units(checked[is_checked], checked["truth"][is_checked].map(names).to_numpy(), classes.grid)
+    counts = np.array([_cells_under(classes, shape) for shape in shapes]).reshape(-1, OUTSIDE)
+    on_map = counts.any(axis=1)
+    if unused := int((~is_checked).sum() + (~on_map).sum()):
         notify(
             "maps",
             "{count} points of {source} are unchecked or off the map, and are left out.",
-            count=int((~usable).sum()),
+            count=unused,
             source=source,
         )
-    truth = [legend.name(legend.value(text, classes.raster.name)) for text in points["truth"][usable]]
-    mapped = [legend.name(int(value)) for value in classes.values[codes[usable]]]
-    matrix = pd.crosstab(np.array(mapped, object), np.array(truth, object))
-    return estimate_accuracy(matrix, pd.Series(areas["area"].to_numpy(), [legend.name(value) for value in areas[0]]))
+    codes = np.flatnonzero(counts.any(axis=0))
+    cells = pd.DataFrame(
+        counts[np.ix_(on_map, codes)], columns=[legend.name(int(value)) for value in classes.values[codes]]
+    )
+    truth = pd.Series(truths[on_map])
+    if counts.sum(axis=1).max(initial=0) > 1:
+        return estimate_from_shapes(cells, truth, mapped_area)
+    return estimate_accuracy(cells.groupby(truth).sum().T, mapped_area)
+
+
+def _units(checked: gpd.GeoDataFrame, truths: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Each point, and each piece of ground of one true class, with that class."""
+    parts, owners = simple_parts(checked.geometry.to_numpy())
+    has_area = shapely.area(parts) > 0
+    shapes, kinds = [parts[~has_area]], [truths[owners[~has_area]]]
+    frame = Frame(grid)
+    for name in np.unique(truths[owners[has_area]]):
+        shapes.append(frame.on_grid(merged(frame.in_metres(parts[has_area & (truths[owners] == name)]))))
+        kinds.append(np.full(len(shapes[-1]), name, object))
+    return np.concatenate(shapes), np.concatenate(kinds)
+
+
+def _cells_under(classes: ClassMap, shape: shapely.Geometry) -> np.ndarray:
+    """How many cells of each code a shape holds. One that holds no cell's centre counts for the cell it lies in."""
+    if shape.area == 0 or falls_between(shape, classes.grid):
+        column, row = np.floor(~classes.grid.transform @ shape.point_on_surface().coords[0]).astype(int).tolist()
+        codes: Iterable[np.ndarray] = [classes.read(Window(column, row, 1, 1))]
+    elif (window := classes.grid.window_over(shape.bounds)) is not None:
+        own = classes.cut_to(shape, window)
+        codes = (own.read(strip.window) for strip in strips(own.grid))
+    else:
+        codes = []
+    return sum(
+        (np.bincount(part.ravel(), minlength=OUTSIDE + 1)[:OUTSIDE] for part in codes), np.zeros(OUTSIDE, np.int32)
+    )

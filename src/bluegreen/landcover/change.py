@@ -1,26 +1,31 @@
 """What turned into what between years."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from bluegreen.errors import InputError
-from bluegreen.files import PathLike, check_output, file_safe
+from bluegreen.files import PathLike, file_safe
 from bluegreen.geo.classmap import OUTSIDE, ClassMap, as_class_map, class_values
+from bluegreen.geo.footprint import on_common_ground
 from bluegreen.geo.ground import M2_PER_HA, CellSizes, cell_sizes
 from bluegreen.geo.legend import ClassKey, Legend
+from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
-from bluegreen.geo.reading import open_raster
+from bluegreen.geo.raster_file import FileRaster
+from bluegreen.geo.reading import open_map
 from bluegreen.geo.series import Maps, labelled, on_one_legend
 from bluegreen.geo.tiles import Tile, tiles
 from bluegreen.geo.writing import RasterOutput
 from bluegreen.landcover.areas import cross_areas
-from bluegreen.notes import notify
+from bluegreen.outputs.checks import check_folder
+from bluegreen.outputs.writer import publishing
 from bluegreen.tables.writing import write_table
 from bluegreen.workers import SERIAL, Jobs, Workers, start_workers
 
@@ -45,40 +50,47 @@ def land_change(
     *,
     groups: Mapping[str, Sequence[ClassKey]] | None = None,
     cell_size_m: float | None = None,
+    nodata: NoData = None,
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> Change:
     """Transitions between each map and the next, and from the first to the last. `out` is a folder.
 
-    A cell that either date lacks is left out, so a cloud is never a loss. Without `groups`, each class is mapped.
+    A cell that any date lacks is left out, so a cloud is never a loss. Without `groups`, each class is mapped.
     """
     sources = labelled(maps)
     if len(sources) < 2:
         raise InputError("Change needs at least two maps. Give one for each year.")
-    rasters = on_one_legend({label: open_raster(source, cell_size_m=cell_size_m) for label, source in sources.items()})
-    first = next(iter(rasters.values()))
-    sizes, legend = cell_sizes(first.grid, first.name), first.legend
-    with start_workers(jobs) as workers:
-        series = {
-            label: as_class_map(raster.on(first.grid, categorical=True), workers) for label, raster in rasters.items()
+    keys = list(chain(*(groups or {}).values()))
+    rasters = on_one_legend(
+        {
+            label: open_map(source, classes=keys, cell_size_m=cell_size_m, nodata=nodata)
+            for label, source in sources.items()
         }
+    )
+    with start_workers(jobs) as workers:
+        series = {label: as_class_map(raster, workers) for label, raster in on_common_ground(rasters, workers).items()}
+        first = next(iter(series.values())).raster
+        sizes, legend = cell_sizes(first.grid, first.name), first.legend
         present = sorted({int(value) for each in series.values() for value in class_values(each.raster, workers)})
         members = {
             name: [legend.value(key, first.name, present) for key in keys] for name, keys in (groups or {}).items()
         }
         members = members or {legend.name(value): [value] for value in present}
-        paths = {name: None if out is None else Path(out) / f"gain_loss_{file_safe(name)}.tif" for name in members}
-        for path in filter(None, paths.values()):
-            check_output(path, sources.values())
+        files = {name: f"gain_loss_{file_safe(name)}.tif" for name in members}
+        if out is not None:
+            check_folder(out, [*files.values(), "transitions.csv", "gains.csv"], sources)
         table = transitions(series, sizes, workers)
+        result = Change(named(table, legend), gains(table, members), {})
         before, *_, after = series.values()
-        gain_loss = {
-            name: gain_loss_map(before, after, values, paths[name], workers) for name, values in members.items()
-        }
-    result = Change(named(table, legend), gains(table, members), gain_loss)
+        with nullcontext() if out is None else publishing(out, "change", sources) as drafts:
+            for name, values in members.items():
+                result.maps[name] = gain_loss_map(before, after, values, drafts and drafts / files[name], workers)
+            if drafts is not None:
+                write_table(result.transitions, drafts / "transitions.csv")
+                write_table(result.gains, drafts / "gains.csv")
     if out is not None:
-        write_table(result.transitions, Path(out) / "transitions.csv")
-        write_table(result.gains, Path(out) / "gains.csv")
+        result.maps.update({name: FileRaster(Path(out) / file) for name, file in files.items()})
     return result
 
 
@@ -93,14 +105,6 @@ def transitions(
         areas = cross_areas(around, sizes.area_m2 / M2_PER_HA, workers).rename(
             columns={0: "from", 1: "to", "area": "area_ha"}
         )
-        if (unseen := areas["area_ha"][areas["from"].isna() != areas["to"].isna()].sum()) > 0 and end == start + 1:
-            notify(
-                "maps",
-                "{area:,.1f} ha have data in only one of {start} and {end}, and are not counted as change.",
-                area=float(unseen),
-                start=labels[start],
-                end=labels[end],
-            )
         passing = (areas["from"] != areas["to"]) & (
             (areas[2] == areas["to"]).fillna(False) | (areas[3] == areas["from"]).fillna(False)
         )

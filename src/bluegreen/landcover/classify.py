@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bluegreen.errors import InputError, listing, require_choice
-from bluegreen.files import PathLike, check_output
+from bluegreen.errors import InputError, listing, require_choice, require_used
+from bluegreen.files import PathLike
 from bluegreen.geo.ground import M2_PER_HA, cell_sizes
+from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import BandChoice, Raster
-from bluegreen.geo.reading import RasterLike, open_raster
+from bluegreen.geo.reading import RasterLike, open_image
 from bluegreen.geo.sampling import sample_values
 from bluegreen.geo.tiles import tiles
 from bluegreen.geo.writing import GEOTIFF, RasterOutput, class_storage
@@ -24,6 +25,7 @@ from bluegreen.landcover.model import Model, Scene, train
 from bluegreen.landcover.palette import coloured
 from bluegreen.landcover.spectral import INDEX_CLASSES, IndexRules, standard_names
 from bluegreen.notes import Note, collect_notes, notify, repeat
+from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, Workers, start_workers
 
 METHODS = ("auto", "regions", "pixels", "paper")
@@ -68,6 +70,7 @@ def classify(
     min_area_m2: float | None = None,
     coordinates: bool = False,
     cell_size_m: float | None = None,
+    nodata: NoData = None,
     out: PathLike | None = None,
     seed: int = 0,
     jobs: Jobs = None,
@@ -82,10 +85,12 @@ def classify(
         raise InputError("Both samples and a stored model were given. Choose one.")
     options = Options(method, min_area_m2, coordinates, seed)
     if out is not None:
-        inputs = [*(images if isinstance(images, list | tuple) else [images]), train]
-        check_output(out, inputs, GEOTIFF)
-        check_output(confidence_path(out), inputs)
-    raster = open_raster(images, bands=bands, cell_size_m=cell_size_m)
+        models = [Path(out).with_suffix(".model.json")] if train is not None else []
+        check_output(out, [images, train, model], GEOTIFF)
+        for path in (confidence_path(out), *models):
+            check_output(path, [images, train, model])
+    require_used("new names for classes", rename, "samples", train)
+    raster = open_image(images, bands=bands, cell_size_m=cell_size_m, nodata=nodata)
     teacher = read_labels(train, raster.grid, field, rename) if train is not None else model
     teacher = teacher if isinstance(teacher, Labels | Model | None) else Model.load(teacher)
     with start_workers(jobs) as workers:

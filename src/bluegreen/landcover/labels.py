@@ -16,6 +16,8 @@ from rasterio.features import rasterize
 from bluegreen.errors import InputError, listing, require_choice
 from bluegreen.geo.classmap import MAX_CLASSES, class_values
 from bluegreen.geo.grid import Grid
+from bluegreen.geo.legend import numbers_among
+from bluegreen.geo.outside import map_without_margin
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.reading import RasterLike, open_raster
 from bluegreen.geo.series import Renumbered
@@ -25,11 +27,12 @@ from bluegreen.geo.vector import (
     describe,
     find_field,
     is_vector,
-    read_vector,
+    read_shapes,
     require_field,
 )
+from bluegreen.names.text import text_of
 from bluegreen.notes import notify
-from bluegreen.tables.values import text_of, year_of
+from bluegreen.tables.values import year_of
 from bluegreen.workers import SERIAL, Workers
 
 LabelsLike: TypeAlias = VectorLike | RasterLike
@@ -62,6 +65,7 @@ def read_labels(
     raster = open_raster(source)
     if len(raster.bands) != 1:
         raise InputError(f"{raster.name} has {len(raster.bands)} bands. Labels need one, with a number for each class.")
+    raster = map_without_margin(raster, {0, *numbers_among(rename or ())})
     if not (raster.grid.has_cell_size and grid.has_cell_size):
         if raster.grid.shape != grid.shape:
             raise InputError(
@@ -79,7 +83,7 @@ def read_labels(
 
 
 def _of_shapes(source: VectorLike, grid: Grid, field: str, rename: Mapping[str, str] | None) -> Labels:
-    features, name = read_vector(source, grid), describe(source)
+    features, name = read_shapes(source, grid), describe(source)
     texts = features[require_field(features, field, source)].map(text_of)
     if rename:
         # Proposed samples are named by cluster, except where the user has named one by itself.
@@ -107,7 +111,8 @@ def _of_shapes(source: VectorLike, grid: Grid, field: str, rename: Mapping[str, 
     for text in (text for text in years.unique() if text and year_of(text) is None):
         raise InputError(f"{name} has '{text}' in its field 'year'. Give a year, or leave it empty for all years.")
     table = {"value": values, "year": years.map(year_of).astype(float)}
-    return Labels(name, names, gpd.GeoDataFrame(table, geometry=features.geometry))
+    # The parts of a dissolved class are samples of their own.
+    return Labels(name, names, gpd.GeoDataFrame(table, geometry=features.geometry).explode(ignore_index=True))
 
 
 def sample_cells(labels: Labels, grid: Grid, seed: int, workers: Workers = SERIAL) -> pd.DataFrame:

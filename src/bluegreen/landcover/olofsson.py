@@ -8,6 +8,7 @@ import pandas as pd
 from bluegreen.errors import InputError, listing
 
 _Z = 1.96
+_PLOT_CELLS = 25  # five by five, the largest plot that is usual around a sample point
 
 
 @dataclass(frozen=True)
@@ -48,3 +49,46 @@ def estimate_accuracy(matrix: pd.DataFrame, mapped_area: pd.Series) -> Accuracy:
     return Accuracy(
         matrix, pd.DataFrame(classes), float(weights @ np.diag(shares)), _Z * float(np.sqrt(np.trace(weighted)))
     )
+
+
+def estimate_from_shapes(cells: pd.DataFrame, truths: pd.Series, mapped_area: pd.Series) -> Accuracy:
+    """`cells` counts each checked shape's cells by map class, and `truths` gives each shape's true class.
+
+    Neighbouring cells err together, so a shape is one cluster, and the margins come from how the shapes differ
+    (Cochran, 1977, chapter 11). Small plots stand for a stratified sample. Larger shapes were drawn at will, so their
+    overall accuracy is that of the ground inside them.
+    """
+    from scipy.stats import t
+
+    if len(cells) < 2:
+        raise InputError("One checked shape says nothing of how sure a result is. Check more of them.")
+    result = estimate_accuracy(cells.groupby(truths).sum().T, mapped_area)
+    names = result.matrix.index
+    counts = cells.reindex(columns=names, fill_value=0).to_numpy(float)
+    is_true = truths.to_numpy()[:, None] == names.to_numpy()
+    sampled = np.maximum(counts.sum(axis=0), 1)
+    shares = result.matrix.to_numpy() / sampled[:, None]
+    area = result.classes["mapped_area"].to_numpy()
+    weights = area / area.sum()
+
+    def margin(pulls: np.ndarray) -> np.ndarray:
+        """From how far each shape pulls an estimate its own way."""
+        return t.ppf(0.975, len(pulls) - 1) * np.sqrt(np.square(pulls).sum(axis=0) * len(pulls) / (len(pulls) - 1))
+
+    on_users = counts * (is_true - np.diag(shares)) / sampled
+    weighted = counts * weights / sampled
+    on_shares = is_true * weighted.sum(axis=1, keepdims=True) - weighted @ shares
+    with np.errstate(all="ignore"):
+        producers = result.classes["producers_accuracy"].to_numpy()
+        on_producers = (weights * on_users - producers * on_shares) / (weights @ shares)
+    classes = result.classes.assign(
+        area_margin=area.sum() * margin(on_shares),
+        users_margin=np.where(counts.any(axis=0), margin(on_users), np.nan),
+        producers_margin=margin(on_producers),
+    )
+    sizes = counts.sum(axis=1)
+    if sizes.max() <= _PLOT_CELLS:
+        return Accuracy(result.matrix, classes, result.overall, float(margin(on_users @ weights)))
+    right = (counts * is_true).sum(axis=1)
+    overall = right.sum() / sizes.sum()
+    return Accuracy(result.matrix, classes, float(overall), float(margin((right - overall * sizes) / sizes.sum())))

@@ -9,16 +9,20 @@ import numpy as np
 from rasterio.windows import Window
 from sklearn.cluster import KMeans
 
+from bluegreen.addresses import Address
 from bluegreen.errors import InputError
-from bluegreen.files import PathLike, check_output, staged
+from bluegreen.files import PathLike, file_safe
 from bluegreen.geo.display import Stretch
+from bluegreen.geo.layer_file import write_vector
+from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
-from bluegreen.geo.reading import RasterLike, open_raster
+from bluegreen.geo.reading import RasterLike, open_image
 from bluegreen.geo.sampling import sample_values, scattered
 from bluegreen.geo.tiles import grown, tiles
-from bluegreen.geo.vector import write_vector
 from bluegreen.geo.zones import outline_of
 from bluegreen.landcover.spectral import spectral_indices, standard_names
+from bluegreen.outputs.checks import check_output
+from bluegreen.outputs.writer import write_bytes
 from bluegreen.workers import start_workers
 
 _TILES = 64
@@ -32,6 +36,7 @@ def propose_samples(
     per_cluster: int = 8,
     size: int | None = None,
     bands: Sequence[str] = (),
+    nodata: NoData = None,
     out: PathLike | None = None,
     seed: int = 0,
 ) -> gpd.GeoDataFrame:
@@ -42,12 +47,9 @@ def propose_samples(
     if not (2 <= clusters <= 100 and 1 <= per_cluster <= 50 and 1 <= (size or 1) <= 64):
         raise InputError("Give 2 to 100 clusters, 1 to 50 samples of each, and a size of 1 to 64 cells.")
     if out is not None:
-        inputs = images if isinstance(images, list | tuple) else [images]
-        check_output(out, inputs, (".gpkg", ".geojson"))
-        check_output(Path(out).with_suffix(".png"), inputs)
-        if Path(out).exists():
-            raise InputError(f"{out} exists, and may hold names that you gave. Delete it, or choose another name.")
-    raster = open_raster(images, bands=bands)
+        check_output(out, images, (".gpkg", ".geojson"))
+        check_output(contact_sheet_path(out), images)
+    raster = open_image(images, bands=bands, nodata=nodata)
     raster.bands, size = standard_names(raster.bands), size or (3 if min(raster.grid.shape) < 1000 else 7)
     corners, features, unevenness = _candidates(raster, size)
     if len(np.unique(features, axis=0)) < clusters:
@@ -69,10 +71,15 @@ def propose_samples(
         {"cluster": [number for number, _ in rows], "class": ""}, geometry=shapes, crs=raster.grid.crs
     )
     if out is not None:
-        with staged(Path(out).with_suffix(".png")) as draft:
-            draft.write_bytes(cv2.imencode(".png", _contact_sheet(raster, rows, per_cluster)[..., ::-1])[1].tobytes())
+        sheet = cv2.imencode(".png", _contact_sheet(raster, rows, per_cluster)[..., ::-1])[1]
+        write_bytes(contact_sheet_path(out), sheet.tobytes())
         write_vector(samples, out)
     return samples
+
+
+def contact_sheet_path(out: PathLike) -> Path:
+    address = Address.of(out)
+    return address.file.with_name(f"{file_safe(address.layer) if address.layer else address.name}.png")
 
 
 def _candidates(raster: Raster, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from bluegreen.files import PathLike, check_output
+from bluegreen.files import PathLike
 from bluegreen.networks.ensemble import Settings, fit_ensemble
 from bluegreen.networks.folds import Fold, make_folds
 from bluegreen.networks.models import Examples, examples, settings_of
+from bluegreen.outputs.checks import check_output
 from bluegreen.tables.reading import TableLike, describe, read_frame
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table, write_workbook
 from bluegreen.workers import SERIAL, Jobs, Workers, start_workers

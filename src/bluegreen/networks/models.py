@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bluegreen.errors import InputError, listing, require_choice
-from bluegreen.files import PathLike, check_output
+from bluegreen.errors import InputError, listing, require_choice, require_used
+from bluegreen.files import PathLike
+from bluegreen.names.headings import means, names_places, place_level
 from bluegreen.networks.ensemble import PRESETS, Ensemble, Settings, fit_ensemble, require_level
 from bluegreen.networks.scaling import Scaling
 from bluegreen.networks.validation import MODELS, Validation, require_learnable, validate
 from bluegreen.notes import notify
+from bluegreen.outputs.checks import check_output
 from bluegreen.stored import restored, store
 from bluegreen.tables.reading import TableLike, describe, find_column, read_frame
-from bluegreen.tables.tidy import means
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
 from bluegreen.workers import Jobs, start_workers
 
@@ -214,12 +215,8 @@ def validate_model(
     if out is not None:
         check_output(out, [table], TABLE_SUFFIXES)
     chosen, frame = settings_of(preset, settings), read_frame(table, sheet=sheet, decimal=decimal)
-    role = {"forward": "year", "place": "place"}.get(scheme or "")
-    by = (
-        find_column(by, frame.columns, describe(table))
-        if by
-        else next((name for name in frame if role and means(name, role)), None)
-    )
+    require_used("a column to hold out by", by, "the scheme forward or place", scheme in ("forward", "place"))
+    by = find_column(by, frame.columns, describe(table)) if by else _column_for(scheme, list(frame))
     data = examples(frame if by is None else frame.dropna(subset=by), target, inputs, describe(table), by)
     with start_workers(jobs) as workers:
         result = validate(
@@ -237,3 +234,10 @@ def validate_model(
     if out is not None:
         write_table(result.scores, out)
     return result
+
+
+def _column_for(scheme: str | None, headings: list[str]) -> str | None:
+    if scheme == "forward":
+        return next((heading for heading in headings if means(heading, "year")), None)
+    places = filter(names_places, headings if scheme == "place" else ())
+    return max(places, key=lambda heading: place_level(heading) or 0, default=None)

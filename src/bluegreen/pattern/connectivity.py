@@ -1,5 +1,6 @@
 """How well a habitat's patches are connected, and how much each one matters."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,24 +10,40 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from bluegreen.errors import InputError, listing
-from bluegreen.files import PathLike, check_output
+from bluegreen.errors import InputError, listing, require_used
+from bluegreen.files import PathLike
 from bluegreen.geo.classmap import OUTSIDE, ClassMap, as_class_map, class_values
+from bluegreen.geo.coordinates import by_itself, looks_like_degrees
+from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import M2_PER_HA, CellSizes, cell_sizes
 from bluegreen.geo.legend import ClassKey
-from bluegreen.geo.reading import RasterLike, open_raster
-from bluegreen.geo.vector import VECTOR_SUFFIXES, describe, read_vector, require_field, split_layer, write_vector
+from bluegreen.geo.outside import NoData
+from bluegreen.geo.patches import as_patches
+from bluegreen.geo.reading import RasterLike, open_map
+from bluegreen.geo.vector import (
+    VectorLike,
+    areas_among,
+    describe,
+    find_field,
+    is_vector,
+    read_shapes,
+    require_field,
+)
+from bluegreen.outputs.checks import check_output
 from bluegreen.pattern.distances import Pairs, pairs_within
 from bluegreen.pattern.graph import availability
 from bluegreen.pattern.rows import patch_shapes
 from bluegreen.pattern.scan import Keep, Runs
 from bluegreen.pattern.sums import Need
 from bluegreen.pattern.survey import Rules, survey
-from bluegreen.tables.reading import read_frame
-from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
+from bluegreen.pattern.writing import TABLE_OR_LAYER, takes_shapes, write_table_or_layer
+from bluegreen.tables.cells import READ_SUFFIXES
+from bluegreen.tables.reading import TableLike, read_frame
 from bluegreen.workers import Jobs, Workers, start_workers
 
 MAX_PATCHES = 100_000
+_PROBABILITY = 0.5  # so that the distance is the median of dispersal
+_MIN_PROBABILITY = 0.001
 
 
 @dataclass(frozen=True)
@@ -54,12 +71,13 @@ def connectivity(
     distance_m: float,
     *,
     classes: Sequence[ClassKey] = (),
-    probability: float = 0.5,
-    min_probability: float = 0.001,
+    probability: float = _PROBABILITY,
+    min_probability: float = _MIN_PROBABILITY,
     min_area_ha: float = 0.0,
     landscape_ha: float | None = None,
     importance: bool = True,
     cell_size_m: float | None = None,
+    nodata: NoData = None,
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> Connectivity:
@@ -70,28 +88,44 @@ def connectivity(
     """
     if not (distance_m > 0 and 0 < min_probability <= probability < 1):
         raise InputError("Give a distance above 0, and probabilities with 0 < least probability <= probability < 1.")
-    with_shapes = out is not None and check_output(out, [source], (*TABLE_SUFFIXES, ".gpkg")).suffix.lower() == ".gpkg"
-    decay_per_m = -np.log(probability) / distance_m
-    reach_m = -np.log(min_probability) / decay_per_m
-    suffix = split_layer(source)[0].suffix.lower() if isinstance(source, str | Path) else ""
+    if out is not None:
+        check_output(out, source, TABLE_OR_LAYER)
+    decay_per_m, reach_m = _dispersal(distance_m, probability, min_probability)
+    is_table = isinstance(source, pd.DataFrame) or (
+        isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in READ_SUFFIXES
+    )
     with start_workers(jobs) as workers:
-        if isinstance(source, pd.DataFrame) or suffix in (*VECTOR_SUFFIXES, *TABLE_SUFFIXES):
-            habitat = _of_shapes(source, suffix in VECTOR_SUFFIXES, reach_m, min_area_ha)
+        if is_vector(source) or is_table:
+            for setting, value in (("classes", classes), ("a cell size", cell_size_m), ("nodata", nodata)):
+                require_used(setting, value, "a map", None)
+            habitat = (_of_layer if is_vector(source) else _of_table)(source, reach_m, min_area_ha)
         else:
-            raster = open_raster(source, cell_size_m=cell_size_m)
+            raster = open_map(source, classes=classes, cell_size_m=cell_size_m, nodata=nodata)
             class_map, present = as_class_map(raster, workers), class_values(raster, workers).tolist()
             if not classes:
                 names = listing(map(raster.legend.name, present))
                 raise InputError(f"Say which classes of {raster.name} are habitat (--class). It has: {names}.")
             values = [raster.legend.value(key, raster.name, present) for key in classes]
             sizes = cell_sizes(raster.grid, raster.name)
-            habitat = _of_map(class_map, sizes, values, reach_m, min_area_ha, with_shapes, workers)
+            habitat = _of_map(class_map, sizes, values, reach_m, min_area_ha, takes_shapes(out), workers)
         result = _assess(habitat, landscape_ha or habitat.landscape_ha, distance_m, decay_per_m, importance, workers)
-    if out is not None and with_shapes:
-        write_vector(result.patches, out)
-    elif out is not None:
-        write_table(result.patches.drop(columns="geometry", errors="ignore"), out)
+    if out is not None:
+        write_table_or_layer(result.patches, out)
     return result
+
+
+def connected_area_ha(patches: np.ndarray, distance_m: float) -> float:
+    """The equivalent connected area of separate shapes in metres, with the default probabilities."""
+    decay_per_m, reach_m = _dispersal(distance_m, _PROBABILITY, _MIN_PROBABILITY)
+    links = _links(patches, np.ones(len(patches)), reach_m)
+    with start_workers() as workers:
+        return availability(shapely.area(patches) / M2_PER_HA, links, decay_per_m, False, workers).total ** 0.5
+
+
+def _dispersal(distance_m: float, probability: float, min_probability: float) -> tuple[float, float]:
+    """How fast the chance of crossing a gap decays by the metre, and the widest gap that is worth a link."""
+    decay_per_m = -np.log(probability) / distance_m
+    return decay_per_m, -np.log(min_probability) / decay_per_m
 
 
 def _of_map(
@@ -120,24 +154,44 @@ def _of_map(
     return Habitat(patches, pairs_within(runs, sizes, reach_m), float(found.sums.total_m2) / M2_PER_HA)
 
 
-def _of_shapes(source: PathLike | pd.DataFrame, is_vector: bool, reach_m: float, min_area_ha: float) -> Habitat:
-    if is_vector or isinstance(source, gpd.GeoDataFrame):
-        patches = read_vector(source)
-        flat = patches.to_crs(patches.estimate_utm_crs()) if patches.crs else patches
-        has_area = (flat.area > 0).all()
-        area_ha = flat.area / M2_PER_HA if has_area else patches[require_field(patches, "area_ha", source)]
+def _of_layer(source: VectorLike, reach_m: float, min_area_ha: float) -> Habitat:
+    """Polygons, or any shapes that stand for patches by their field `area_ha`."""
+    features = read_shapes(source)
+    frame = Frame.around(features)
+    has_area = shapely.area(features.geometry.to_numpy()) > 0
+    if not has_area.all() and find_field(features, "area_ha"):
+        patches, shapes = features, frame.in_metres(features.geometry.to_numpy())
+        area_ha = _numbers(features, "area_ha", source)
     else:
-        patches = read_frame(source)
-        x, y, area_ha = (patches[require_field(patches, name, source)] for name in ("x", "y", "area_ha"))
-        if not all(pd.api.types.is_numeric_dtype(column) and column.notna().all() for column in (x, y, area_ha)):
-            raise InputError(f"{describe(source)} has gaps or text in x, y or area_ha. Give a number in every row.")
-        patches = flat = gpd.GeoDataFrame(patches, geometry=gpd.points_from_xy(x, y))
-    kept = _large_enough(area_ha.to_numpy(float), min_area_ha)
-    shapes = flat.geometry.to_numpy()[kept]
-    one, other = shapely.STRtree(shapes).query(shapes, "dwithin", reach_m)
-    one, other = one[one < other], other[one < other]
-    links = Pairs(one, other, shapely.distance(shapes[one], shapes[other]))
+        patches, shapes = as_patches(areas_among(features, source), frame, source)
+        area_ha = frame.area_m2(shapes) / M2_PER_HA
+    kept = _large_enough(area_ha, min_area_ha)
+    links = _links(shapes[kept], frame.scale_at(shapes[kept]), reach_m)
     return Habitat(patches.assign(area_ha=area_ha)[kept].reset_index(drop=True), links)
+
+
+def _of_table(source: TableLike, reach_m: float, min_area_ha: float) -> Habitat:
+    table = read_frame(source)
+    x, y, area_ha = (_numbers(table, name, source) for name in ("x", "y", "area_ha"))
+    points = gpd.GeoDataFrame(table.assign(area_ha=area_ha), geometry=gpd.points_from_xy(x, y))
+    if looks_like_degrees(points):
+        return _of_layer(by_itself(points, describe(source)), reach_m, min_area_ha)
+    kept = _large_enough(area_ha, min_area_ha)
+    links = _links(points.geometry.to_numpy()[kept], np.ones(kept.sum()), reach_m)
+    return Habitat(points[kept].reset_index(drop=True), links)
+
+
+def _numbers(table: pd.DataFrame, name: str, source: TableLike) -> np.ndarray:
+    column = table[require_field(table, name, source)]
+    if not pd.api.types.is_numeric_dtype(column) or column.isna().any():
+        raise InputError(f"{describe(source)} has gaps or text in {name}. Give a number in every row.")
+    return column.to_numpy(float)
+
+
+def _links(shapes: np.ndarray, scales: np.ndarray, reach_m: float) -> Pairs:
+    one, other = shapely.STRtree(shapes).query(shapes, "dwithin", reach_m * scales)
+    one, other = one[one < other], other[one < other]
+    return Pairs(one, other, 2 * shapely.distance(shapes[one], shapes[other]) / (scales[one] + scales[other]))
 
 
 def _large_enough(area_ha: np.ndarray, min_area_ha: float) -> np.ndarray:

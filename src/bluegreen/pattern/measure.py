@@ -4,25 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
+from itertools import chain, groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from bluegreen.errors import InputError
-from bluegreen.files import PathLike, check_output
-from bluegreen.geo.classmap import ClassMap, all_nodata, as_class_map
+from bluegreen.errors import InputError, listing
+from bluegreen.files import PathLike
+from bluegreen.geo.classmap import ClassMap, all_nodata, as_class_map, falls_between
+from bluegreen.geo.footprint import on_common_ground
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import CellSizes, cell_sizes
 from bluegreen.geo.legend import Legend
-from bluegreen.geo.reading import open_raster
+from bluegreen.geo.outside import NoData
+from bluegreen.geo.raster import Raster
+from bluegreen.geo.reading import open_map
 from bluegreen.geo.series import Maps, labelled, on_one_legend
 from bluegreen.geo.tiles import STRIP_CELLS
+from bluegreen.notes import notify
+from bluegreen.outputs.checks import check_output
 from bluegreen.pattern.evaluate import choose, declaration
 from bluegreen.pattern.rows import Columns, Groups, Request, absent_row, measure_zone
 from bluegreen.pattern.survey import Rules
-from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
+from bluegreen.pattern.writing import TABLE_OR_LAYER, takes_shapes, write_table_or_layer
 from bluegreen.workers import Jobs, Workers, start_workers
 
 if TYPE_CHECKING:
@@ -43,8 +48,9 @@ def landscape_metrics(
     edge_depth_m: float | None = None,
     search_radius_m: float | None = None,
     possible_classes: int | None = None,
-    every_core: bool = False,
+    every_core: bool = True,
     cell_size_m: float | None = None,
+    nodata: NoData = None,
     shapes: bool = False,
     out: PathLike | None = None,
     jobs: Jobs = None,
@@ -54,34 +60,57 @@ def landscape_metrics(
     `groups` such as `{"green": ["trees", "grass"]}` get rows of their own at class level, and replace their classes
     at the other levels. `zones` are polygons, or with `buffers_m` any shapes to draw rings around; `grid_m` cuts the
     map into squares instead. With `shapes`, or a GeoPackage as `out`, the result is a GeoDataFrame.
+    Years are measured on the ground that all of them cover. Without `every_core`, the cores that FRAGSTATS passes over
+    are passed over too.
     """
     sources = labelled(maps)
     rules = Rules(neighbours, edge_depth_m, search_radius_m, possible_classes, every_core)
     if out is not None:
-        check_output(out, [*sources.values(), zones], (*TABLE_SUFFIXES, ".gpkg"))
-        shapes = shapes or Path(out).suffix.lower() == ".gpkg"
+        check_output(out, [sources, zones], TABLE_OR_LAYER)
+    shapes = shapes or takes_shapes(out)
     request = Request(level, choose(metrics, level, rules), rules, groups or {}, shapes and level == "patch")
-    rasters = on_one_legend({label: open_raster(source, cell_size_m=cell_size_m) for label, source in sources.items()})
-    grid = next(iter(rasters.values())).grid
-    sizes = cell_sizes(grid, next(iter(rasters.values())).name)
-    areas = _zones(grid, sizes, zones, zone_field, buffers_m, grid_m)
-    with start_workers(jobs) as workers:
-        class_maps = {
-            label: as_class_map(raster.on(grid, categorical=True), workers) for label, raster in rasters.items()
+    named = list(chain(*request.groups.values()))
+    rasters = on_one_legend(
+        {
+            label: open_map(source, classes=named, cell_size_m=cell_size_m, nodata=nodata)
+            for label, source in sources.items()
         }
-        table = metric_table(class_maps, sizes, areas, request, workers)
-    if shapes and level != "patch":
-        from bluegreen.geo.zones import outline_of
-
-        table["geometry"] = [areas[name] or outline_of(grid) for name in table["zone"]]
+    )
     by_year = all(isinstance(label, int) for label in sources)
+    tables = []
+    with start_workers(jobs) as workers:
+        for series in [on_common_ground(rasters, workers)] if by_year else _by_grid(rasters):
+            first = next(iter(series.values()))
+            sizes = cell_sizes(first.grid, first.name)
+            areas = _zones(first.grid, sizes, zones, zone_field, buffers_m, grid_m)
+            class_maps = {label: as_class_map(raster, workers) for label, raster in series.items()}
+            table = metric_table(class_maps, sizes, areas, request, workers, say_gaps=grid_m is None)
+            tables.append(_with_shapes(table, areas, first.grid) if shapes else table)
+    if shapes and tables[0].crs:
+        tables = [table.to_crs(tables[0].crs) if table.crs else table for table in tables]
+    table = pd.concat(tables, ignore_index=True)
     unused = [name for name, used in (("map", len(sources) > 1), ("zone", "" not in areas)) if not used]
     table = table.drop(columns=unused).rename(columns={"map": "year" if by_year else "map"})
-    return _deliver(table, grid, out)
+    if out is not None:
+        write_table_or_layer(table, out)
+    return table
+
+
+def _by_grid(rasters: dict[Any, Raster]) -> list[dict[Any, Raster]]:
+    """Maps that are not years may be of different places, so each keeps its own ground."""
+    runs = [dict(run) for _, run in groupby(rasters.items(), lambda item: item[1].grid)]
+    if len(runs) > 1:
+        notify("inputs", "The maps have different grids, and each is measured on its own. To compare years, name them.")
+    return runs
 
 
 def metric_table(
-    maps: dict[Any, ClassMap], sizes: CellSizes, zones: dict[str, Any], request: Request, workers: Workers
+    maps: dict[Any, ClassMap],
+    sizes: CellSizes,
+    zones: dict[str, Any],
+    request: Request,
+    workers: Workers,
+    say_gaps: bool = True,
 ) -> pd.DataFrame:
     """Columns `map` and `zone`, then those of the level. A zone whose shape is None is the whole map."""
     keys = [(label, zone) for label in maps for zone in zones]
@@ -97,6 +126,8 @@ def metric_table(
     for label, classes in maps.items():
         if not any((label, zone) in measured for zone in zones):
             raise all_nodata(classes.raster)
+    if say_gaps:
+        _say_gaps(tasks[0][0], zones, {zone for _, zone in measured})
     if request.level == "class":
         measured = _with_absent_classes(measured, request)
     lengths = [len(columns[request.names[0]]) for columns in measured.values()]
@@ -156,15 +187,23 @@ def _zones(
     return grid_zones(grid, sizes, grid_m or 0) if zones is None else read_zones(zones, grid, field, buffers_m)
 
 
-def _deliver(table: pd.DataFrame, grid: Grid, out: PathLike | None) -> pd.DataFrame:
-    if "geometry" in table:
-        import geopandas as gpd
+def _with_shapes(table: pd.DataFrame, areas: dict[str, Any], grid: Grid) -> pd.DataFrame:
+    import geopandas as gpd
 
-        table = gpd.GeoDataFrame(table, crs=grid.crs)
-    if out is not None and Path(out).suffix.lower() == ".gpkg":
-        from bluegreen.geo.vector import write_vector
+    from bluegreen.geo.zones import outline_of
 
-        write_vector(table, out)
-    elif out is not None:
-        write_table(table.drop(columns="geometry", errors="ignore"), out)
-    return table
+    if "geometry" not in table:
+        table["geometry"] = [areas[name] or outline_of(grid) for name in table["zone"]]
+    return gpd.GeoDataFrame(table, crs=grid.crs)
+
+
+def _say_gaps(classes: ClassMap, zones: dict[str, Any], measured: set[str]) -> None:
+    if empty := [name for name in zones if name not in measured]:
+        notify("metrics", "These zones hold no data, and are left out: {names}.", names=listing(empty))
+    small = [name for name, shape in zones.items() if name in measured and shape and falls_between(shape, classes.grid)]
+    if small:
+        notify(
+            "metrics",
+            "These zones hold no cell's centre, and are measured on the cell they lie in: {names}.",
+            names=listing(small),
+        )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bluegreen.errors import InputError
-from bluegreen.geo.classmap import ClassMap
+from bluegreen.geo.classmap import ClassMap, falls_between
 from bluegreen.geo.ground import CellSizes
 from bluegreen.geo.legend import ClassKey
 from bluegreen.pattern.evaluate import declaration, evaluate, needs_of
@@ -34,6 +34,8 @@ def measure_zone(
 ) -> Columns:
     """Columns by name. They are empty when the zone holds no data."""
     if zone is not None:
+        if falls_between(zone, classes.grid):
+            zone = zone.point_on_surface()
         window = classes.grid.window_over(zone.bounds)
         if window is None:
             return {}
@@ -100,7 +102,7 @@ def _measure(
 
 def patch_shapes(found: Scan, classes: ClassMap) -> np.ndarray:
     """Each patch's polygon, in order of number."""
-    from bluegreen.geo.vector import trace_regions
+    from bluegreen.geo.tracing import trace_regions
 
     table, width = found.sums.table, classes.grid.width
     steps = np.zeros(classes.grid.height * width + 1, np.int32)

@@ -28,7 +28,7 @@ class Rules:
     edge_depth_m: float | None = None
     search_radius_m: float | None = None
     possible_classes: int | None = None
-    every_core: bool = False  # also count the cores that FRAGSTATS' search passes over
+    every_core: bool = True  # also count the cores that FRAGSTATS' search passes over
 
     def __post_init__(self) -> None:
         if self.neighbours not in (4, 8):

@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from bluegreen.errors import InputError, listing
-from bluegreen.files import PathLike, check_output
+from bluegreen.files import PathLike
 from bluegreen.geo.classmap import OUTSIDE, ClassMap, all_nodata, as_class_map, class_values
 from bluegreen.geo.ground import cell_sizes
 from bluegreen.geo.legend import ClassKey
+from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
-from bluegreen.geo.reading import RasterLike, open_raster
+from bluegreen.geo.reading import RasterLike, open_map
 from bluegreen.geo.tiles import BLOCK, Tile, grown, tiles
 from bluegreen.geo.writing import GEOTIFF, RasterOutput
+from bluegreen.outputs.checks import check_output
 from bluegreen.pattern import sliding
 from bluegreen.pattern.evaluate import choose, declaration, evaluate, names_at, needs_of
 from bluegreen.pattern.rows import Groups, absent_row, group_layers, single_layer
@@ -55,6 +58,7 @@ def moving_window(
     neighbours: int = 8,
     possible_classes: int | None = None,
     cell_size_m: float | None = None,
+    nodata: NoData = None,
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> Raster:
@@ -70,7 +74,7 @@ def moving_window(
     names = _choose(metric, level, rules)
     if out is not None:
         check_output(out, [source], GEOTIFF)
-    raster = open_raster(source, cell_size_m=cell_size_m)
+    raster = open_map(source, classes=chain(classes, *(groups or {}).values()), cell_size_m=cell_size_m, nodata=nodata)
     grid, ticks = raster.grid, Ticks.of(cell_sizes(raster.grid, raster.name))
     y, x = np.ogrid[-(size // 2) : size // 2 + 1, -(size // 2) : size // 2 + 1]
     footprint = (x**2 + y**2 <= (size // 2) ** 2) | (not round_window)

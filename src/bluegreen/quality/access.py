@@ -2,20 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import shapely
 
-from bluegreen.errors import InputError
+from bluegreen.errors import InputError, listing
 from bluegreen.geo.frame import Frame
+from bluegreen.geo.patches import merged
 from bluegreen.geo.reading import RasterLike
-from bluegreen.geo.vector import VectorLike, describe
+from bluegreen.geo.vector import VectorLike, read_areas, read_lines
+from bluegreen.geo.zones import outline_of
 from bluegreen.notes import notify
-from bluegreen.quality.residents import Residents, read_residents
+from bluegreen.quality.residents import Residents, StudyArea, read_residents
 from bluegreen.quality.routes import Routes, Straight, Streets
-from bluegreen.quality.spaces import Cover, is_large, merged
+from bluegreen.quality.spaces import Cover, is_large
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Catchment:
     def spaces(self, group: str, min_area_ha: float | None = None) -> np.ndarray:
         least = self.min_area_ha if min_area_ha is None else min_area_ha
         if group in self.layers:
-            return self.layers[group][is_large(shapely.area(self.layers[group]), least)]
+            return self.layers[group][is_large(self.frame.area_m2(self.layers[group]), least)]
         return self.cover.spaces(group, least) if self.cover else np.empty(0, object)
 
     def served(self, spaces: np.ndarray, distance_m: float | None = None) -> np.ndarray:
@@ -55,7 +58,7 @@ class Catchment:
         return {name: 100 * people[own] @ served[own] / people[own].sum() for name, own in self.members.items()}
 
     def in_straight_lines(self) -> "Catchment":
-        return replace(self, routes=Straight(self.residents))
+        return replace(self, routes=Straight(self.residents, self.frame))
 
 
 def open_catchment(
@@ -75,43 +78,18 @@ def open_catchment(
         raise InputError("Give a distance above 0, and a least area that is not negative.")
     shapes = {name: frame.in_metres(shape) for name, shape in zones.items()}
     (whole, boundary), *districts = shapes.items()
-
-    def suitability(xy: np.ndarray) -> np.ndarray:
-        """Best is residential land, then dry land in a district."""
-        ranks = np.zeros(len(xy)) + (
-            shapely.intersects_xy(shapely.union_all([shape for _, shape in districts]), *xy.T)
-            if districts and boundary is None
-            else 0
-        )
-        return (
-            ranks
-            if cover is None
-            else ranks + 2 * cover.at(cover.mask("residential"), xy) - 2 * cover.at(cover.mask("blue"), xy)
-        )
-
-    residents = read_residents(population, frame, field, distance_m / 6, suitability)
-    if boundary is not None or cover is not None:
-        residents = _inside(residents, boundary, cover, whole)
-    members = {whole: np.arange(len(residents.xy))} | {
-        name: np.sort(residents.tree.query(shape, "intersects")) for name, shape in districts
+    given = {
+        group: merged(frame.in_metres(read_areas(source, frame.grid).geometry.to_numpy()))
+        for group, source in layers.items()
+        if source is not None
     }
-    routes = (
-        Straight(residents)
-        if streets is None
-        else Streets(residents, frame.read(streets).geometry.to_numpy(), describe(streets))
-    )
-    given = {group: _polygons(source, frame) for group, source in layers.items() if source is not None}
-    catchment = Catchment(
-        frame,
-        residents,
-        routes,
-        shapes,
-        {name: own for name, own in members.items() if len(own)},
-        given,
-        cover,
-        distance_m,
-        min_area_ha,
-    )
+    area = StudyArea(whole, _extent(boundary, cover), partial(_suitability, cover, given))
+    residents = read_residents(population, frame, field, distance_m / 6, area)
+    members = {whole: np.arange(len(residents.xy))} | _members(residents, dict(districts))
+    routes: Routes = Straight(residents, frame)
+    if streets is not None:
+        routes = Streets(residents, frame, frame.in_metres(read_lines(streets, frame.grid)))
+    catchment = Catchment(frame, residents, routes, shapes, members, given, cover, distance_m, min_area_ha)
     if not catchment.groups:
         raise InputError("There is nothing to reach. Give a layer of parks, or a map and its green or blue classes.")
     if "green" in catchment.groups and "green" not in given:
@@ -121,23 +99,41 @@ def open_catchment(
     return catchment
 
 
-def _inside(residents: Residents, boundary: Any, cover: Cover | None, place: str) -> Residents:
-    on_map = cover.at(np.broadcast_to(True, cover.grid.shape), residents.xy) if cover else True
-    kept = on_map & (True if boundary is None else shapely.intersects_xy(boundary, *residents.xy.T))
-    if not np.any(kept):
-        raise InputError(f"No resident lives in {place}. Check the population's place and coordinate system.")
-    if (outside := float(residents.people[~np.asarray(kept)].sum())) >= 0.5:
-        notify(
-            "access", "{people:,.0f} residents live outside {place}, and are not counted.", people=outside, place=place
-        )
-    return residents.only(np.asarray(kept))
+def _extent(boundary: shapely.Geometry | None, cover: Cover | None) -> shapely.Geometry | None:
+    if cover is None:
+        return boundary
+    outline = outline_of(cover.grid)
+    mapped = cover.frame.in_metres(shapely.segmentize(outline, outline.length / 400))
+    return mapped if boundary is None else shapely.intersection(boundary, mapped)
 
 
-def _polygons(source: VectorLike, frame: Frame) -> np.ndarray:
-    shapes = frame.read(source).geometry.to_numpy()
-    if not len(shapes := shapes[shapely.area(shapes) > 0]):
-        raise InputError(f"{describe(source)} has no polygons. Give areas, not points or lines.")
-    return merged(shapes)
+def _suitability(cover: Cover | None, spaces: Mapping[str, np.ndarray], xy: np.ndarray) -> np.ndarray:
+    """People live on residential land, else on other dry land, else among plants, and never in a park or in water."""
+    is_barred = np.zeros(len(xy), bool)
+    if spaces:
+        barring = np.concatenate(list(spaces.values()))
+        is_barred[shapely.STRtree(shapely.points(xy)).query(barring, "contains")[1]] = True
+    if cover is None:
+        return np.where(is_barred, 0.0, 1.0)
+    is_mapped, is_water, is_residential, is_green = (
+        cover.at(mask, xy) for mask in (cover.valid, cover.mask("blue"), cover.mask("residential"), cover.mask("green"))
+    )
+    return np.select([~is_mapped, is_barred | is_water, is_residential, is_green], [np.nan, 0, 3, 1], 2)
+
+
+def _members(residents: Residents, districts: Mapping[str, shapely.Geometry]) -> dict[str, np.ndarray]:
+    """Each district's residents. Those on a border go to the first by name, so that nobody counts twice."""
+    members = {name: residents.tree.query(shape, "contains") for name, shape in districts.items()}
+    is_placed = np.zeros(len(residents.xy), bool)
+    for own in members.values():
+        is_placed[own] = True
+    for name in sorted(districts):
+        touching = residents.tree.query(districts[name], "intersects")
+        members[name] = np.union1d(members[name], touching[~is_placed[touching]])
+        is_placed[touching] = True
+    if empty := [name for name, own in members.items() if not len(own)]:
+        notify("access", "Nobody lives in {names}, so access is not reported there.", names=listing(empty))
+    return {name: own for name, own in members.items() if len(own)}
 
 
 def assess_access(catchment: Catchment) -> tuple[pd.DataFrame, pd.DataFrame]:

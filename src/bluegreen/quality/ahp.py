@@ -1,5 +1,6 @@
 """Saaty's analytic hierarchy process: weights from pairwise judgements, and how consistent those are."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from bluegreen.errors import InputError, listing, require_choice
-from bluegreen.files import PathLike, check_output
+from bluegreen.files import PathLike
+from bluegreen.names.text import key_of
+from bluegreen.outputs.checks import check_output
 from bluegreen.quality.judgements import Judgements, read_judgements
-from bluegreen.tables.reading import TableLike
-from bluegreen.tables.values import key_of
+from bluegreen.tables.reading import TableLike, require_sheets
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
 
 ACCEPTABLE = 0.1
@@ -73,6 +75,7 @@ def ahp(
     sources = list(sources) if isinstance(sources, list | tuple) else [sources]
     if out is not None:
         check_output(out, sources, TABLE_SUFFIXES)
+    require_sheets(sheet, sources)
     matrices = [matrix for source in sources for matrix in read_judgements(source, sheet)]
     panels: dict[str | None, list[Judgements]] = {}
     for matrix in matrices:
@@ -89,9 +92,9 @@ def ahp(
 
 def _parent(matrix: Judgements, matrices: list[Judgements]) -> str | None:
     items = {key_of(item) for other in matrices for item in other.items} - set(map(key_of, matrix.items))
-    # A file such as car_cost.csv is named after the item "cost".
-    names = (key_of(name) for title in matrix.titles for name in (title, title.partition("_")[2]))
-    return next((name for name in names if name in items), None)
+    # A title may end in the item's name, as "With respect to cost" and car_cost.csv do.
+    endings = ([title, *(title[gap.end() :] for gap in re.finditer(r"[\s_:：]+", title))] for title in matrix.titles)
+    return next((key_of(name) for names in endings for name in names if key_of(name) in items), None)
 
 
 def _leaf_weights(solved: dict[str | None, Priorities], parent: str | None, above: tuple[str, ...]) -> dict[str, float]:

@@ -1,13 +1,43 @@
 """Everything about an index that was fitted to data. It is stored, so that a new year never regrades the old ones."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
 
 from bluegreen.files import PathLike
+from bluegreen.notes import notify
+from bluegreen.outputs.ledger import claim, is_ours
+from bluegreen.outputs.writer import discard
 from bluegreen.quality.scales import Bounds
 from bluegreen.stored import restored, store
 
 _KIND = "index baseline"
+
+
+@dataclass(frozen=True)
+class FittedYear:
+    places: list[str]
+    hashes: dict[str, str]  # of each indicator's values, in the order of the places
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame) -> "FittedYear":
+        # Single precision hides the last digits, which differ between computers.
+        numbers = np.nan_to_num(rows.to_numpy("<f4") + 0, nan=np.inf)
+        hashes = [hashlib.sha256(column.tobytes()).hexdigest()[:16] for column in numbers.T]
+        return cls(list(rows.index), dict(zip(rows.columns, hashes, strict=True)))
+
+
+def rows_fitted(values: pd.DataFrame) -> dict[str, FittedYear]:
+    by_year = values.groupby(level="year", dropna=False)
+    return {_label(year): FittedYear.of(rows.droplevel("year")) for year, rows in by_year}
+
+
+def _label(year: int | None) -> str:
+    return "" if pd.isna(year) else str(year)
 
 
 @dataclass(frozen=True)
@@ -17,6 +47,31 @@ class Baseline:
     bounds: dict[str, Bounds]
     weights: dict[str, list[float]]
     thresholds: dict[str, list[float]]
+    fitted_to: dict[str, FittedYear] = field(default_factory=dict)  # by year. Older files do not say
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.bounds or self.weights or self.thresholds)
+
+    def has_parts_of(self, other: "Baseline") -> bool:
+        return (self.bounds, self.weights, self.thresholds) == (other.bounds, other.weights, other.thresholds)
+
+    def suits(self, values: pd.DataFrame) -> bool:
+        """Whether these values go on from those that it was fitted to, and change none of them."""
+        years = {_label(year): rows.droplevel("year") for year, rows in values.groupby(level="year", dropna=False)}
+        for year, fitted in self.fitted_to.items():
+            if year not in years:
+                continue
+            if not set(fitted.places) <= set(years[year].index):
+                return False
+            now = FittedYear.of(years[year].loc[fitted.places]).hashes
+            if any(now.get(name, before) != before for name, before in fitted.hashes.items()):
+                return False
+        if self.fitted_to.keys() <= years.keys():
+            return True
+        # Old years may drop out of a table as new ones come. Otherwise rows were deleted, or this is another study.
+        places = {place for fitted in self.fitted_to.values() for place in fitted.places}
+        return max(years) > max(self.fitted_to) and not places.isdisjoint(values.index.unique("place"))
 
     def save(self, path: PathLike) -> None:
         store(path, _KIND, asdict(self))
@@ -35,7 +90,47 @@ class Baseline:
                 len(each) != 3 for each in thresholds.values()
             ):
                 raise ValueError("its bounds or thresholds are impossible")
-            return cls(bounds, weights, thresholds)
+            fitted_to = {year: FittedYear(**each) for year, each in parts.get("fitted_to", {}).items()}
+            return cls(bounds, weights, thresholds, fitted_to)
+
+
+@dataclass(frozen=True)
+class BaselineFile:
+    """A baseline that the user names is a standard to grade against. An output's own follows that output's data."""
+
+    path: Path
+    is_named: bool
+    refit: bool
+
+    @cached_property
+    def stored(self) -> Baseline | None:
+        return Baseline.load(self.path) if self.path.exists() else None
+
+    def stored_for(self, values: pd.DataFrame) -> Baseline | None:
+        if self.refit or self.stored is None:
+            return None
+        if self.stored.suits(values):
+            return self.stored
+        if self.is_named:
+            notify(
+                "index", "{source} was fitted to other values, and is kept because you named it.", source=str(self.path)
+            )
+            return self.stored
+        notify("index", "The rows that the baseline was fitted to have changed, so it was fitted anew.")
+        return None
+
+    def save(self, baseline: Baseline) -> None:
+        if baseline.is_empty:
+            if self.refit:
+                discard(self.path)
+            return
+        if self.path.exists() and not is_ours(self.path) and self.stored is not None:
+            # One that came from elsewhere may gain parts. It loses none, unless the user asks for that.
+            if baseline.has_parts_of(self.stored):
+                return
+            if self.refit or self.stored.bounds.items() <= baseline.bounds.items():
+                claim(self.path.parent, [self.path])
+        baseline.save(self.path)
 
 
 def fingerprint(*settings: object) -> str:

@@ -1,7 +1,7 @@
 """Eq. 1 and 2: the landscape quality composite index, and its level."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from bluegreen.errors import InputError, listing, require_choice
 from bluegreen.notes import notify
 from bluegreen.quality import scales, weights
 from bluegreen.quality.ahp import Priorities
-from bluegreen.quality.baseline import Baseline, fingerprint
+from bluegreen.quality.baseline import Baseline, fingerprint, rows_fitted
 from bluegreen.quality.gaps import FILLS, fill_gaps
 from bluegreen.quality.indicators import AGGREGATIONS, Indicator, System
 from bluegreen.quality.judgements import Judgements
@@ -46,6 +46,11 @@ class Method:
             )
         if "ahp" in self.weights and not self.judgements:
             raise InputError("AHP weights need pairwise judgements. Name their file.")
+        if self.judgements and "ahp" not in self.weightings:
+            raise InputError(
+                f"The judgements would go unused, since the weights are {listing(self.weights)}. "
+                f"Leave one out, or combine them, as in ahp+{self.weights[0]}."
+            )
 
     @property
     def weightings(self) -> Sequence[str]:
@@ -116,6 +121,8 @@ def judge(system: System, method: Method) -> tuple[list[np.ndarray], list[Priori
     """The weights that need no data. A study calls this early, to stop on bad judgements before any long work."""
     found = []
     comparisons: list[Priorities] = []
+    if not {"given", "ahp"} & set(method.weightings) and set(weights.given(system).values()) != {1}:
+        notify("index", "The listed weights are set aside for {names} weights.", names=listing(method.weightings))
     for name in method.weightings:
         if name == "ahp":
             local, comparisons = weights.judged(system, method.judgements, method.accept_inconsistent)
@@ -186,6 +193,8 @@ def grade(
             sorted(tree.geometric),
         )
         thresholds = kept.thresholds.setdefault(key, thresholds)
+    is_unchanged = kept.has_parts_of(stored) and stored.fitted_to
+    kept = replace(kept, fitted_to=stored.fitted_to if is_unchanged or kept.is_empty else rows_fitted(given))
     grader = Grader(system, bounds, shares, tree, thresholds)
     marks = np.select(
         [is_absent.T, np.isnan(scores), is_gap.T, (scores < -1e-9) | (scores > 1 + 1e-9)], [3, 2, 1, 4]
@@ -273,7 +282,7 @@ def _remark(index: Index, stored: Baseline | None) -> None:
             names=listing(constant),
         )
     if stored is not None and index.grader.scale == "relative":
-        if stored == index.baseline:
+        if stored.has_parts_of(index.baseline):
             notify("index", "The stored baseline was used, so earlier years keep their grades. Refit it with --refit.")
         else:
             notify("index", "The indicators or weights have changed, so parts of the baseline were fitted anew.")

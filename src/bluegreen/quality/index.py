@@ -6,16 +6,19 @@ from pathlib import Path
 import pandas as pd
 
 from bluegreen.errors import InputError, listing
-from bluegreen.files import PathLike, check_output
+from bluegreen.files import PathLike
+from bluegreen.names.text import match_name
 from bluegreen.notes import notify
+from bluegreen.outputs.checks import check_output
 from bluegreen.quality import explain
-from bluegreen.quality.baseline import Baseline
+from bluegreen.quality.baseline import Baseline, BaselineFile
 from bluegreen.quality.grading import Index, Method, grade, indicator_values
 from bluegreen.quality.indicators import Indicator, System, read_system
 from bluegreen.quality.judgements import read_judgements
 from bluegreen.tables.joining import join_panels
-from bluegreen.tables.reading import TableLike, describe, find_column, read_panel
-from bluegreen.tables.tidy import Hints
+from bluegreen.tables.reading import TableLike, describe, find_column, read_panel, require_sheets
+from bluegreen.tables.roles import Hints
+from bluegreen.tables.tidy import Panel
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table, write_workbook
 
 
@@ -36,38 +39,48 @@ def quality_index(
     refit: bool = False,
     sheet: str | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
+    as_written: bool = False,
     out: PathLike | None = None,
 ) -> Index:
     """Grade every place and year of the tables on one scale.
 
     `indicators` is a sheet that lists them; for a flat list, name the columns of which `more` or `less` is better.
     A `baseline` file is used if it exists, and is written. It defaults to NAME.baseline.json beside `out`.
+    That default is fitted anew when the rows that it was fitted to change. One that you name is kept, unless `refit`.
     A workbook as `out` also explains the scores.
     """
     sources, matrices = (list(each) if isinstance(each, list | tuple) else [each] for each in (tables, judgements))
     if out is not None:
-        check_output(out, [*sources, *matrices, indicators], TABLE_SUFFIXES)
-        baseline = baseline or Path(out).with_suffix(".baseline.json")
+        check_output(out, [sources, matrices, indicators], TABLE_SUFFIXES)
+    require_sheets(sheet, sources)
+    file = None
+    if baseline is not None and not isinstance(baseline, Baseline):
+        file = BaselineFile(Path(baseline), is_named=True, refit=refit)
+    elif baseline is None and out is not None:
+        file = BaselineFile(Path(out).with_suffix(".baseline.json"), is_named=False, refit=refit)
     panels = {
         f"{describe(source)} ({n + 1})" if isinstance(source, pd.DataFrame) else str(source): read_panel(
-            source, Hints(), sheet=sheet, decimal=decimal
+            source, Hints(as_written=as_written), sheet=sheet, decimal=decimal, encoding=encoding
         )
         for n, source in enumerate(sources)
     }
     panel, name = join_panels(panels), listing(map(describe, sources))
-    system = _system(indicators, more, less, panel, name)
+    system = _system(indicators, more, less, panel.table, name)
+    if not as_written:
+        require_goalposts_unit(system, panel, name)
     judged = [matrix for source in matrices for matrix in read_judgements(source)]
     weightings = weights.replace("+", " ").replace(",", " ").split() if isinstance(weights, str) else weights
     method = Method(weightings, normalise, aggregate, fill, levels, judged, accept_inconsistent)
-    path = None if isinstance(baseline, Baseline | None) else Path(baseline)
-    stored = baseline if isinstance(baseline, Baseline) else Baseline.load(path) if path and path.exists() else None
-    index = grade(indicator_values(panel, system, name), system, method, None if refit else stored)
+    values = indicator_values(panel.table, system, name)
+    stored = baseline if isinstance(baseline, Baseline) and not refit else file.stored_for(values) if file else None
+    index = grade(values, system, method, stored)
+    if file is not None:
+        file.save(index.baseline)
     if out is not None and Path(out).suffix.lower() == ".xlsx":
         write_workbook(index_tables(index), out)
     elif out is not None:
         write_table(index.table, out)
-    if path is not None and index.baseline not in (stored, None if stored else Baseline({}, {}, {})):
-        index.baseline.save(path)
     return index
 
 
@@ -94,6 +107,22 @@ def index_tables(index: Index) -> dict[str, pd.DataFrame]:
         "duplicates": explain.near_duplicates(index.values),
     }
     return {name: table for name, table in tables.items() if len(table)}
+
+
+def require_goalposts_unit(system: System, panel: Panel, source: str) -> None:
+    """Shares such as 0.35 would all score next to nothing against goalposts in percent."""
+    for each in system.indicators:
+        heading = match_name(each.name, panel.table.columns)
+        if heading is None or each.denominator or each.log or each.high is None or not 10 < each.high <= 100:
+            continue
+        values = panel.table[heading].dropna()
+        is_stated = "%" in heading or heading in panel.units
+        if not is_stated and values.between(0, 1).all() and (values % 1 > 0).any() and (values > 0.05).any():
+            raise InputError(
+                f"{source}: '{heading}' never exceeds 1, but its goalposts reach {each.high:g}, so it may hold "
+                "fractions where they are percentages. Put both in one unit. If they are in one, add --as-written "
+                "(as_written in a study)."
+            )
 
 
 def flat_indicators(more: Sequence[str], less: Sequence[str], group: tuple[str, ...] = ()) -> tuple[Indicator, ...]:

@@ -1,19 +1,24 @@
 """What is scored, which way is better, and how the indicators nest."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bluegreen.errors import InputError, suggestion
+from bluegreen.errors import InputError, listing, suggestion
+from bluegreen.names.text import key_of, name_of, text_of
+from bluegreen.notes import notify
 from bluegreen.tables.reading import TableLike
 from bluegreen.tables.records import read_records
-from bluegreen.tables.values import key_of, name_of, readings, text_of
+from bluegreen.tables.values import readings
 
 AGGREGATIONS = ("arithmetic", "geometric")
 GroupPath = tuple[str, ...]
 MAX_INDICATORS = 2_000
 MAX_DEPTH = 8
+_ROUNDING = 0.02  # by which published weights may miss their total
+_HIGHEST_RELATIVE = 9  # beside whole weights up to this, a blank is 1. Beside shares or percentages it is a slip
 
 
 @dataclass(frozen=True)
@@ -118,6 +123,8 @@ _WORDS = {
 def read_system(source: TableLike, sheet: str | None = None) -> System:
     """A row for each indicator. A row that names a group gives that group's weight or way of aggregating."""
     name, records = read_records(source, FIELDS, sheet)
+    for number in (number for number, record in records if "indicator" not in record and "direction" in record):
+        raise InputError(f"{name}, row {number} has a direction but no indicator. Name it, or delete the row.")
     rows = [(f"{name}, row {number}", record) for number, record in records if "indicator" in record]
     if not 0 < len(rows) <= MAX_INDICATORS:
         raise InputError(f"{name} lists {len(rows):,} indicators. Give from 1 to {MAX_INDICATORS:,}.")
@@ -125,17 +132,51 @@ def read_system(source: TableLike, sheet: str | None = None) -> System:
     groups = {key_of(part): path[: depth + 1] for path in paths for depth, part in enumerate(path)}
     indicators: dict[str, Indicator] = {}
     weights, aggregations = {}, {}
+    weighed = set()
     for (place, record), path in zip(rows, paths, strict=True):
         key = key_of(record["indicator"])
         if key in groups and "direction" not in record:
-            weights[groups[key]] = _weight(record, place)
+            if "weight" in record:
+                weights[groups[key]] = _weight(record, place)
             if "aggregate" in record:
                 aggregations[groups[key]] = _word(record, "aggregate", place)
         elif key in indicators or key in groups:
             raise InputError(f"{place}: the name '{name_of(record['indicator'])}' is used twice. Change one.")
         else:
             indicators[key] = _indicator(record, path, place)
-    return System(tuple(indicators.values()), weights, aggregations)
+            if "weight" in record:
+                weighed.add(indicators[key].path)
+    return _with_settled_weights(System(tuple(indicators.values()), weights, aggregations), weighed, name)
+
+
+def _with_settled_weights(system: System, weighed: set[GroupPath], source: str) -> System:
+    """`weighed` are the indicators that were given a weight."""
+    given = system.group_weights | {each.path: each.weight for each in system.indicators if each.path in weighed}
+    children = system.children()
+    total = sum(each.weight for each in system.indicators)
+    is_whole = any(abs(total / whole - 1) <= _ROUNDING for whole in (1, 100)) and len(weighed) == len(system.indicators)
+    if is_whole and len(children) > 1 and not system.group_weights and set(given.values()) != {1}:
+        notify(
+            "index",
+            "The weights of {source} add up to {total:.0f}, so each is a share of the whole index.",
+            source=source,
+            total=total,
+        )
+        sums: dict[GroupPath, float] = defaultdict(float)
+        for each in system.indicators:
+            for depth in range(len(each.group)):
+                sums[each.group[: depth + 1]] += each.weight
+        return replace(system, group_weights=dict(sums))
+    for members in children.values():
+        stated = [given[member] for member in members if member in given]
+        blank = listing(member[-1] for member in members if member not in given)
+        if blank and any(weight % 1 or weight > _HIGHEST_RELATIVE for weight in stated):
+            raise InputError(
+                f"{source} gives no weight for {blank}, beside weights such as {max(stated):g}. Fill it in."
+            )
+        if blank and set(stated) - {1}:
+            notify("index", "{source} gives no weight for {names}, so that is 1.", source=source, names=blank)
+    return system
 
 
 def _groups(records: list[dict[str, Any]]) -> list[GroupPath]:
@@ -145,13 +186,8 @@ def _groups(records: list[dict[str, Any]]) -> list[GroupPath]:
     for record in records:
         levels = (name_of(record[level]) for level in ("group", "subgroup", "subsubgroup") if level in record)
         parts = (part.strip() for level in levels for part in level.split(">"))
-        paths.append(tuple(spelling.setdefault(_loosely(part), part) for part in parts))
+        paths.append(tuple(spelling.setdefault(key_of(part), part) for part in parts))
     return paths
-
-
-def _loosely(name: str) -> str:
-    """Numbered groups such as 1.11 and 11.1 are not the same."""
-    return name if any(map(str.isdigit, name)) else key_of(name)
 
 
 def _indicator(record: dict[str, Any], group: GroupPath, place: str) -> Indicator:
@@ -173,6 +209,8 @@ def _indicator(record: dict[str, Any], group: GroupPath, place: str) -> Indicato
         "needs both goalposts, low and high, or neither": (indicator.low is None) != (indicator.high is None),
         "needs best_from and best_to": indicator.direction == "range"
         and None in (indicator.best_from, indicator.best_to),
+        "has a best range, so it needs the direction range": indicator.direction != "range"
+        and (indicator.best_from, indicator.best_to) != (None, None),
         "needs low below high, with any best range between": stops != sorted(stops)
         or (indicator.low is not None and indicator.low == indicator.high),
         "needs goalposts above 0 for a log scale": indicator.log and min(stops, default=1) <= 0,

@@ -13,9 +13,12 @@ import pandas as pd
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from bluegreen.errors import InputError, listing
+from bluegreen.names.text import key_of, text_of
+from bluegreen.notes import notify
+from bluegreen.quality.matrix_blocks import find_blocks
 from bluegreen.tables.cells import Sheet, read_sheets
 from bluegreen.tables.reading import TableLike, describe
-from bluegreen.tables.values import is_missing, key_of, name_of, readings, text_of
+from bluegreen.tables.values import is_missing, readings
 
 MAX_ITEMS = 300
 _ROUNDING = 0.12  # people write 1/7 as 0.14 and 1/9 as 0.1
@@ -52,62 +55,39 @@ def read_judgements(source: TableLike, sheet: str | None = None) -> list[Judgeme
 
 
 def _matrices(cells: np.ndarray, source: str, titles: tuple[str, ...]) -> list[Judgements]:
-    found, row = [], 0
-    keys = [[key_of(cell) for cell in line] for line in cells]
-    while row < len(cells):
-        if (block := _block_at(keys, row)) is not None:
-            side, lines, columns = block
-            names = tuple(name_of(cells[line, side]) for line in lines)
-            beside = [
-                name_of(cell) for column, cell in enumerate(cells[row]) if column not in columns and text_of(cell)
-            ]
-            _require_complete(cells, row, block, source)
-            above = [name_of(cell) for cell in cells[row - 1] if text_of(cell)] if row else []
-            found.append(
-                Judgements(source, (*beside[:1], *above[:1], *titles), names, _ratios(cells, lines, columns, source))
+    """A sheet's workings, such as the normalised matrix, have the same names but are no judgements."""
+    blocks = find_blocks(cells)
+    found: list[Judgements] = []
+    for block in [block for block in blocks if block.is_judged] or blocks:
+        if len(block.rows) > MAX_ITEMS:
+            raise InputError(
+                f"{source} compares {len(block.rows)} items, and the limit is {MAX_ITEMS}. Group them in a hierarchy."
             )
-            row = lines[-1]
-        row += 1
+        if block.unmatched:
+            raise InputError(
+                f"{source}: {listing(block.unmatched)} must be named both across and down, with one spelling."
+            )
+        if block.renamed:
+            notify(
+                "inputs",
+                "{source}: the columns {names} are matched to their rows by position.",
+                source=source,
+                names=listing(block.renamed),
+            )
+        ratios = _ratios(cells, block.rows, block.columns, source)
+        matrix = Judgements(source, (*block.titles, *titles), block.names, ratios)
+        if not any(_restates_weights(matrix, earlier) for earlier in found):
+            found.append(matrix)
     return found
 
 
-def _block_at(keys: list[list[str]], row: int) -> tuple[int, list[int], list[int]] | None:
-    """If this row heads a matrix: the column of names down its side, and each item's row and column."""
-    heads = {key: column for column, key in enumerate(keys[row]) if key}
-    last = len(keys[row]) - 1
-    for side in [*range(min(last, 4)), last] if len(heads) > 1 else []:
-        wanted = {key: column for key, column in heads.items() if column > side or column < side == last}
-        lines: dict[str, int] = {}
-        for line in range(row + 1, len(keys)):
-            if keys[line][side] in wanted and keys[line][side] not in lines:
-                lines[keys[line][side]] = line
-            elif (
-                any(keys[line])
-                and keys[line] != keys[row]
-                and (len(lines) >= len(wanted) - 1 or line > row + len(wanted))
-            ):
-                break
-        is_named = not all(key.isdecimal() for key in lines) or list(lines) == [str(n + 1) for n in range(len(wanted))]
-        if len(lines) >= max(2, len(wanted) / 2) and is_named:
-            return side, list(lines.values()), [wanted[key] for key in lines]
-    return None
-
-
-def _require_complete(cells: np.ndarray, row: int, block: tuple[int, list[int], list[int]], source: str) -> None:
-    """A misspelt name must not quietly shrink the matrix. Columns of results after the last item are fine."""
-    side, lines, columns = block
-    if len(lines) > MAX_ITEMS:
-        raise InputError(
-            f"{source} compares {len(lines)} items, and the limit is {MAX_ITEMS}. Group them in a hierarchy."
-        )
-    results = re.compile(
-        r"weights?|priorit.*|w|wi|sum|total|cr|ci|notes?|comments?|remarks?|权重.*|合计|备注", re.IGNORECASE
-    )
-    across = [cells[row, column] for column in range(side + 1, cells.shape[1]) if column not in columns]
-    others = (line for line in range(row + 1, min(lines[-1] + 2, len(cells))) if line not in lines)
-    down = [cells[line, side] for line in others if any(readings(cells[line, column]) for column in columns[1:])]
-    if odd := [name_of(cell) for cell in (*across, *down) if text_of(cell) and not results.fullmatch(key_of(cell))]:
-        raise InputError(f"{source}: {listing(odd)} must be named both across and down, with one spelling. Correct it.")
+def _restates_weights(matrix: Judgements, earlier: Judgements) -> bool:
+    """Whether it only holds the ratios of the earlier matrix's weights, as a check of consistency does."""
+    if matrix.items != earlier.items or not np.isfinite([matrix.ratios, earlier.ratios]).all():
+        return False
+    weights = np.exp(np.log(earlier.ratios).mean(axis=1))
+    is_judged = np.allclose(np.maximum(matrix.ratios, matrix.ratios.T) % 1, 0, atol=1e-6)
+    return not is_judged and np.allclose(matrix.ratios, weights[:, None] / weights, rtol=0.05)
 
 
 def _ratios(cells: np.ndarray, lines: list[int], columns: list[int], source: str) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import geopandas as gpd
 import numpy as np
@@ -16,14 +17,15 @@ from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import cell_sizes
 from bluegreen.geo.reading import RasterLike, open_raster
 from bluegreen.geo.tiles import strips
-from bluegreen.geo.vector import VectorLike, describe, find_field, is_vector, require_field
+from bluegreen.geo.vector import VectorLike, describe, find_field, is_vector, read_shapes, require_field, simple_parts
 from bluegreen.notes import notify
+from bluegreen.tables.stand_ins import is_stand_in
 from bluegreen.tables.values import is_missing, readings
 
 MAX_POINTS = 5_000_000
 _SPREAD_POINTS = 400_000
+_IMPOSSIBLE_COUNT = 999_999_999  # of one cell or shape, so it stands for no data
 _FIELDS = ("population", "inhabitants", "residents", "people", "pop", "人口", "常住人口")
-Suitability = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -39,62 +41,127 @@ class Residents:
     def tree(self) -> shapely.STRtree:
         return shapely.STRtree(self.points)
 
-    def only(self, kept: np.ndarray) -> "Residents":
-        return Residents(self.xy[kept], self.people[kept])
+
+@dataclass(frozen=True)
+class StudyArea:
+    """The ground on which people count, in the frame's metres."""
+
+    name: str
+    extent: shapely.Geometry | None
+    suitability: Callable[[np.ndarray], np.ndarray]  # of points for living: higher is better, and NaN is outside
+
+
+class _Spread(NamedTuple):
+    """People spread evenly over their shapes or cells."""
+
+    xy: np.ndarray
+    people: np.ndarray
+    owners: np.ndarray  # each point's shape or cell
+    total: float  # also of those that lie outside, and got no point
 
 
 def read_residents(
-    source: VectorLike | RasterLike, frame: Frame, field: str | None, spacing_m: float, suitability: Suitability
+    source: VectorLike | RasterLike, frame: Frame, field: str | None, spacing_m: float, area: StudyArea
 ) -> Residents:
-    """A polygon's or a wide cell's people are spread over the most suitable of its points, `spacing_m` or so apart."""
-    xy, owners, counts = (
-        _of_shapes(source, frame, field, spacing_m) if is_vector(source) else _of_raster(source, frame, spacing_m)
-    )
-    if not len(xy):
+    """A polygon's or a cell's people are shared by area between the study area and the rest.
+
+    Those inside are then placed on its most suitable points, which are `spacing_m` or so apart.
+    """
+    if is_vector(source):
+        spread = _of_shapes(source, frame, field, spacing_m, area.extent)
+    elif field is not None:
+        raise InputError(f"The population is a raster, which has no field '{field}'. Leave the field out.")
+    else:
+        spread = _of_raster(source, frame, spacing_m)
+    ranks = area.suitability(spread.xy)
+    inside = ~np.isnan(ranks)
+    if area.extent is not None:
+        inside &= shapely.intersects_xy(area.extent, *spread.xy.T)
+    if not inside.any():
         raise InputError(
-            f"{describe(source)} has no residents in the area. Check its place, its field and its coordinate system."
+            f"No resident lives in {area.name}. Check the population's place, field and coordinate system."
         )
-    ranks = pd.Series(suitability(xy))
-    kept = (ranks == ranks.groupby(owners).transform("max")).to_numpy()
-    return Residents(xy[kept], counts[owners[kept]] / np.bincount(owners[kept])[owners[kept]])
+    xy, people, owners, ranks = (part[inside] for part in (spread.xy, spread.people, spread.owners, ranks))
+    if (outside := float(spread.total - people.sum())) >= 0.5:
+        notify(
+            "access",
+            "{people:,.0f} residents live outside {place}, and are not counted.",
+            people=outside,
+            place=area.name,
+        )
+    is_home = ranks == pd.Series(ranks).groupby(owners).transform("max").to_numpy()
+    homes = owners[is_home]
+    crowding = np.bincount(owners, people)[homes] / np.bincount(homes, people[is_home])[homes]
+    return Residents(xy[is_home], people[is_home] * crowding)
 
 
 def amounts(features: gpd.GeoDataFrame, field: str, source: VectorLike) -> np.ndarray:
     """A field's numbers, which may have been stored as text. A gap is NaN."""
     column = features[require_field(features, field, source)]
     if pd.api.types.is_numeric_dtype(column):
-        return column.to_numpy(float, na_value=np.nan)
+        numbers = column.to_numpy(float, na_value=np.nan)
+        return np.where(is_stand_in(numbers), np.nan, numbers)
     for cell in (cell for cell in column.unique() if not is_missing(cell) and "." not in readings(cell)):
         raise InputError(
             f"{describe(source)} has '{cell}' in its field '{field}'. Give numbers, with points as decimal marks."
         )
-    return np.array([readings(cell).get(".", np.nan) for cell in column])
+    numbers = np.array([readings(cell).get(".", np.nan) for cell in column])
+    return np.where(is_stand_in(numbers), np.nan, numbers)
 
 
 def _of_shapes(
-    source: VectorLike, frame: Frame, field: str | None, spacing_m: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    features = frame.read(source)
-    counts = amounts(
-        features, field or next((name for name in _FIELDS if find_field(features, name)), _FIELDS[0]), source
-    )
-    if unknown := int((~(counts >= 0)).sum()):
+    source: VectorLike, frame: Frame, field: str | None, spacing_m: float, extent: shapely.Geometry | None
+) -> _Spread:
+    features = read_shapes(source, frame.grid)
+    field = field or next((name for name in _FIELDS if find_field(features, name)), _FIELDS[0])
+    counts = amounts(features, field, source)
+    is_known = (counts >= 0) & (counts < _IMPOSSIBLE_COUNT)
+    if not is_known.all():
         notify(
             "access",
-            "{count} shapes of {source} have no population, or a negative one, and count as empty.",
-            count=unknown,
+            "{count} shapes of {source} have no population, or an impossible one, and count as empty.",
+            count=int((~is_known).sum()),
             source=describe(source),
         )
-    kept = (counts > 0) & np.isfinite(features.bounds).all(axis=1).to_numpy()
-    shapes, counts = features.geometry.to_numpy()[kept], counts[kept]
-    step = max(spacing_m, np.sqrt(shapely.area(shapes).sum() / _SPREAD_POINTS))
-    is_wide = shapely.area(shapes) > 1.5 * step**2
-    parts, owners = [shapely.get_coordinates(shapely.point_on_surface(shapes[~is_wide]))], [np.flatnonzero(~is_wide)]
+    is_peopled = is_known & (counts > 0)
+    parts, owners = simple_parts(frame.in_metres(features.geometry.to_numpy()[is_peopled]))
+    areas = shapely.area(parts)
+    weights = np.where(np.bincount(owners, areas)[owners] > 0, areas, 1)  # several points share alike
+    people = counts[is_peopled][owners] * weights / np.bincount(owners, weights)[owners]
+    total = people.sum()
+    if extent is not None:
+        parts, sources = _clipped(parts, extent)
+        shares = np.divide(shapely.area(parts), areas[sources], out=np.ones(len(parts)), where=areas[sources] > 0)
+        people, owners = people[sources] * shares, owners[sources]
+    parts, people, owners = parts[people > 0], people[people > 0], owners[people > 0]
+    xy, parts_of = _points_on(parts, spacing_m)
+    return _Spread(xy, people[parts_of] / np.bincount(parts_of)[parts_of], owners[parts_of], total)
+
+
+def _clipped(parts: np.ndarray, extent: shapely.Geometry) -> tuple[np.ndarray, np.ndarray]:
+    """What lies within the extent, and the position of the part that each piece came from."""
+    shapely.prepare(extent)
+    rows = np.flatnonzero(shapely.intersects(extent, parts))
+    touching = parts[rows]
+    crosses = ~shapely.covers(extent, touching)
+    touching[crosses] = shapely.intersection(touching[crosses], extent)
+    pieces, sources = simple_parts(touching)
+    is_line = (shapely.area(touching) == 0)[sources]
+    kept = ~is_line | (np.diff(sources, prepend=-1) > 0)  # a line that is cut in two keeps its people once
+    return pieces[kept], rows[sources[kept]]
+
+
+def _points_on(parts: np.ndarray, spacing_m: float) -> tuple[np.ndarray, np.ndarray]:
+    areas = shapely.area(parts)
+    step = max(spacing_m, np.sqrt(areas.sum() / _SPREAD_POINTS))
+    is_wide = areas > 1.5 * step**2
+    points = [shapely.get_coordinates(shapely.point_on_surface(parts[~is_wide]))]
+    owners = [np.flatnonzero(~is_wide)]
     for index in np.flatnonzero(is_wide):
-        lattice = np.concatenate([_lattice(part, step) for part in shapely.get_parts(shapes[index])])
-        parts.append(lattice if len(lattice) else shapely.get_coordinates(shapes[index].point_on_surface()))
-        owners.append(np.full(len(parts[-1]), index))
-    return np.concatenate(parts), np.concatenate(owners), counts
+        lattice = _lattice(parts[index], step)
+        points.append(lattice if len(lattice) else shapely.get_coordinates(parts[index].point_on_surface()))
+        owners.append(np.full(len(points[-1]), index))
+    return np.concatenate(points), np.concatenate(owners)
 
 
 def _lattice(polygon: shapely.Geometry, step: float) -> np.ndarray:
@@ -107,7 +174,7 @@ def _lattice(polygon: shapely.Geometry, step: float) -> np.ndarray:
     return xy[shapely.intersects_xy(polygon, *xy.T)]
 
 
-def _of_raster(source: RasterLike, frame: Frame, spacing_m: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _of_raster(source: RasterLike, frame: Frame, spacing_m: float) -> _Spread:
     raster = open_raster(source)
     if len(raster.bands) != 1:
         raise InputError(
@@ -117,7 +184,7 @@ def _of_raster(source: RasterLike, frame: Frame, spacing_m: float) -> tuple[np.n
     cells = np.empty((0, 3))
     for tile in strips(grid) if grid.width else ():
         (values,), valid = raster.on(grid).read(tile.window)
-        rows, columns = np.nonzero(valid & (values > 0))
+        rows, columns = np.nonzero(valid & (values > 0) & (values < np.float64(_IMPOSSIBLE_COUNT)))
         cells = np.vstack([cells, np.column_stack([columns, rows + tile.window.row_off, values[rows, columns]])])
         if len(cells) > MAX_POINTS:
             raise InputError(
@@ -129,4 +196,5 @@ def _of_raster(source: RasterLike, frame: Frame, spacing_m: float) -> tuple[np.n
     x, y = grid.coordinates(*(cells[:, None, :2] + offsets).reshape(-1, 2).T)
     if grid.crs and frame.grid.crs and grid.crs != frame.grid.crs:
         x, y = transform(grid.crs, frame.grid.crs, x, y)
-    return frame.xy_in_metres(np.column_stack([x, y])), np.repeat(np.arange(len(cells)), split**2), cells[:, 2]
+    owners = np.repeat(np.arange(len(cells)), split**2)
+    return _Spread(frame.xy_in_metres(np.column_stack([x, y])), cells[owners, 2] / split**2, owners, cells[:, 2].sum())

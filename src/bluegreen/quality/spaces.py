@@ -6,17 +6,14 @@ from typing import Any
 
 import cv2
 import numpy as np
-import shapely
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from bluegreen.errors import InputError
-from bluegreen.geo.classmap import as_class_map, inside
+from bluegreen.geo.classmap import inside
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import M2_PER_HA, CellSizes
 from bluegreen.geo.raster import ArrayRaster, Raster
-from bluegreen.geo.vector import trace_regions
+from bluegreen.geo.tracing import trace_regions
 
 MAX_CELLS = 300_000_000
 
@@ -55,7 +52,7 @@ class Cover:
             raise InputError(
                 f"{raster.name} has over {MAX_CELLS:,} cells, too many for access or design. Crop it to one city."
             )
-        (values,), valid = as_class_map(raster).raster.read()
+        (values,), valid = raster.read()
         return cls(values, valid, raster, sizes, Frame(raster.grid), groups)
 
     @property
@@ -103,11 +100,3 @@ class Cover:
 
 def is_large(area_m2: np.ndarray, min_area_ha: float) -> np.ndarray:
     return (area_m2 >= min_area_ha * M2_PER_HA * (1 - 1e-9)) & (area_m2 > 0)
-
-
-def merged(polygons: np.ndarray) -> np.ndarray:
-    """Polygons that touch are one space, and where they overlap the ground counts once."""
-    one, other = shapely.STRtree(polygons).query(polygons, "dwithin", 0.01)
-    count, labels = connected_components(sparse.coo_array((np.ones(len(one)), (one, other)), (len(polygons),) * 2))
-    parts = np.split(polygons[np.argsort(labels, kind="stable")], np.bincount(labels).cumsum()[:-1])
-    return np.array([part[0] if len(part) == 1 else shapely.union_all(part) for part in parts[:count]], object)

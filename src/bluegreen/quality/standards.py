@@ -124,7 +124,7 @@ def _service_radius(catchment: Catchment, limits: dict[str, float]) -> Row:
         cover.sizes.area_m2[rows],
     )
     served = (
-        Straight(land)
+        Straight(land, cover.frame)
         .within(catchment.spaces("green", limits["china_area_ha"]), limits["china_distance_m"])
         .sum(axis=1)
         > 0

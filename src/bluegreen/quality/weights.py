@@ -6,11 +6,11 @@ import numpy as np
 import numpy.typing as npt
 
 from bluegreen.errors import InputError, listing
+from bluegreen.names.text import key_of
 from bluegreen.notes import notify
 from bluegreen.quality.ahp import ACCEPTABLE, Priorities, prioritise
 from bluegreen.quality.indicators import GroupPath, System
 from bluegreen.quality.judgements import Judgements
-from bluegreen.tables.values import key_of
 
 FROM_DATA = ("entropy", "entropy-minmax", "critic")
 METHODS = ("given", "equal", "ahp", *FROM_DATA)
@@ -53,11 +53,11 @@ def from_hierarchy(system: System, local: dict[GroupPath, float]) -> np.ndarray:
     overall: dict[GroupPath, float] = {(): 1.0}
     for group, members in system.children().items():
         own = np.array([local.get(member, 1.0) for member in members])
-        if own.sum() == 0:
+        if own.sum() == 0 and overall[group] > 0:
             raise InputError(
                 f"Every weight under '{group[-1] if group else 'the index'}' is 0. Give one of them a weight."
             )
-        overall |= zip(members, overall[group] * own / own.sum(), strict=True)
+        overall |= zip(members, overall[group] * own / (own.sum() or 1), strict=True)
     return np.array([overall[indicator.path] for indicator in system.indicators])
 
 

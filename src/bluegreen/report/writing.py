@@ -15,8 +15,8 @@ from matplotlib.text import Text
 from PIL import Image
 
 from bluegreen import progress
-from bluegreen.files import staged, write_text
 from bluegreen.notes import notify
+from bluegreen.outputs.writer import staged, write_text
 from bluegreen.pattern.catalogue import METRICS
 from bluegreen.report import style
 from bluegreen.report.figures import available_figures, draw

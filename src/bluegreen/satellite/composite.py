@@ -16,10 +16,11 @@ from bluegreen.files import PathLike
 from bluegreen.geo.classmap import inside
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.raster import BandChoice, Raster
-from bluegreen.geo.reading import MAX_CELLS, MAX_SIDE
+from bluegreen.geo.raster_file import MAX_CELLS, MAX_SIDE
 from bluegreen.geo.tiles import BLOCK, Tile, tiles
 from bluegreen.geo.writing import RasterOutput
 from bluegreen.notes import notify
+from bluegreen.outputs.writer import discard
 from bluegreen.workers import Workers
 
 MAX_SCENES = 250
@@ -84,6 +85,8 @@ def write_composite(
             clear, wanted = clear + tally[0], wanted + tally[1]
         if clear == 0:
             raise InputError(f"{listing(names, 3)}: no cell of the area is clear. Add scenes of other dates.")
+    if out is not None and counts is None:
+        discard(views_path(out))
     if boundary is not None and clear < 0.99 * wanted:
         notify(
             "inputs",

@@ -9,12 +9,13 @@ import numpy as np
 from rasterio.crs import CRS
 
 from bluegreen.errors import InputError
-from bluegreen.files import PathLike, check_output
+from bluegreen.files import PathLike
 from bluegreen.geo.grid import Grid, north_up
 from bluegreen.geo.raster import Raster
-from bluegreen.geo.reading import FileRaster
+from bluegreen.geo.raster_file import FileRaster
 from bluegreen.geo.vector import VectorLike, describe, read_vector
 from bluegreen.geo.zones import read_boundary
+from bluegreen.outputs.checks import check_folder
 from bluegreen.satellite.catalogue import Source, download, search
 from bluegreen.satellite.composite import Prepared, write_composite
 from bluegreen.satellite.items import Item, asset_keys, read_item
@@ -34,11 +35,10 @@ def fetch(
     jobs: Jobs = None,
 ) -> dict[int, Prepared]:
     """Write YEAR.tif into the folder `out`. Downloads are kept in `out`/downloads, so a second run resumes."""
-    source, out = source or Source(), Path(out)
+    source = source or Source()
     if not years or min(years) < 1972 or max(years) > 2200:
         raise InputError("Give the years to fetch, as in 2018-2024.")
-    for year in years:
-        check_output(out / f"{year}.tif", [boundary])
+    out = check_folder(out, [f"{year}{ending}.tif" for year in years for ending in ("", "_views")], boundary)
     grid = grid_over([boundary], source.cell_m)
     shape, found = read_boundary(boundary, grid), {year: search(source, grid, year) for year in years}
     with start_workers(jobs) as workers:

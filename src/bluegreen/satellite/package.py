@@ -13,7 +13,7 @@ from typing import Any
 
 from bluegreen.errors import InputError
 from bluegreen.files import existing_file
-from bluegreen.geo.reading import FileRaster
+from bluegreen.geo.raster_file import FileRaster
 
 ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz")
 MAX_MEMBERS = 20_000

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bluegreen.errors import InputError, listing
-from bluegreen.files import PathLike, as_paths, check_output
+from bluegreen.files import PathLike, as_paths
 from bluegreen.geo.grid import Grid
-from bluegreen.geo.reading import RasterLike, open_raster
+from bluegreen.geo.reading import RasterLike, open_image
 from bluegreen.geo.writing import GEOTIFF, write_raster
 from bluegreen.notes import notify
+from bluegreen.outputs.checks import check_output
 from bluegreen.satellite.composite import Prepared, common_grid, views_path, write_composite
 from bluegreen.satellite.finding import find_products
 from bluegreen.satellite.matching import Match, match
-from bluegreen.satellite.package import Member, matching
 from bluegreen.satellite.product import Product
 from bluegreen.satellite.scene import Scene
 from bluegreen.satellite.stated import Calibration
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
     from bluegreen.geo.vector import VectorLike
 
 _MARGIN_CELLS = 32
-_PRODUCT_FILE = r"(|.*_)(B\d\d?|B8A|SCL|BQA|QA_PIXEL)(_\d0m)?\.tiff?"
 
 
 def prepare(
@@ -45,10 +43,9 @@ def prepare(
     """
     paths = as_paths(products)
     if out is not None:
-        check_output(out, paths, GEOTIFF)
-        check_output(views_path(out), paths)
-        if Path(out).exists() and matching(_PRODUCT_FILE, [Member(Path(out))]):
-            raise InputError(f"{out} looks like a product's own file. Choose another name for the output.")
+        inputs = [paths, boundary, calibration and calibration.terrain]
+        check_output(out, inputs, GEOTIFF)
+        check_output(views_path(out), inputs)
     found = in_season(find_products(paths, calibration or Calibration()), months)
     grid, shape = common_grid([product.stored for product in found]), None
     if boundary is not None:
@@ -95,5 +92,5 @@ def align(
     if out is not None:
         check_output(out, [image, reference], GEOTIFF)
     with start_workers(jobs) as workers:
-        found = match(open_raster(image), open_raster(reference), align=shift, normalise=normalise)
+        found = match(open_image(image), open_image(reference), align=shift, normalise=normalise)
         return replace(found, image=write_raster(found.image, out, workers, "Aligning"))

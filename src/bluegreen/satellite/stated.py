@@ -14,7 +14,8 @@ from rasterio.windows import Window
 from bluegreen.errors import InputError
 from bluegreen.geo.grid import Grid, utm_zone
 from bluegreen.geo.raster import Pixels, Raster
-from bluegreen.geo.reading import FileRaster, open_raster
+from bluegreen.geo.raster_file import FileRaster
+from bluegreen.geo.reading import open_image
 from bluegreen.notes import notify
 from bluegreen.satellite.product import Product, per_radiance, sunlight
 
@@ -36,7 +37,7 @@ class Calibration:
 
 
 def read_stated(paths: Sequence[Path], stated: Calibration) -> Product:
-    stored = open_raster([_placed(path, stated.terrain) for path in paths], bands=stated.bands)
+    stored = open_image([_placed(path, stated.terrain) for path in paths], bands=stated.bands)
     if not all(stored.bands) or not (stated.gains or stored.dtype.kind == "f"):
         raise InputError(
             f"{stored.name} comes with no product metadata. Name its product's folder or archive instead, or state its "

@@ -6,32 +6,31 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bluegreen.geo.vector import split_layer
+from bluegreen.addresses import Address
+from bluegreen.files import sha256_of
 from bluegreen.notes import Note, collect_notes, repeat
+from bluegreen.outputs.writer import DRAFT_PREFIX
 
 _SIDECARS = (".dbf", ".shx", ".prj", ".cpg", ".tfw", ".jgw", ".pgw", ".wld", ".rpb")
 
 
 def file_hash(path: Path) -> str:
     """SHA-256 of a file. That of a file with sidecars, or of a folder, is made from those of its parts."""
-    path = split_layer(path)[0]
+    path = Address.of(path).file
     if path.is_dir():
         parts = sorted(part for part in path.rglob("*") if part.is_file())
     else:
-        beside = [*map(path.with_suffix, _SIDECARS), *(Path(f"{path}{end}") for end in (".aux.xml", ".msk", "-wal"))]
+        beside = [
+            *map(path.with_suffix, _SIDECARS),
+            *(Path(f"{path}{end}") for end in (".aux.xml", ".vat.dbf", ".msk", "-wal")),
+        ]
         parts = [path, *(part for part in beside if part.is_file())]
-    hashes = [_hash_of(part, part.stat().st_size, part.stat().st_mtime_ns, part.stat().st_ctime_ns) for part in parts]
+    hashes = list(map(sha256_of, parts))
     return hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
-
-
-@lru_cache(maxsize=10_000)
-def _hash_of(path: Path, *_: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache
@@ -65,7 +64,7 @@ class Cache:
         if not done.exists():
             self.folder.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(
-                prefix=".partial-", dir=self.folder, ignore_cleanup_errors=True
+                prefix=DRAFT_PREFIX, dir=self.folder, ignore_cleanup_errors=True
             ) as scratch:
                 (draft := Path(scratch) / key).mkdir()
                 with collect_notes() as notes:

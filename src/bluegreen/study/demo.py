@@ -13,11 +13,14 @@ from rasterio.windows import Window
 
 from bluegreen import progress
 from bluegreen.errors import InputError, require_choice
-from bluegreen.files import PathLike, write_text
+from bluegreen.files import PathLike
 from bluegreen.geo.classmap import inside
-from bluegreen.geo.vector import trace_regions, write_vector
+from bluegreen.geo.layer_file import write_vector
+from bluegreen.geo.tracing import trace_regions
 from bluegreen.geo.writing import RasterOutput
 from bluegreen.geo.zones import outline_of
+from bluegreen.outputs.ledger import written_by
+from bluegreen.outputs.writer import publishing, write_text
 from bluegreen.quality.indicators import default_indicators
 from bluegreen.report.language import LANGUAGES
 from bluegreen.study.result import StudyResult
@@ -53,7 +56,7 @@ def run_demo(out: PathLike, *, language: str = "en", seed: int = 0, jobs: Jobs =
 
 def write_demo(folder: Path, language: str = "en", seed: int = 0) -> Path:
     require_choice("language", language, LANGUAGES)
-    words, study, inputs = _WORDS[language], folder / "study.toml", folder / "inputs"
+    words, study = _WORDS[language], folder / "study.toml"
     names = dict(
         zip(("water", "trees", "grass", "roofs", "paving", "farmland", "vacant"), words["classes"], strict=True)
     )
@@ -65,11 +68,11 @@ def write_demo(folder: Path, language: str = "en", seed: int = 0) -> Path:
         years=years,
         target=words["columns"][3],
     )
-    is_ours = study.is_file() and study.read_bytes() == text.encode()
-    if not is_ours and any(path.exists() for path in (study, inputs, folder / "report.html")):
+    if study not in written_by(folder, "demo") and any(path.exists() for path in (study, folder / "report.html")):
         raise InputError(f"{folder} already holds a study, which the demo would overwrite. Choose a new folder.")
-    write_text(study, text)
-    with progress.step("Making the synthetic town"):
+    with progress.step("Making the synthetic town"), publishing(folder, "demo") as drafts:
+        write_text(drafts / study.name, text)
+        inputs = drafts / "inputs"
         rng = np.random.default_rng(seed)
         town = grow_town(rng)
         for year in YEARS:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bluegreen.addresses import Address
 from bluegreen.design.city import City
 from bluegreen.design.planning import TODAY, Comparison, compare, propose
 from bluegreen.errors import InputError
@@ -21,7 +22,7 @@ from bluegreen.quality.standards import scorecard
 from bluegreen.report.results import Drawings
 from bluegreen.study.examining import examiner_of
 from bluegreen.study.layers import candidate_sites, catchment_of, drawn_sites, site_classes
-from bluegreen.study.reach import frame_and_zones
+from bluegreen.study.reach import frame_of, zones_in
 from bluegreen.study.settings import Access, Design, Study
 from bluegreen.study.stages import Graded
 from bluegreen.workers import Workers
@@ -60,7 +61,8 @@ def city_of(study: Study, graded: Graded | None, workers: Workers) -> City:
         )
     elif access is not None:
         districts = (study.districts.file, study.districts.field) if study.districts else (None, None)
-        frame, zones = frame_and_zones(access.population, study.main_place, study.boundary, *districts)
+        frame = frame_of(access.population, [study.boundary, access.parks, access.water, access.streets])
+        zones = zones_in(frame, study.main_place, study.boundary, *districts)
     else:
         raise InputError("A design needs maps, or residents and parks under [access]. Add either.")
     least_ha = access.min_area_ha if access else Access.model_fields["min_area_ha"].default
@@ -91,7 +93,7 @@ def design_city(study: Study, city: City, budget: float | None, drawn: Mapping[s
 
 def named(paths: Any) -> dict[str, VectorLike]:
     """Plans by their layer's or file's name, or by their whole path where those repeat."""
-    names = [str(path).rpartition("#")[2] if "#" in path.name else path.stem for path in paths]
+    names = [Address.of(path).name for path in paths]
     return {name if names.count(name) == 1 else str(path): path for name, path in zip(names, paths, strict=True)}
 
 

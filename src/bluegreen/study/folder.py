@@ -1,4 +1,4 @@
-"""The output folder. Results are written aside and then moved in, so a failed run leaves the earlier ones whole."""
+"""A study's output folder, which one run uses at a time."""
 
 import json
 import shutil
@@ -9,20 +9,20 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from bluegreen.errors import InputError
-from bluegreen.files import write_text
+from bluegreen.outputs.checks import check_folder
+from bluegreen.outputs.ledger import claim
+from bluegreen.outputs.writer import DRAFT_PREFIX
 
 WORK = ".bluegreen"
-_FOLDERS = ("maps", "tables", "figures", "design")
-_FILES = ("report.html", "results.xlsx", "provenance.json")
 
 
-def check_folder(out: Path, inputs: Iterable[Path]) -> None:
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Name a folder for the results.")
-    taken = {(out / name).resolve() for name in (*_FOLDERS, *_FILES, WORK)}
+def check_results_folder(out: Path, names: Iterable[str], inputs: list[Path]) -> None:
+    """`names` are the files that are sure to be written. The rest are checked when they are."""
     for path in inputs:
-        if taken & {path.resolve(), *path.resolve().parents}:
-            raise InputError(f"The input {path} lies where results would be written. Choose another folder than {out}.")
+        if path.resolve().is_relative_to((out / WORK).resolve()):
+            raise InputError(f"The input {path} lies among work in progress, which is cleared. Move it out of {WORK}.")
+    _claim_unhashed(out)
+    check_folder(out, names, inputs)
 
 
 @contextmanager
@@ -34,35 +34,16 @@ def locked(out: Path) -> Iterator[Path]:
     except Timeout:
         raise InputError(f"Another run is writing to {out}. Wait for it, or choose another folder.") from None
     with lock:
+        for left_by_a_kill in (out / WORK).glob(f"{DRAFT_PREFIX}*"):
+            shutil.rmtree(left_by_a_kill, ignore_errors=True)
         yield out.absolute() / WORK
 
 
-@contextmanager
-def publishing(out: Path) -> Iterator[Path]:
-    """Yield an empty folder. If the block succeeds, its files replace those that the last run wrote."""
-    with locked(out) as work:
-        draft = work / "draft"
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
-        try:
-            yield draft
-            _move_in(draft, out)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-
-
-def _move_in(draft: Path, out: Path) -> None:
-    written = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file())
-    manifest, earlier = out / WORK / "written.json", []
-    with suppress(OSError, ValueError):
-        earlier = json.loads(manifest.read_text())
-    write_text(manifest, json.dumps(sorted({*written, *earlier})))
-    # The provenance goes first and comes back last, so a folder that has one is complete.
-    (out / "provenance.json").unlink(missing_ok=True)
-    ours = {path.relative_to(out).as_posix(): path for name in _FOLDERS for path in (out / name).rglob("*")}
-    for name in ours.keys() & set(earlier) - set(written):
-        ours[name].unlink()
-    for name in sorted(written, key=lambda name: name == "provenance.json"):
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (draft / name).replace(out / name)
-    write_text(manifest, json.dumps(written))
+def _claim_unhashed(out: Path) -> None:
+    """Results of version 0.1 are listed without hashes. The list was written last, so an edited file is newer."""
+    listed = out / WORK / "written.json"
+    with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+        paths = [out / name for name in json.loads(listed.read_text()) if name != "baseline.json"]
+        written_ns = listed.stat().st_mtime_ns
+        claim(out, [path for path in paths if path.is_file() and path.stat().st_mtime_ns <= written_ns], "run")
+        listed.unlink()

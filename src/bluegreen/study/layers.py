@@ -13,7 +13,7 @@ from bluegreen.design.sites import KINDS, UNIT_COSTS, Sites, outside_exclusions,
 from bluegreen.errors import InputError, listing, require_choice
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.reading import open_raster
-from bluegreen.geo.vector import find_field, is_vector, read_vector
+from bluegreen.geo.vector import find_field, is_vector, read_areas, read_shapes, read_stated
 from bluegreen.landcover.palette import family_of
 from bluegreen.notes import collect_notes, notify
 from bluegreen.quality.access import Catchment, open_catchment
@@ -26,7 +26,7 @@ from bluegreen.study.sites import Site
 def check_design_inputs(study: Study, sites: Sequence[Site]) -> None:
     with collect_notes():
         for path in named_files([study.access, study.design]):
-            read_vector(path) if is_vector(path) else open_raster(path)
+            read_stated(path) if is_vector(path) else open_raster(path)
     for name in study.access.standards if study.access else ():
         require_choice("threshold", name, THRESHOLDS)
     for site in sites:
@@ -66,7 +66,7 @@ def site_classes(cover: Cover | None) -> dict[str, int]:
 
 
 def drawn_sites(source: Any, design: Design, frame: Frame, classes: dict[str, int]) -> Sites:
-    return _mappable(read_sites(source, frame, [(design.kinds or ["park"])[0]], _costs(design)), classes)
+    return _mappable(read_sites(source, frame, [(design.kinds or ["park"])[0]], _costs(design), is_plan=True), classes)
 
 
 def candidate_sites(
@@ -77,9 +77,8 @@ def candidate_sites(
     kinds: list[str] = list(
         dict.fromkeys(list(map(str, design.kinds)) or [kind for kind in suited if kind in classes] or suited)
     )
-    exclusions = np.concatenate(
-        [np.empty(0, object), *(frame.read(path).geometry.to_numpy() for path in design.exclusions)]
-    )
+    barred = (read_shapes(path, frame.grid).geometry.to_numpy() for path in design.exclusions)
+    exclusions = frame.in_metres(np.concatenate([np.empty(0, object), *barred]))
     if design.sites is not None:
         sites = read_sites(design.sites, frame, kinds, _costs(design))
         sites = sites.only(is_large(shapely.area(sites.shapes), design.min_area_ha or 0))
@@ -139,10 +138,6 @@ def _eligible(design: Design, cover: Cover) -> list[int]:
 
 
 def _reference(source: Any) -> shapely.Geometry:
-    features = read_vector(source)
-    largest = max(
-        shapely.get_parts(Frame.around(features).in_metres(features.geometry.to_numpy())), key=lambda part: part.area
-    )
-    if not largest.area:
-        raise InputError(f"{source} has no polygon to take a form from. Give one.")
-    return shapely.Polygon(largest.exterior)
+    features = read_areas(source)
+    parts = shapely.get_parts(Frame.around(features).in_metres(features.geometry.to_numpy()))
+    return shapely.Polygon(max(parts, key=lambda part: part.area).exterior)

@@ -9,8 +9,9 @@ from typing import Any
 import pandas as pd
 
 from bluegreen.errors import listing
+from bluegreen.geo.footprint import OnFootprint
 from bluegreen.geo.raster import Raster
-from bluegreen.geo.reading import FileRaster
+from bluegreen.geo.raster_file import FileRaster
 from bluegreen.geo.writing import write_class_map
 from bluegreen.landcover.classify import COARSE_M, Options, classify_raster, confidence_path
 from bluegreen.landcover.steady import Year, steady
@@ -41,7 +42,7 @@ def make_maps(site: Site, classes: Classes, seed: int, cache: Cache, workers: Wo
         key = stage_key("steady", [folder.name for folder, _ in years.values()], classes, site.settings.boundary)
         folder, rows = cache.stage(key, partial(_steady, site, years, workers))
     else:
-        key = stage_key("copy", site.settings.landcover, site.settings.cell_size_m, classes)
+        key = stage_key("copy", site.settings.landcover, site.settings.cell_size_m, site.settings.nodata, classes)
         folder, rows = cache.stage(key, partial(_copy, site))
     return Maps(key, folder, {year: FileRaster(folder / f"{year}.tif") for year in site.rasters}, pd.DataFrame(rows))
 
@@ -90,7 +91,7 @@ def _classify_year(
 
 def _steady(site: Site, years: dict[int, tuple[Path, Any]], workers: Workers, folder: Path) -> list[dict[str, Any]]:
     paths = {year: stage / "map.tif" for year, (stage, _) in years.items()}
-    classified = {year: Year(FileRaster(path), FileRaster(confidence_path(path))) for year, path in paths.items()}
+    classified = {year: Year(_shared(site, path), FileRaster(confidence_path(path))) for year, path in paths.items()}
     least_cells = max(facts["min_cells"] for _, facts in years.values())
     shares = steady(
         classified, site.legend, least_cells, site.boundary, {year: folder / f"{year}.tif" for year in years}, workers
@@ -124,6 +125,10 @@ def _steady(site: Site, years: dict[int, tuple[Path, Any]], workers: Workers, fo
         }
         for year, (_, facts) in years.items()
     ]
+
+
+def _shared(site: Site, path: Path) -> Raster:
+    return FileRaster(path) if site.footprint is None else OnFootprint(FileRaster(path), site.footprint)
 
 
 def _copy(site: Site, folder: Path) -> list[dict[str, Any]]:

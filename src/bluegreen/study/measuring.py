@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bluegreen.errors import InputError, listing
+from bluegreen.errors import InputError
 from bluegreen.geo.classmap import ClassMap, as_class_map
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.vector import find_field
@@ -101,14 +101,6 @@ def _flag_jumps(metrics: pd.DataFrame, site: Site) -> None:
             before=float(row.before),
             after=float(row.after),
             year=int(row.year),
-        )
-    area = whole[~whole["class"].isin(site.groups)].groupby("year")["CA"].sum()
-    if len(short := area.index[area < 0.99 * area.max()]):
-        notify(
-            "metrics",
-            "The maps of {years} cover less of {place} than the others, so their areas and counts are smaller.",
-            years=listing(short),
-            place=site.place,
         )
 
 

@@ -8,18 +8,21 @@ from pathlib import Path
 import geopandas as gpd
 import pandas as pd
 
+from bluegreen.addresses import Address
 from bluegreen.design.export import require_export, write_plan_dxf, write_scene
 from bluegreen.errors import InputError
-from bluegreen.files import PathLike, as_paths, check_output, file_safe
+from bluegreen.files import PathLike, as_paths, file_safe
+from bluegreen.geo.layer_file import write_vector
 from bluegreen.geo.reading import open_raster
-from bluegreen.geo.vector import VectorLike, split_layer, write_vector
+from bluegreen.geo.vector import VectorLike
 from bluegreen.geo.writing import write_class_map
+from bluegreen.outputs.writer import publishing
 from bluegreen.report.language import Voice
 from bluegreen.report.map_figures import plans_on_map
 from bluegreen.report.writing import write_figure
 from bluegreen.study.cache import Cache
 from bluegreen.study.designing import Designed, city_of, design_city, named
-from bluegreen.study.folder import locked
+from bluegreen.study.folder import check_results_folder, locked
 from bluegreen.study.settings import Design, replaced
 from bluegreen.study.stages import grade_opened, open_study
 from bluegreen.study.summary import atlas_of
@@ -95,30 +98,26 @@ def _plans(
         raise InputError("There is no plan to compare. Name its file.")
     inputs = [
         *opened.files,
-        *(split_layer(each)[0] for each in drawn.values() if not isinstance(each, gpd.GeoDataFrame)),
+        *(Address.of(each).file for each in drawn.values() if not isinstance(each, gpd.GeoDataFrame)),
     ]
-    for name in [
-        *(f"{name}.csv" for name in _TABLE_FILES.values()),
-        *(["plan.gpkg", *(f"alternative_{n}.gpkg" for n in range(1, 10))] * solving),
-    ]:
-        check_output(out / name, inputs)
-    with locked(out) as work, start_workers(jobs) as workers:
+    check_results_folder(out, ["comparison.csv", "design.xlsx", *["plan.gpkg"] * solving], inputs)
+    with (
+        locked(out) as work,
+        publishing(out, "design" if solving else "compare", inputs, scratch=work) as drafts,
+        start_workers(jobs) as workers,
+    ):
         graded = grade_opened(replace(opened, study=study), Cache(work / "cache"), workers) if opened.sites else None
         city = city_of(study, graded, workers)
         comparison = design_city(study, city, settings.budget if solving else None, drawn)
         designed, tables = Designed(city, settings, comparison=comparison), comparison.tables if comparison else {}
-        write_plans(designed, out, export)
-        for name, table in tables.items():
-            table_path = out / f"{_TABLE_FILES[name]}.csv"
-            if len(table):
-                write_table(table, table_path)
-            else:
-                table_path.unlink(missing_ok=True)
-        write_workbook({_TABLE_FILES[name]: table for name, table in tables.items() if len(table)}, out / "design.xlsx")
+        write_plans(designed, drafts, export)
+        filled = {_TABLE_FILES[name]: table for name, table in tables.items() if len(table)}
+        for name, table in filled.items():
+            write_table(table, drafts / f"{name}.csv")
+        write_workbook(filled, drafts / "design.xlsx")
         if graded:
-            write_figure(
-                lambda: plans_on_map(atlas_of(graded.cities[0], designed), Voice(study.language)), out / "plans.png"
-            )
+            atlas = atlas_of(graded.cities[0], designed)
+            write_figure(lambda: plans_on_map(atlas, Voice(study.language)), drafts / "plans.png")
     return Plans(
         tables["design"], {name: sites.layer for name, sites in comparison.plans.items()} if comparison else {}, tables
     )
@@ -130,8 +129,6 @@ def write_plans(designed: Designed, folder: Path, export: bool | None = None) ->
     if city is None or comparison is None:
         return
     solved = {name: sites for name, sites in comparison.plans.items() if name in comparison.solved}
-    for stale in folder.glob("alternative_[1-9].gpkg") if solved else ():
-        stale.unlink()
     for name, sites in solved.items():
         write_vector(sites.layer, folder / f"{name.replace(' ', '_')}.gpkg")
     name, sites = next(iter(comparison.plans.items()))

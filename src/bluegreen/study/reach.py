@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +10,25 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from bluegreen.errors import InputError, require_choice
-from bluegreen.files import PathLike, check_output
-from bluegreen.geo.classmap import as_class_map, class_values
+from bluegreen.errors import InputError, require_choice, require_used
+from bluegreen.files import PathLike
+from bluegreen.geo.classmap import class_values
+from bluegreen.geo.coordinates import by_itself, looks_like_degrees, on_grid
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import cell_sizes
+from bluegreen.geo.layer_file import write_vector
 from bluegreen.geo.legend import ClassKey
-from bluegreen.geo.reading import RasterLike, open_raster
-from bluegreen.geo.vector import VectorLike, describe, is_vector, read_vector, require_field, write_vector
+from bluegreen.geo.outside import NoData
+from bluegreen.geo.reading import RasterLike, open_map, open_raster
+from bluegreen.geo.vector import VectorLike, describe, is_vector, read_areas, read_stated, read_vector, require_field
 from bluegreen.geo.zones import read_zones
+from bluegreen.names.text import text_of
+from bluegreen.notes import collect_notes
+from bluegreen.outputs.checks import check_folder
+from bluegreen.outputs.writer import publishing
 from bluegreen.quality.access import assess_access, open_catchment
 from bluegreen.quality.spaces import Cover
 from bluegreen.quality.standards import scorecard
-from bluegreen.tables.values import text_of
 from bluegreen.tables.writing import write_table
 
 _WHOLE = "all"
@@ -50,6 +57,7 @@ def access(
     distance_m: float = 300,
     min_area_ha: float = 0.5,
     standards: Mapping[str, float] | None = None,
+    nodata: NoData = None,
     out: PathLike | None = None,
 ) -> Access:
     """Residents within reach of green and of water, from layers of them or from a map's `groups`.
@@ -57,11 +65,16 @@ def access(
     The groups are green, blue, canopy and residential. `select` keeps the parks with certain values in a field.
     The folder `out` gets the tables, the residents with their distances, and a map of who is left out.
     """
-    for name in _FILES if out is not None else ():
-        check_output(Path(out or "") / name, [population, parks, water, districts, streets])
-    cover = None if landcover is None else _cover(landcover, groups or {})
-    frame, zones = frame_and_zones(population, _WHOLE, None, districts, district_field, cover.frame if cover else None)
-    layers = {"green": _selected(parks, select) if select else parks, "blue": water}
+    inputs = [population, parks, water, landcover, districts, streets]
+    if out is not None:
+        check_folder(out, _FILES, inputs)
+    require_used("groups of classes", groups, "a map", landcover)
+    require_used("a district field", district_field, "districts", districts)
+    require_used("nodata", nodata, "a map", landcover)
+    cover = None if landcover is None else _cover(landcover, groups or {}, nodata)
+    frame = cover.frame if cover else frame_of(population, [parks, water, districts, streets])
+    zones = zones_in(frame, _WHOLE, None, districts, district_field)
+    layers = {"green": _selected(parks, select, frame) if select else parks, "blue": water}
     catchment = open_catchment(
         population,
         frame,
@@ -77,45 +90,47 @@ def access(
     residents = gpd.GeoDataFrame(points.drop(columns=["x", "y"]), geometry=catchment.residents.points, crs=frame.crs)
     result = Access(table, scorecard(catchment, None, standards or {}), residents)
     if out is not None:
-        write_table(result.table, Path(out) / _FILES[0])
-        write_table(result.standards, Path(out) / _FILES[1])
-        write_vector(residents, Path(out) / _FILES[2])
-        _draw(frame, zones, points, catchment.spaces(catchment.groups[0]), Path(out) / _FILES[3])
+        with publishing(out, "access", inputs) as drafts:
+            write_table(result.table, drafts / _FILES[0])
+            write_table(result.standards, drafts / _FILES[1])
+            write_vector(residents, drafts / _FILES[2])
+            _draw(frame, zones, points, catchment.spaces(catchment.groups[0]), drafts / _FILES[3])
     return result
 
 
-def frame_and_zones(
-    population: Any,
-    place: str,
-    boundary: VectorLike | None,
-    districts: VectorLike | None,
-    field: str | None,
-    frame: Frame | None = None,
-) -> tuple[Frame, dict[str, Any]]:
-    """Without a map, the population sets the frame."""
-    frame = frame or (
-        Frame.around(read_vector(population)) if is_vector(population) else Frame(open_raster(population).grid)
-    )
+def frame_of(population: VectorLike | RasterLike, others: Sequence[VectorLike | None]) -> Frame:
+    """Without a map, the population sets the frame. If it has no coordinate system, it must fit a layer that has."""
+    with collect_notes():
+        if not is_vector(population):
+            return Frame(open_raster(population).grid)
+        people = read_stated(population)
+        layers = [read_stated(layer) for layer in others if layer is not None] if people.crs is None else []
+    if placed := next((Frame.around(layer) for layer in layers if layer.crs), None):
+        return Frame.around(on_grid(people, placed.grid, describe(population)))
+    return Frame.around(by_itself(people, describe(population)) if all(map(looks_like_degrees, layers)) else people)
+
+
+def zones_in(
+    frame: Frame, place: str, boundary: VectorLike | None, districts: VectorLike | None, field: str | None
+) -> dict[str, Any]:
     named = {} if districts is None else read_zones(districts, frame.grid, field)
-    whole = None if boundary is None else read_vector(boundary, frame.grid).union_all()
-    return frame, {place: whole} | {
-        f"{name} (district)" if name == place else name: shape for name, shape in named.items()
-    }
+    whole = None if boundary is None else read_areas(boundary, frame.grid).union_all()
+    return {place: whole} | {f"{name} (district)" if name == place else name: shape for name, shape in named.items()}
 
 
-def _cover(source: RasterLike, groups: Mapping[str, Sequence[ClassKey]]) -> Cover:
-    raster = open_raster(source)
-    class_values(as_class_map(raster).raster)
+def _cover(source: RasterLike, groups: Mapping[str, Sequence[ClassKey]], nodata: NoData) -> Cover:
+    raster = open_map(source, classes=chain(*groups.values()), nodata=nodata)
+    class_values(raster)
     for name in groups:
         require_choice("group", name, ("green", "blue", "canopy", "residential"))
     members = {name: [raster.legend.value(key, raster.name) for key in keys] for name, keys in groups.items()}
     return Cover.of(raster, cell_sizes(raster.grid, raster.name), members)
 
 
-def _selected(source: VectorLike | None, select: Mapping[str, Sequence[str]]) -> gpd.GeoDataFrame:
+def _selected(source: VectorLike | None, select: Mapping[str, Sequence[str]], frame: Frame) -> gpd.GeoDataFrame:
     if source is None:
         raise InputError("There is nothing to select from. Give a layer of parks.")
-    features = read_vector(source)
+    features = read_vector(source, frame.grid)
     for name, wanted in select.items():
         texts = features[require_field(features, name, source)].map(text_of)
         for value in wanted:
@@ -126,14 +141,20 @@ def _selected(source: VectorLike | None, select: Mapping[str, Sequence[str]]) ->
 
 def _draw(frame: Frame, zones: dict[str, Any], points: pd.DataFrame, spaces: np.ndarray, path: Path) -> None:
     from bluegreen.geo.legend import Legend
-    from bluegreen.geo.raster import ArrayRaster
+    from bluegreen.geo.raster import blank
     from bluegreen.report.language import Voice
     from bluegreen.report.map_figures import left_out_on_map
     from bluegreen.report.results import Atlas, Drawings
     from bluegreen.report.writing import write_figure
 
-    blank = ArrayRaster(np.broadcast_to(np.uint8(0), frame.grid.shape), frame.grid)
     atlas = Atlas(
-        _WHOLE, cell_sizes(frame.grid), Legend(), zones, {0: blank}, {}, {}, Drawings.of(frame, points, spaces, {}, {})
+        _WHOLE,
+        cell_sizes(frame.grid),
+        Legend(),
+        zones,
+        {0: blank(frame.grid)},
+        {},
+        {},
+        Drawings.of(frame, points, spaces, {}, {}),
     )
     write_figure(lambda: left_out_on_map(atlas, Voice("en")), path)

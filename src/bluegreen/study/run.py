@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from bluegreen.errors import InputError
-from bluegreen.files import PathLike, file_safe, write_text
+from bluegreen.files import PathLike, file_safe
 from bluegreen.notes import collect_notes, repeat
-from bluegreen.quality.baseline import Baseline
+from bluegreen.outputs.writer import publishing, write_text
 from bluegreen.report.writing import write_report
 from bluegreen.study.cache import Cache, code_version, file_hash
 from bluegreen.study.designing import design_for_report
-from bluegreen.study.folder import publishing
+from bluegreen.study.folder import check_results_folder, locked
 from bluegreen.study.plans import write_plans
 from bluegreen.study.result import StudyResult
 from bluegreen.study.stages import Graded, Opened, grade_opened, open_study
@@ -31,29 +31,41 @@ def run_study(
     """Run a study file, and write its maps, tables, figures, workbook and report into the folder `out`.
 
     Stages whose inputs have not changed since the last run into that folder are not repeated. Its baseline is reused
-    unless `refit` is set.
+    unless `refit` is set, or the rows that it was fitted to have changed.
     """
     out = Path(out)
     with collect_notes() as notes:
         opened = open_study(study, out, refit, seed)
         if not (opened.sites or opened.study.tables):
             raise InputError(f"{study} has nothing to grade. Add [imagery.years], [landcover.years] or tables.")
-        with publishing(out) as draft, start_workers(jobs) as workers:
-            cache = Cache(draft.with_name("cache"))
+        check_results_folder(out, _sure_files(opened), opened.files)
+        with (
+            locked(out) as work,
+            publishing(out, "run", opened.files, scratch=work, seal="provenance.json") as drafts,
+            start_workers(jobs) as workers,
+        ):
+            cache = Cache(work / "cache")
             cache.begin()
             graded = grade_opened(opened, cache, workers)
             designed = design_for_report(graded, workers)
             results = summarise(graded, designed, workers, notes)
             if designed.comparison:
-                write_plans(designed, draft / "design")
-            _write_maps(graded, draft / "maps")
-            write_report(results, draft)
-            if graded.index.baseline != Baseline({}, {}, {}) and graded.study.index.baseline is None:
-                graded.index.baseline.save(draft / "baseline.json")
-            write_text(draft / "provenance.json", json.dumps(_provenance(opened), indent=2, ensure_ascii=False) + "\n")
+                write_plans(designed, drafts / "design")
+            _write_maps(graded, drafts / "maps")
+            write_report(results, drafts)
+            write_text(drafts / "provenance.json", json.dumps(_provenance(opened), indent=2, ensure_ascii=False) + "\n")
             cache.prune()
+        if not opened.baseline.is_named:
+            opened.baseline.save(graded.index.baseline)
     repeat(notes)
     return StudyResult(out, results)
+
+
+def _sure_files(opened: Opened) -> list[str]:
+    study = opened.study
+    names = ["report.html", "results.xlsx", "provenance.json", "tables/quality.csv", "tables/data.csv"]
+    names += [f"maps/{year}.tif" for year in study.years]
+    return names + ["design/plan.gpkg"] * bool(study.design and study.design.budget is not None)
 
 
 def _write_maps(graded: Graded, folder: Path) -> None:

@@ -7,21 +7,20 @@ import numpy as np
 import pandas as pd
 
 from bluegreen.errors import InputError, listing, suggestion
+from bluegreen.names.text import match_name
 from bluegreen.notes import notify
 from bluegreen.pattern.catalogue import PAPER_METRICS
 from bluegreen.pattern.evaluate import choose, names_at
 from bluegreen.pattern.survey import Rules
-from bluegreen.quality.baseline import Baseline
+from bluegreen.quality.baseline import BaselineFile
 from bluegreen.quality.grading import Index, Method, grade, indicator_values, judge
-from bluegreen.quality.index import flat_indicators
+from bluegreen.quality.index import flat_indicators, require_goalposts_unit
 from bluegreen.quality.indicators import System, default_indicators, read_system
 from bluegreen.quality.judgements import read_judgements
-from bluegreen.study.settings import Study, Table
+from bluegreen.study.settings import Study
 from bluegreen.study.sites import Site
-from bluegreen.tables.joining import join_panels
-from bluegreen.tables.reading import find_column, read_panel
-from bluegreen.tables.tidy import Hints
-from bluegreen.tables.values import key_of, match_name
+from bluegreen.study.tables import read_tables
+from bluegreen.tables.reading import find_column
 
 _SOURCE = "The study's data"
 
@@ -39,12 +38,11 @@ class Scoring:
 
 def prepare_scoring(study: Study, sites: Sequence[Site]) -> Scoring:
     settings = study.index
-    panels = {
-        f"{table.file} ({table.sheet})" if table.sheet else str(table.file): _read(table, study, sites)
-        for table in study.tables
-    }
-    panel = join_panels(panels) if panels else None
+    joined = read_tables(study, sites)
+    panel = None if joined is None else joined.table
     system = _system(study, sites, panel)
+    if joined is not None and not any(table.as_written for table in study.tables):
+        require_goalposts_unit(system, joined, _SOURCE)
     classes = {name for site in sites for name in (*site.groups, *map(site.legend.name, site.legend.colours))}
     from_maps = {}
     for name in filter(None, (name for each in system.indicators for name in (each.name, each.denominator))):
@@ -81,39 +79,6 @@ def prepare_scoring(study: Study, sites: Sequence[Site]) -> Scoring:
     judge(system, method)
     metrics = choose([*PAPER_METRICS, *(metric for _, metric in from_maps.values())], "class", Rules())
     return Scoring(system, method, panel, metrics, from_maps)
-
-
-def _read(table: Table, study: Study, sites: Sequence[Site]) -> pd.DataFrame:
-    hints = Hints(
-        table.place,
-        table.place_column,
-        table.year,
-        table.rows,
-        likely_rows=None if len(sites) != 1 or len(sites[0].zones) > 1 else "indicators",
-    )
-    panel = read_panel(table.file, hints, sheet=table.sheet, columns=table.columns, decimal=table.decimal)
-    panel = panel.rename(index=table.rename_places, level="place")
-    known = {key_of(place): place for site in sites for place in site.zones}
-    places, main = panel.index.unique("place"), sites[0].place if sites else study.main_place
-    # A table of one place is about the study area, whatever it calls it.
-    if len(places) == 1 and key_of(places[0]) not in known and len(sites) <= 1 and (sites or not places[0]):
-        return panel.rename(index={places[0]: main}, level="place")
-    if not sites:
-        return panel
-    matched = {place: known[key_of(place)] for place in places if key_of(place) in known}
-    if not matched:
-        raise InputError(
-            f"{table.file} has the places {listing(places, 5)}, but the study has "
-            f"{listing(known.values(), 5)}. Pick one with place, or use rename_places."
-        )
-    if len(matched) < len(places):
-        notify(
-            "inputs",
-            "{source}: {names} are not places of this study, and are left out.",
-            source=str(table.file),
-            names=listing((place for place in places if place not in matched), 5),
-        )
-    return panel.loc[list(matched)].rename(index=matched, level="place")
 
 
 def _system(study: Study, sites: Sequence[Site], panel: pd.DataFrame | None) -> System:
@@ -170,5 +135,6 @@ def joined_values(scoring: Scoring, metrics: pd.DataFrame | None) -> tuple[pd.Da
     return values.join(panel), absent
 
 
-def grade_study(scoring: Scoring, known: pd.DataFrame, absent: pd.DataFrame | None, baseline: Baseline | None) -> Index:
-    return grade(indicator_values(known, scoring.system, _SOURCE), scoring.system, scoring.method, baseline, absent)
+def grade_study(scoring: Scoring, known: pd.DataFrame, absent: pd.DataFrame | None, baseline: BaselineFile) -> Index:
+    values = indicator_values(known, scoring.system, _SOURCE)
+    return grade(values, scoring.system, scoring.method, baseline.stored_for(values), absent)

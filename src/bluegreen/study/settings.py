@@ -114,6 +114,8 @@ class Table(Section):
     year: Year | None = key(None, "The year of a table that states none.")
     rows: Literal["places", "indicators"] | None = key(None, "With years across, what the rows are.")
     decimal: Literal[".", ","] | None = key(None, "The decimal mark, where the file leaves it open.")
+    encoding: str | None = key(None, "The encoding of a text file, such as gbk, if its names come out garbled.")
+    as_written: bool = key(False, "Take no number for a gap, for the sum of the other places or for a slip of unit.")
 
 
 class Index(Section):
@@ -191,8 +193,13 @@ class City(Section):
     place: str | None = key(None, "The study area's name in tables. By default, the title up to its first comma.")
     boundary: File | None = key(None, "Polygons to measure inside. By default, the whole raster.")
     districts: Annotated[Districts, BeforeValidator(_as_file)] | None = key(None, "A file, or the section below.")
-    reference: File | None = key(None, "Checked points for the latest map, or for the years in their field `year`.")
+    reference: File | None = key(
+        None, "Checked points or polygons for the latest map, or for the years in their field `year`."
+    )
     cell_size_m: float | None = key(None, "Metres a cell, for rasters that are not georeferenced.", gt=0)
+    nodata: float | Literal["none"] | None = key(
+        None, 'The value outside the maps or images, or "none". By default, an undeclared margin is found.'
+    )
     imagery: Imagery = Imagery()
     landcover: Landcover = Landcover()
 

@@ -8,21 +8,22 @@ import geopandas as gpd
 import shapely
 
 from bluegreen.errors import InputError, listing
-from bluegreen.geo.classmap import as_class_map, class_values
+from bluegreen.geo.classmap import class_values, falls_between
+from bluegreen.geo.footprint import Footprint, coarsest_grid, common_ground_of_images, on_common_ground
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import CellSizes, cell_sizes
-from bluegreen.geo.legend import Legend
-from bluegreen.geo.raster import Raster
-from bluegreen.geo.reading import open_raster
+from bluegreen.geo.legend import Legend, means_no_class
+from bluegreen.geo.raster import Raster, blank
+from bluegreen.geo.reading import open_map
 from bluegreen.geo.series import on_one_legend
-from bluegreen.geo.zones import outline_of, read_boundary, read_zones
+from bluegreen.geo.zones import Places, outline_of, read_boundary, read_places
 from bluegreen.landcover.accuracy import read_reference
 from bluegreen.landcover.labels import Labels, read_labels
 from bluegreen.landcover.palette import coloured
 from bluegreen.landcover.spectral import INDEX_CLASSES, require_index_bands, standard_names
-from bluegreen.notes import collect_notes, notify
+from bluegreen.notes import notify
 from bluegreen.study.settings import City, Classes
-from bluegreen.study.sources import images_of
+from bluegreen.study.sources import images_of, is_ready
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,12 @@ class Site:
     grid: Grid
     sizes: CellSizes
     rasters: dict[int, Raster]  # images or finished maps, on the grid
+    footprint: Footprint | None  # of images that do not all cover the same ground
     labels: Labels | None
     legend: Legend  # every class, with its colour
     groups: dict[str, list[int]]
-    zones: dict[str, Any]  # the whole area first; its shape is None without a boundary
+    boundary: Any  # None for the whole raster
+    districts: Places
     reference: gpd.GeoDataFrame | None
 
     @property
@@ -43,29 +46,35 @@ class Site:
         return not self.settings.landcover.years
 
     @property
-    def boundary(self) -> Any:
-        return self.zones[self.place]
+    def zones(self) -> dict[str, Any]:
+        """The whole area first."""
+        return {self.place: self.boundary, **self.districts.zones}
 
 
 def open_site(place: str, city: City, classes: Classes, qualify_districts: bool, make: Callable[[int], Raster]) -> Site:
     """`make` gives the image of a year that the study names no finished one for."""
     imagery = city.imagery
+    footprint = None
     if city.landcover.years:
-        rasters = on_one_legend(
-            {year: open_raster(city.landcover.years[year], cell_size_m=city.cell_size_m) for year in city.years}
-        )
+        rasters = on_common_ground(on_one_legend({year: _open_map(city, year, classes) for year in city.years}))
+        grid = next(iter(rasters.values())).grid
     else:
         rasters = images_of(city, make)
-    grid, sizes = _common_grid(rasters)
+        grid = coarsest_grid(rasters)
+        # The gaps of an image that is made here are clouds, so only its extent counts.
+        extents = [raster if is_ready(city, year) else blank(raster.grid) for year, raster in rasters.items()]
+        footprint = common_ground_of_images([extent.on(grid) for extent in extents])
+        rasters = {year: raster.on(grid) for year, raster in rasters.items()}
+    sizes = cell_sizes(grid, next(iter(rasters.values())).name)
     boundary = None if city.boundary is None else read_boundary(city.boundary, grid)
-    rasters = {year: raster.on(grid, categorical=bool(city.landcover.years)) for year, raster in rasters.items()}
 
     labels, first = None, next(iter(rasters.values()))
     if city.landcover.years:
-        values = sorted(
-            {int(value) for raster in rasters.values() for value in class_values(as_class_map(raster).raster)}
-        )
+        values = sorted({int(value) for raster in rasters.values() for value in class_values(raster)})
         names, source = {value: first.legend.name(value) for value in values}, first.name
+        # A class of the legend may be missing from these maps, as water is from a dry town.
+        listed = {str(key).casefold() for key in (*classes.blue, *classes.green, *classes.canopy, *classes.residential)}
+        names |= {value: name for value, name in first.legend.names.items() if {str(value), name.casefold()} & listed}
     elif imagery.training is None:
         for raster in rasters.values():
             require_index_bands(standard_names(raster.bands), raster.name)
@@ -83,24 +92,14 @@ def open_site(place: str, city: City, classes: Classes, qualify_districts: bool,
             _require_samples(labels, year, grid)
     legend, groups = _classes(classes, names, source)
     reference = None if city.reference is None else read_reference(city.reference, grid)
-    zones = {place: boundary, **_districts(place, city, grid, boundary, qualify_districts)}
-    return Site(place, city, grid, sizes, rasters, labels, legend, groups, zones, reference)
+    districts = _districts(place, city, grid, boundary, qualify_districts)
+    return Site(place, city, grid, sizes, rasters, footprint, labels, legend, groups, boundary, districts, reference)
 
 
-def _common_grid(rasters: dict[int, Raster]) -> tuple[Grid, CellSizes]:
-    """The coarsest year's, because patch metrics compare only at one cell size."""
-    with collect_notes():
-        cell_m = {year: cell_sizes(raster.grid, raster.name).typical_m for year, raster in rasters.items()}
-    year = next(year for year in rasters if cell_m[year] > 0.95 * max(cell_m.values()))
-    grid = rasters[year].grid
-    if resampled := [other for other, raster in rasters.items() if grid.offset_in(raster.grid) is None]:
-        notify(
-            "inputs",
-            "The rasters of {years} were resampled to the grid of {year}.",
-            years=listing(resampled),
-            year=year,
-        )
-    return grid, cell_sizes(grid, rasters[year].name)
+def _open_map(city: City, year: int, classes: Classes) -> Raster:
+    named = [*classes.blue, *classes.green, *classes.canopy, *classes.residential]
+    named += [value for value, name in classes.names.items() if not means_no_class(name)]
+    return open_map(city.landcover.years[year], classes=named, cell_size_m=city.cell_size_m, nodata=city.nodata)
 
 
 def _require_samples(labels: Labels, year: int, grid: Grid) -> None:
@@ -131,16 +130,22 @@ def _classes(classes: Classes, names: dict[int, str], source: str) -> tuple[Lege
     return coloured(names, groups["blue"], groups["green"]), groups
 
 
-def _districts(place: str, city: City, grid: Grid, boundary: Any, qualify: bool) -> dict[str, Any]:
+def _districts(place: str, city: City, grid: Grid, boundary: Any, qualify: bool) -> Places:
     if city.districts is None:
-        return {}
-    zones = read_zones(city.districts.file, grid, city.districts.field)
+        return Places({}, {}, False)
+    places = read_places(city.districts.file, grid, city.districts.field)
     area = outline_of(grid) if boundary is None else boundary.intersection(outline_of(grid))
-    inside = {name: shapely.intersection(shape, area) for name, shape in zones.items()}
-    if cut := [name for name, shape in zones.items() if inside[name].area < 0.98 * shape.area]:
+    inside = {name: shapely.intersection(shape, area) for name, shape in places.zones.items()}
+    is_cut = {name: inside[name].area < 0.98 * shape.area for name, shape in places.zones.items()}
+    # A neighbour may reach in by a sliver, where two outlines were drawn apart.
+    missed = [name for name, shape in inside.items() if is_cut[name] and (not shape.area or falls_between(shape, grid))]
+    if missed:
+        notify("inputs", "These zones lie off the map and are left out: {names}.", names=listing(missed))
+    if cut := [name for name in inside if is_cut[name] and name not in missed]:
         notify("inputs", "Only the part inside the study area is measured for {names}.", names=listing(cut))
-    return {
-        f"{place}: {name}" if qualify or name == place else name: shape
-        for name, shape in inside.items()
-        if shape.area > 0
+    full = {name: f"{place}: {name}" if qualify or name == place else name for name in inside if name not in missed}
+    aliases = {
+        field: {alias: full[name] for alias, name in own.items() if name in full}
+        for field, own in places.aliases.items()
     }
+    return Places({full[name]: inside[name] for name in full}, aliases, places.is_numbered)

@@ -12,8 +12,9 @@ from bluegreen.drone.mosaic import open_survey, stitch
 from bluegreen.drone.photos import is_jpeg
 from bluegreen.errors import InputError
 from bluegreen.geo.grid import Grid
-from bluegreen.geo.raster import ArrayRaster, Raster
-from bluegreen.geo.reading import FileRaster, open_raster
+from bluegreen.geo.raster import Raster, blank
+from bluegreen.geo.raster_file import FileRaster
+from bluegreen.geo.reading import open_image
 from bluegreen.geo.vector import is_vector, read_vector
 from bluegreen.geo.writing import write_raster
 from bluegreen.geo.zones import read_boundary
@@ -43,7 +44,7 @@ def is_ready(city: City, year: int) -> bool:
 def images_of(city: City, make: Callable[[int], Raster]) -> Images:
     imagery = city.imagery
     return {
-        year: open_raster(imagery.years[year], bands=imagery.bands, cell_size_m=city.cell_size_m)
+        year: open_image(imagery.years[year], bands=imagery.bands, cell_size_m=city.cell_size_m, nodata=city.nodata)
         if is_ready(city, year)
         else make(year)
         for year in city.years
@@ -54,7 +55,7 @@ def stand_in(city: City, year: int) -> Raster:
     """For an image that has yet to be made, a blank of its extent lets every check run first."""
     with collect_notes():
         grid, bands = _expected(city, year)
-    return ArrayRaster(np.broadcast_to(np.uint8(0), (len(bands), *grid.shape)), grid, bands=bands)
+    return blank(grid, bands)
 
 
 def _expected(city: City, year: int) -> tuple[Grid, tuple[str, ...]]:
@@ -101,7 +102,7 @@ def image_key(city: City, year: int) -> str:
     """All that decides a year's cells."""
     imagery = city.imagery
     if is_ready(city, year):
-        return stage_key("image", imagery.years[year], imagery.bands, city.cell_size_m)
+        return stage_key("image", imagery.years[year], imagery.bands, city.cell_size_m, city.nodata)
     # A product's bands lie beside the metadata file that names it.
     origin = [
         file

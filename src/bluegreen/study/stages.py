@@ -9,15 +9,14 @@ from typing import Any
 import pandas as pd
 
 from bluegreen import progress
+from bluegreen.addresses import Address
 from bluegreen.errors import InputError
-from bluegreen.files import PathLike
+from bluegreen.files import PathLike, existing_file
 from bluegreen.geo.raster import Raster
-from bluegreen.geo.vector import split_layer
 from bluegreen.notes import Note, collect_notes, notify, repeat
-from bluegreen.quality.baseline import Baseline
+from bluegreen.quality.baseline import BaselineFile
 from bluegreen.quality.grading import Index
 from bluegreen.study.cache import Cache
-from bluegreen.study.folder import check_folder
 from bluegreen.study.layers import check_design_inputs
 from bluegreen.study.mapping import Maps, make_maps
 from bluegreen.study.measuring import Tables, measure
@@ -25,6 +24,7 @@ from bluegreen.study.scoring import Scoring, grade_study, joined_values, prepare
 from bluegreen.study.settings import Study, named_files, read_study
 from bluegreen.study.sites import Site, open_site
 from bluegreen.study.sources import is_ready, make_image, stand_in
+from bluegreen.study.unused import require_used_keys
 from bluegreen.workers import SERIAL, Workers
 
 
@@ -55,19 +55,19 @@ class Opened:
     files: list[Path]
     sites: list[Site]
     scoring: Scoring
-    baseline: Baseline | None
+    baseline: BaselineFile
 
 
 def open_study(path: PathLike, out: Path, refit: bool = False, seed: int | None = None) -> Opened:
     with progress.step("Checking the inputs"):
         study = read_study(path)
         study = study if seed is None else study.model_copy(update={"seed": seed})
-        files = list(dict.fromkeys([Path(path), *(split_layer(file)[0] for file in named_files(study))]))
-        check_folder(out, files)
+        files = list(dict.fromkeys([Path(path), *(Address.of(file).file for file in named_files(study))]))
+        require_used_keys(study)
         sites = _each_city(study.mapped_cities, lambda place, city: _open(study, place, partial(stand_in, city)))
         check_design_inputs(study, sites)
-        stored = study.index.baseline or out / "baseline.json"
-        baseline = Baseline.load(stored) if not refit and (study.index.baseline or stored.exists()) else None
+        named = study.index.baseline
+        baseline = BaselineFile(existing_file(named) if named else out / "baseline.json", named is not None, refit)
         return Opened(study, files, sites, prepare_scoring(study, sites), baseline)
 
 

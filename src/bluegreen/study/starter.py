@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from bluegreen.errors import InputError, require_choice
-from bluegreen.files import PathLike, write_text
+from bluegreen.files import PathLike
+from bluegreen.outputs.writer import write_text
 from bluegreen.quality.indicators import FIELDS, default_indicators
 from bluegreen.report.language import LANGUAGES
 from bluegreen.tables.writing import write_workbook

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from bluegreen.geo.raster import Raster
-from bluegreen.geo.reading import FileRaster
+from bluegreen.geo.raster_file import FileRaster
 from bluegreen.geo.tiles import grown
 from bluegreen.notes import Note
 from bluegreen.quality.index import index_tables

@@ -18,6 +18,7 @@ from bluegreen.files import PathLike, existing_file, read_text
 MAX_CELLS = 50_000_000
 MAX_BYTES = 1_000_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+READ_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 HEAD_ROWS = 200
 Rows = list[list[Any]]
 
@@ -75,20 +76,20 @@ class Sheet:
         return cells.set_axis(cells.index + first_row + 1)
 
 
-def read_sheets(path: PathLike, sheet: str | None = None) -> dict[str, Sheet]:
+def read_sheets(path: PathLike, sheet: str | None = None, encoding: str | None = None) -> dict[str, Sheet]:
     """Every sheet that holds something, by name, or just the one asked for."""
     file = existing_file(path)
     if file.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES // 10**6:,} MB, the limit for a table. Split it.")
-    sheets = _workbook(file, sheet) if file.suffix.lower() in WORKBOOKS else {file.stem: _text_sheet(file)}
+    sheets = _workbook(file, sheet) if file.suffix.lower() in WORKBOOKS else {file.stem: _text_sheet(file, encoding)}
     filled = {name: found for name, found in sheets.items() if any(cell != "" for row in found.head for cell in row)}
     if not filled:
         raise InputError(f"{path} has no cells filled in. Add the table, and save it.")
     return filled
 
 
-def _text_sheet(path: Path) -> Sheet:
-    text = read_text(path).rstrip("\x1a")
+def _text_sheet(path: Path, encoding: str | None) -> Sheet:
+    text = read_text(path, encoding).rstrip("\x1a")
     if "\0" in text:
         raise InputError(f"{path} is not a text table. Save it as CSV or xlsx, under the matching name.")
     stated = re.match(r'"?sep=(.)"?\r?\n', text, re.IGNORECASE)

@@ -6,26 +6,28 @@ import numpy as np
 import pandas as pd
 
 from bluegreen.errors import InputError, listing
+from bluegreen.names.places import match_places, require_told_apart
 from bluegreen.notes import notify
-from bluegreen.tables.values import key_of
+from bluegreen.tables.tidy import Panel
+from bluegreen.tables.units import factor_between
 
 
-def join_panels(panels: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """Match rows by place and year, with the first table's spelling of each place.
+def join_panels(panels: Mapping[str, Panel]) -> Panel:
+    """Match rows by place and year, with the first table's spelling of each place and its unit for each indicator.
 
     A table that names no place belongs to the first place. One that names no year holds for every year.
     """
     if len(panels) == 1:
         return next(iter(panels.values()))
-    spelling: dict[str, str] = {}
-    for panel in panels.values():
-        for place in filter(None, panel.index.unique("place")):
-            spelling.setdefault(key_of(place), place)
-    spelling[""] = next(iter(spelling.values()), "")
-    years = sorted({year for panel in panels.values() for year in panel.index.unique("year").dropna()})
+    tables = [panel.table for panel in panels.values()]
+    first = next((place for table in tables for place in table.index.unique("place") if place), "")
+    years = sorted({year for table in tables for year in table.index.unique("year").dropna()})
     joined = None
+    units: dict[str, str] = {}
     for source, panel in panels.items():
-        flat = panel.rename(index=lambda place: spelling[key_of(place)], level="place")
+        flat = _renamed(panel.table, first, [] if joined is None else list(joined.index.unique("place")), source)
+        for name, unit in panel.units.items():
+            flat[name] = flat[name] * factor_between(unit, units.setdefault(name, unit), name, source)
         if years and flat.index.get_level_values("year").isna().all():
             notify("inputs", "{source} names no year, so its values are used for every year.", source=source)
             flat = pd.concat({year: flat.droplevel("year") for year in years}, names=["year"]).swaplevel()
@@ -43,4 +45,11 @@ def join_panels(panels: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
             rows, columns = joined.index.union(flat.index, sort=False), joined.columns.union(flat.columns, sort=False)
             flat = joined.reindex(index=rows, columns=columns).fillna(flat)
         joined = flat
-    return joined
+    return Panel(joined, units)
+
+
+def _renamed(table: pd.DataFrame, first: str, known: list[str], source: str) -> pd.DataFrame:
+    places = list(table.index.unique("place"))
+    matched = match_places(places, known)
+    require_told_apart([place for place in places if place not in matched], known, source)
+    return table.rename(index=matched | {"": first}, level="place")

@@ -2,15 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from bluegreen.errors import InputError
+from bluegreen.names.headings import Role, means, names_places
+from bluegreen.names.text import name_of, text_of
 from bluegreen.tables.cells import HEAD_ROWS, Rows, Sheet
-from bluegreen.tables.values import is_missing, name_of, readings, text_of, year_of
+from bluegreen.tables.values import is_missing, readings, year_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,11 @@ class Column:
     def is_numeric(self) -> bool:
         return bool(self.numbers.count() >= self.is_text.sum())
 
+    @cached_property
+    def texts(self) -> pd.Series:
+        codes, cells = pd.factorize(self.cells)
+        return pd.Series(np.array([*map(name_of, cells), ""], object)[codes], self.cells.index, dtype=object)
+
     @property
     def holds_value(self) -> pd.Series:
         """Where there is a number, or a mistyped one that must not pass for a note."""
@@ -42,6 +50,14 @@ class Layout:
     source: str
     titles: list[str]
     columns: list[Column]
+
+    def stated(self, role: Role | Literal["place"]) -> str | None:
+        """What a title line such as "地区：上海" or "Time period: 2021" states."""
+        for title in self.titles:
+            heading, _, value = title.replace("：", ":").partition(":")
+            if value and (names_places(heading, qualified=False) if role == "place" else means(heading, role)):
+                return value.strip()
+        return None
 
     def checked(self, column: Column, rows: pd.Index) -> pd.Series:
         """A column's numbers in these rows. Stray text among them is an error, never a silent gap."""

@@ -1,19 +1,29 @@
 """The one table reader of the product."""
 
+import os
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
 
-from bluegreen.errors import InputError, listing, require_choice, suggestion
-from bluegreen.files import PathLike, check_output
+from bluegreen.errors import InputError, listing, require_choice, require_used, suggestion
+from bluegreen.files import PathLike
+from bluegreen.names.headings import halves, means, names_places
+from bluegreen.names.places import grouped, match_places
+from bluegreen.names.text import key_of, match_name
 from bluegreen.notes import notify
-from bluegreen.tables.cells import Sheet, read_sheets
+from bluegreen.outputs.checks import check_output
+from bluegreen.tables.cells import WORKBOOKS, Sheet, read_sheets
 from bluegreen.tables.layout import count_numbers, find_layout
-from bluegreen.tables.tidy import Hints, means, tidy
-from bluegreen.tables.values import key_of, match_name, name_of
+from bluegreen.tables.roles import Hints
+from bluegreen.tables.stand_ins import without_stand_ins
+from bluegreen.tables.tidy import Panel, tidy
+from bluegreen.tables.totals import says_total, sum_of_the_rest
+from bluegreen.tables.units import without_slips
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
 
 TableLike: TypeAlias = PathLike | pd.DataFrame
@@ -33,16 +43,21 @@ def read_table(
     year: int | None = None,
     rows: str | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
+    as_written: bool = False,
     out: PathLike | None = None,
 ) -> pd.DataFrame:
     """A table in any usual layout as `place, year, indicator, value`, without its gaps.
 
-    `place` and `columns` pick from the table. `place_column`, `year`, `rows` ("places" or "indicators") and `decimal`
-    settle what the file itself leaves open.
+    `place` and `columns` pick from the table. `place_column`, `year`, `rows` ("places" or "indicators"), `decimal` and
+    `encoding` settle what the file itself leaves open. With `as_written`, no number is taken for a gap, for the sum of
+    the other places or for a slip of unit.
     """
     if out is not None:
-        check_output(out, [source], TABLE_SUFFIXES)
-    panel = read_panel(source, Hints(place, place_column, year, rows), sheet=sheet, columns=columns, decimal=decimal)
+        check_output(out, source, TABLE_SUFFIXES)
+    require_sheets(sheet, [source])
+    hints = Hints(place, place_column, year, rows, as_written=as_written, is_shown=True)
+    panel = read_panel(source, hints, sheet=sheet, columns=columns, decimal=decimal, encoding=encoding).table
     long = panel.rename_axis(columns="indicator").stack(future_stack=True).dropna().rename("value").reset_index()
     if out is not None:
         write_table(long, out)
@@ -56,54 +71,87 @@ def read_panel(
     sheet: str | None = None,
     columns: Sequence[str] | Mapping[str, str] = (),
     decimal: str | None = None,
-) -> pd.DataFrame:
+    encoding: str | None = None,
+) -> Panel:
     """The same table with a row for each (place, year) and a column for each indicator. A mapping renames `columns`."""
     hints, name = hints or Hints(), describe(source)
     if hints.rows is not None:
         require_choice("kind of row", hints.rows, ("places", "indicators"))
-    panel = _one_spelling(tidy(find_layout(_data_sheet(source, sheet), _checked_mark(decimal)), hints), name)
-    if hints.place:
-        places = panel.index.unique("place")
-        if (found := match_name(hints.place, places) or match_name(hints.place + "市", places)) is None:
-            raise InputError(f"{name} has no place '{hints.place}'. {suggestion(hints.place, places)}")
-        panel = panel.loc[[found]]
+    panel = tidy(find_layout(_data_sheet(source, sheet, encoding), _checked_mark(decimal)), hints)
+    table, units = _one_spelling(panel.table, name), panel.units
     if columns:
         wanted = columns if isinstance(columns, Mapping) else {column: column for column in columns}
-        picked = {new: panel[find_column(old, panel.columns, name)] for new, old in wanted.items()}
-        panel = pd.DataFrame(picked)
-    if len(empty := panel.columns[panel.count() == 0]):
+        headings = {new: find_column(old, table.columns, name) for new, old in wanted.items()}
+        table = pd.DataFrame({new: table[old] for new, old in headings.items()})
+        units = {new: units[old] for new, old in headings.items() if old in units}
+    if not hints.as_written:
+        table = _without_sum(without_stand_ins(table, name), hints, name)
+        table = pd.DataFrame({heading: without_slips(values, name) for heading, values in table.items()})
+    if hints.place:
+        places = table.index.unique("place")
+        if (found := match_places([hints.place], places).get(hints.place)) is None:
+            raise InputError(f"{name} has no place '{hints.place}'. {suggestion(hints.place, places)}")
+        table = table.loc[[found]]
+    if len(empty := table.columns[table.count() == 0]):
         notify("inputs", "{source} has no values for {names}.", source=name, names=listing(empty))
-    return panel
+    return Panel(table, units)
+
+
+def require_sheets(sheet: str | None, sources: Sequence[object]) -> None:
+    books = [each for each in sources if isinstance(each, str | os.PathLike) and Path(each).suffix.lower() in WORKBOOKS]
+    require_used("a sheet's name", sheet, "a workbook", books)
 
 
 def find_column(name: str, columns: Sequence[str], source: str) -> str:
-    """The column that a name means. A part of a long bilingual heading will do, if only one has it."""
-    parts = [key_of(part) for part in name.split()]
-    containing = [column for column in columns if all(part in key_of(column) for part in parts)]
-    found = match_name(name, columns) or (
-        containing[0] if len(containing) == 1 and len(key_of(containing[0])) > 20 else None
-    )
-    if found is None:
-        hint = f"It could be: {listing(containing)}." if len(containing) > 1 else suggestion(name, columns)
-        raise InputError(f"{source} has no column '{name}'. {hint}")
-    return found
+    """The column that a name means. Whole words of a bilingual or long heading will do, if only one has them."""
+    if (found := match_name(name, columns)) is not None:
+        return found
+    containing = [column for column in columns if _has_words(column, name)]
+    if len(containing) == 1 and (all(halves(containing[0])) or len(containing[0].split()) > 3):
+        notify("inputs", "'{name}' is taken to mean the column '{column}'.", name=name, column=containing[0])
+        return containing[0]
+    hint = f"It could be: {listing(containing)}." if containing else suggestion(name, columns)
+    raise InputError(f"{source} has no column '{name}'. {hint}")
+
+
+def _has_words(heading: str, name: str) -> bool:
+    """Chinese has no spaces, so there any part is a word."""
+    words = {key_of(word) for part in heading.split() for word in (part, *re.findall(r"[A-Za-z0-9.]+", part))}
+    return all(key_of(word) in (words if word.isascii() else key_of(heading)) for word in name.split())
 
 
 def read_frame(source: TableLike, *, sheet: str | None = None, decimal: str | None = None) -> pd.DataFrame:
     """A table's own rows and columns, with numbers as floats and everything else as text."""
-    layout = find_layout(_data_sheet(source, sheet), _checked_mark(decimal))
+    require_sheets(sheet, [source])
+    layout = find_layout(_data_sheet(source, sheet, None), _checked_mark(decimal))
     numeric = [column for column in layout.columns if column.is_numeric]
     has_number = pd.concat([column.holds_value for column in numeric], axis=1).any(axis=1)
-    first = layout.columns[0]
-    totals = first.cells.isin([cell for cell in first.cells[first.is_text].unique() if means(cell, "total")])
-    rows = has_number.index[has_number & ~totals]
+    is_total = says_total(layout.columns[0])
+    for column in layout.columns:
+        if names_places(column.name) or means(column.name, "year"):
+            is_total |= says_total(column)
+    if len(totals := has_number.index[has_number & is_total]):
+        notify("inputs", "{source}: totals are left out (row {rows}).", source=layout.source, rows=listing(totals))
+    rows = has_number.index[has_number & ~is_total]
     named = [column for column in layout.columns if column.heading]
     for name, count in Counter(column.name for column in named).items():
         if count > 1:
             raise InputError(f"{layout.source} has {count} columns headed '{name}'. Give each its own name.")
-    return pd.DataFrame(
-        {c.name: layout.checked(c, rows) if c.is_numeric else c.cells.loc[rows].map(name_of) for c in named}
+    table = pd.DataFrame({c.name: layout.checked(c, rows) if c.is_numeric else c.texts.loc[rows] for c in named})
+    return without_stand_ins(table, layout.source)
+
+
+def _without_sum(table: pd.DataFrame, hints: Hints, source: str) -> pd.DataFrame:
+    total = sum_of_the_rest(table)
+    if total is None or match_places([total], [*hints.wanted, hints.place or ""]):
+        return table
+    notify(
+        "inputs",
+        "{source}: {place} is the sum of the other places, and is left out. To keep it, read the table as written.",
+        source=source,
+        place=total,
     )
+    return table.drop(index=total, level="place")
 
 
 def _checked_mark(decimal: str | None) -> str | None:
@@ -112,11 +160,11 @@ def _checked_mark(decimal: str | None) -> str | None:
     return decimal
 
 
-def _data_sheet(source: TableLike, sheet: str | None) -> Sheet:
+def _data_sheet(source: TableLike, sheet: str | None, encoding: str | None) -> Sheet:
     """Without a name, the sheet that plainly has the numbers."""
     if isinstance(source, pd.DataFrame):
         return Sheet.of_frame(source)
-    sheets = read_sheets(source, sheet)
+    sheets = read_sheets(source, sheet, encoding)
     if len(sheets) == 1:
         return next(iter(sheets.values()))
     counts = Counter({name: count_numbers(found) for name, found in sheets.items()})
@@ -131,13 +179,15 @@ def _data_sheet(source: TableLike, sheet: str | None) -> Sheet:
 def _one_spelling(panel: pd.DataFrame, source: str) -> pd.DataFrame:
     """Names that differ only in case or punctuation are one place. Likely pairs beyond that are pointed out."""
     places, years = (panel.index.get_level_values(level) for level in ("place", "year"))
-    first_spelling: dict[str, str] = {}
-    spelling = {name: first_spelling.setdefault(key_of(name), name) for name in places.unique()}
-    merged = pd.MultiIndex.from_arrays([places.map(spelling), years]) if len(first_spelling) < len(spelling) else None
-    if merged is not None and merged.is_unique:
-        changed = listing(f"'{name}' = '{kept}'" for name, kept in spelling.items() if name != kept)
+    spelling: dict[str, str] = {}
+    for first, *others in grouped(places.unique()).values():
+        if others and years[places.isin([first, *others])].is_unique:
+            spelling |= dict.fromkeys(others, first)
+    if spelling:
+        changed = listing(f"'{name}' = '{kept}'" for name, kept in spelling.items())
         notify("inputs", "{source} spells a place in two ways, taken as one: {names}.", source=source, names=changed)
-        panel, places = panel.set_axis(merged), merged.get_level_values("place")
+        panel = panel.rename(index=spelling, level="place")
+        places = panel.index.get_level_values("place")
     counts = places.value_counts()
     partial = counts.index[counts < years.nunique()][:300]
     years_of = {name: set(years[places == name]) for name in partial}

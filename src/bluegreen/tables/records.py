@@ -6,11 +6,12 @@ from typing import Any
 import pandas as pd
 
 from bluegreen.errors import InputError, listing, suggestion
+from bluegreen.names.headings import means
+from bluegreen.names.text import key_of, text_of
 from bluegreen.notes import notify
 from bluegreen.tables.cells import Sheet, read_sheets
 from bluegreen.tables.reading import TableLike, describe
-from bluegreen.tables.tidy import means
-from bluegreen.tables.values import is_missing, key_of, readings, text_of
+from bluegreen.tables.values import is_missing, readings
 
 Record = dict[str, Any]
 

@@ -4,10 +4,9 @@ import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import Any
 
-import pandas as pd
+from bluegreen.names.text import text_of
 
 _MISSING = re.compile(
     r"[-–—―_.…/\\*?×x ]*|n[./ ]?[ad]\.?|nan|null|none|nil|missing|no data|\\n|#[a-z/0]+[!?]?|无|缺|缺失|暂无|无数据"
@@ -23,50 +22,13 @@ _WITH_POINT = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d*)?")
 _WITH_COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d+)?")
 YEAR_IN_TEXT = re.compile(r"(?<![\d.])(?:1[89]|2[01])\d\d(?!\d)")
 _YEAR = re.compile(
-    r"(?:FY|YR|Y|X)? ?(\d{4})(?:\.0+)?(?: ?年[度末底]?|[-/]\d\d| ?\[YR\d{4}\]| ?\(?[perf]\)?)?", re.IGNORECASE
+    r"(?:(?:FY|YR) ?|[YX])?(\d{4})(?:\.0+)?(?: ?年[度末底]?|[-/]\d\d| ?\[YR\d{4}\]| ?\(?[perf]\)?)?", re.IGNORECASE
 )
 _DATE = re.compile(
     r"(\d{4})[-/.年]\d\d?[-/.月]\d\d?日?(?:[ T].*)?"
     r"|(?:\d\d?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})[-/. ]+(?:\w{1,9}[-/., ]+)?(\d{4})",
     re.I,
 )
-_CJK_GAP = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
-
-
-def text_of(cell: Any) -> str:
-    """A cell as tidy text: no bullets, odd spaces or spreadsheet escapes."""
-    if not isinstance(cell, str) and pd.isna(cell):
-        return ""
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    text = re.sub(r'^="(.*)"$|^\'(?=[-=+@\d])', lambda match: match[1] or "", str(cell).strip())
-    return " ".join(re.sub("[\u200b\u200e\u200f\ufeff]", "", text).split()).lstrip("·•◦ ")
-
-
-def name_of(cell: Any) -> str:
-    """Yearbooks space out two-character names, as in 北 京."""
-    text = unicodedata.normalize("NFC", text_of(cell))
-    return _CJK_GAP.sub("", text) if all(len(part) == 1 for part in text.split()) else text
-
-
-def key_of(name: Any) -> str:
-    """What is left of a name without case, spacing and punctuation."""
-    text = unicodedata.normalize("NFKC", text_of(name)).casefold()
-    return re.sub(r"[\W_]", "", text) or text
-
-
-def without_unit(name: str) -> str:
-    return re.sub(r"\s*[(（\[][^()（）]*[)）\]]\s*$", "", name) or name
-
-
-def match_name(name: str, known: Iterable[str]) -> str | None:
-    """The one known name that is meant, allowing for case, punctuation and a unit in brackets."""
-    options = list(known)
-    for form in (str, key_of, lambda text: key_of(without_unit(text))):
-        matches = [option for option in options if form(option) == form(name)]
-        if matches:
-            return matches[0] if len(matches) == 1 else None
-    return None
 
 
 def is_missing(cell: Any) -> bool:

@@ -1,14 +1,18 @@
 """Tables out, as CSV or a workbook. Users' text never becomes a formula."""
 
+import datetime
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bluegreen.errors import InputError
-from bluegreen.files import PathLike, staged, write_text
+from bluegreen.files import PathLike
+from bluegreen.outputs.writer import staged, write_text
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _FORMULA = re.compile(r"^(?=[=@\t\r]|[+-](?![\d.]*$))")
@@ -22,8 +26,7 @@ def write_table(table: pd.DataFrame, path: PathLike) -> None:
         return
     guarded = table.rename(columns=_as_text)
     for name in guarded.select_dtypes(exclude=["number", "bool"]):
-        risky = {value: _as_text(value) for value in guarded[name].unique() if _as_text(value) is not value}
-        guarded[name] = guarded[name].astype(object).replace(risky) if risky else guarded[name]
+        guarded[name] = guarded[name].astype(object).map(_as_text)
     text = guarded.to_csv(index=False, sep="\t" if suffix == ".tsv" else ",", float_format="%.12g", lineterminator="\n")
     # Without the mark, Excel reads Chinese in a CSV file as gibberish.
     write_text(path, text if text.isascii() else "\ufeff" + text)
@@ -44,7 +47,7 @@ def write_workbook(
     for name, table in sheets.items():
         if len(table) > _SHEET_ROWS:
             raise InputError(f"The table '{name}' has {len(table):,} rows, too many for {path}. Write CSV instead.")
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True, "remove_timezone": True}
     try:
         with staged(path) as draft, xlsxwriter.Workbook(draft, options) as book:
             for name, table in sheets.items():
@@ -56,6 +59,7 @@ def write_workbook(
 def _write_sheet(book: Any, name: str, table: pd.DataFrame, hints: Mapping[str, str], as_text: bool) -> None:
     sheet = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", name)[:31])
     heading = book.add_format({"bold": True, "bg_color": "#DDEBE4", "bottom": 1, "text_wrap": True, "valign": "top"})
+    day, moment = (book.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
     for index, (title, column) in enumerate(table.items()):
         sheet.write_string(0, index, str(title), heading)
         if title in hints:
@@ -66,13 +70,19 @@ def _write_sheet(book: Any, name: str, table: pd.DataFrame, hints: Mapping[str, 
         widest = max(map(_width, [title, *([] if is_decimal else column.head(200))]))
         sheet.set_column(index, index, min(max(widest + 3, 11), 70), book.add_format({"num_format": number_format}))
         for row, value in zip(column.notna().to_numpy().nonzero()[0] + 1, column.dropna().tolist(), strict=True):
-            if isinstance(value, str) or abs(value) == float("inf"):
-                sheet.write_string(row, index, str(value))
-            else:
+            if isinstance(value, datetime.date):
+                sheet.write_datetime(row, index, value, day if _is_day(value) else moment)
+            elif isinstance(value, int | float | np.number) and math.isfinite(value):
                 sheet.write(row, index, value)
+            else:
+                sheet.write_string(row, index, str(value))
     sheet.freeze_panes(1, 1)
     if len(table) > 20:
         sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
+
+
+def _is_day(date: datetime.date) -> bool:
+    return not isinstance(date, datetime.datetime) or date.time() == datetime.time()
 
 
 def _width(value: object) -> int:

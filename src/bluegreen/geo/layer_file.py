@@ -1,0 +1,120 @@
+"""Files of shapes, in and out."""
+
+import warnings
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+import geopandas as gpd
+import pandas as pd
+import pyogrio
+from pyogrio.errors import DataLayerError, DataSourceError
+
+from bluegreen.addresses import Address
+from bluegreen.errors import InputError, listing, suggestion
+from bluegreen.files import PathLike, existing_file, likely_encoding
+from bluegreen.outputs.writer import not_written, staged
+
+_BYTE_FOR_BYTE = "ISO-8859-1"
+_CPG = (".cpg", ".CPG")
+_UNREADABLE = (DataSourceError, DataLayerError, UnicodeDecodeError, zipfile.BadZipFile)
+
+
+def read_layer(address: Address, encoding: str | None = None) -> gpd.GeoDataFrame:
+    """A layer as its file has it."""
+    path = existing_file(address.file)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            layers, members = _contents(path)
+            name = _chosen(list(layers), address)
+            is_shapefile = address.suffix == ".shp" or f"{name}.shp".casefold() in members
+            is_stated = f"{name}.cpg".casefold() in members or any(path.with_suffix(end).exists() for end in _CPG)
+            if encoding or (is_shapefile and not is_stated):
+                return _decoded(layers[name], name, encoding)
+            return pyogrio.read_dataframe(layers[name], layer=name, on_invalid="fix")
+    except _UNREADABLE as error:
+        raise InputError(
+            f"{path} cannot be read as shapes. Give a whole GeoPackage, GeoJSON or shapefile. "
+            f"If its text is not UTF-8, say what it is, as in '{path.name}@gbk'."
+        ) from error
+
+
+def read_dbase(path: Path) -> pd.DataFrame:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return (
+                pyogrio.read_dataframe(path) if path.with_suffix(".cpg").exists() else _decoded(str(path), None, None)
+            )
+    except _UNREADABLE as error:
+        raise InputError(f"{path} cannot be read as a table of classes. Build it again, or delete it.") from error
+
+
+def _contents(path: Path) -> tuple[dict[str, str], set[str]]:
+    """Where GDAL finds each layer of shapes, and the names of an archive's files in lower case."""
+    members = []
+    if path.suffix.lower() in (".zip", ".kmz"):
+        with zipfile.ZipFile(path) as archive:
+            members = [name for name in archive.namelist() if not name.startswith("__MACOSX")]
+    # GDAL looks only at the top of an archive, and people zip the folder.
+    inner = [name for name in members if name.lower().endswith((".shp", ".kml"))]
+    sources = [f"/vsizip/{{{path.absolute()}}}/{name}" for name in inner] or [str(path)]
+    layers = {name: source for source in sources for name, geometry in pyogrio.list_layers(source) if geometry}
+    if len(layers) > 1 and path.suffix.lower() in (".kml", ".kmz"):
+        layers = {name: source for name, source in layers.items() if pyogrio.read_info(source, layer=name)["features"]}
+    return layers, {Path(name).name.casefold() for name in members}
+
+
+def _chosen(layers: list[str], address: Address) -> str:
+    path = address.file
+    if not layers:
+        raise InputError(f"{path} has no layer of shapes. Give a GeoPackage, GeoJSON or shapefile.")
+    if address.layer is None and len(layers) > 1:
+        raise InputError(f"{path} has the layers {listing(layers)}. Name one, as in '{path.name}#{layers[0]}'.")
+    if address.layer is not None and address.layer not in layers:
+        raise InputError(f"{path} has no layer '{address.layer}'. {suggestion(address.layer, layers)}")
+    return address.layer or layers[0]
+
+
+def _decoded(source: str, layer: str | None, encoding: str | None) -> gpd.GeoDataFrame:
+    """A dBASE table with no .cpg is in its author's code page, whatever its header says."""
+    table = pyogrio.read_dataframe(source, layer=layer, encoding=_BYTE_FOR_BYTE, on_invalid="fix")
+    texts = [name for name in table if pd.api.types.infer_dtype(table[name]) == "string"]
+    foreign = {
+        text: text.encode(_BYTE_FOR_BYTE) for name in texts for text in table[name].dropna() if not text.isascii()
+    }
+    headings = {name: name.encode(_BYTE_FOR_BYTE) for name in table if not name.isascii()}
+    if not (foreign or headings):
+        return table
+    # A heading is cut at ten bytes, often in mid-character, so the values are the better witness.
+    encoding = encoding or likely_encoding(b"\n".join((foreign or headings).values())) or _BYTE_FOR_BYTE
+    decoded = {text: content.decode(encoding, "ignore") for text, content in (foreign | headings).items()}
+    for name in texts:
+        table[name] = table[name].map(lambda text: decoded.get(text, text))
+    return table.rename(columns=decoded)
+
+
+def write_vector(features: gpd.GeoDataFrame, path: PathLike) -> None:
+    address = Address.of(path)
+    write_layers({address.name: features}, address.file)
+
+
+def write_layers(layers: Mapping[str, gpd.GeoDataFrame], path: PathLike) -> None:
+    with staged(path) as draft, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "'crs' was not provided")
+        for name, features in layers.items():
+            try:
+                pyogrio.write_dataframe(_with_free_names(features), draft, layer=name)
+                pyogrio.read_info(draft, layer=name, force_feature_count=True)  # a full disk may cut it short silently
+            except (DataSourceError, DataLayerError) as error:
+                raise not_written(path) from error
+
+
+def _with_free_names(features: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
+    """A GeoPackage keeps `fid` for itself, and takes names that differ only in case for one. The later name wins."""
+    taken = {"fid"}
+    renamed = {}
+    for name in reversed(features.columns):
+        if name.casefold() in taken:
+            renamed[name] = f"{name}_given"
+        taken.add(name.casefold())
+    return features.rename(columns=renamed)

@@ -1,0 +1,25 @@
+"""Keys of a study that would have no effect."""
+
+from bluegreen.errors import InputError, listing, require_used
+from bluegreen.notes import notify
+from bluegreen.study.settings import City, Study
+
+
+def require_used_keys(study: Study) -> None:
+    """One that the reader would take to have shaped the results is refused. The others get a note."""
+    own = [name for name, key in City.model_fields.items() if name != "place" and getattr(study, name) != key.default]
+    if study.cities and own:
+        raise InputError(f"With [[cities]], {listing(own)} at the top level has no effect. Put it in each city.")
+    require_used("a boundary", study.boundary, "maps or [access]", study.years or study.access)
+    require_used("districts", study.districts, "maps or [access]", study.years or study.access)
+    require_used("a reference", study.reference, "maps", study.years)
+    for city in study.mapped_cities.values():
+        imagery = city.imagery
+        require_used("training", imagery.training, "[imagery.years]", not city.landcover.years)
+        require_used("min_area_m2", imagery.min_area_m2, "[imagery.years]", not city.landcover.years)
+        require_used("rename", imagery.rename, "training", imagery.training)
+    design = study.design
+    if design and design.sites and (names := [name for name in ("eligible", "form") if getattr(design, name)]):
+        notify(
+            "design", "{names} is for generated sites, and has no effect on those that you gave.", names=listing(names)
+        )

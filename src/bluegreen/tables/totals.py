@@ -1,0 +1,42 @@
+"""Rows that sum others up, which would rank first if they were taken for places."""
+
+import numpy as np
+import pandas as pd
+
+from bluegreen.names.headings import means
+from bluegreen.tables.layout import Column
+
+_ROUNDING = 3e-4
+_LEAST_PARTS = 3
+_LEAST_DIGITS = 4  # that must agree in all, since 1, 2 and 3 make 6 by chance
+
+
+def says_total(column: Column) -> pd.Series:
+    return column.texts.isin([text for text in column.texts[column.is_text].unique() if means(text, "total")])
+
+
+def is_province_among_cities(places: pd.Series) -> pd.Series:
+    """A yearbook heads each province's cities with the province's own figures."""
+    names = pd.Series(places.unique())
+    is_of_cities = names.str.contains("(?:市|州|盟|地区)$").mean() > 0.75
+    return places.isin(names[names.str.contains("(?:省|自治区)$") & is_of_cities])
+
+
+def sum_of_the_rest(panel: pd.DataFrame) -> str | None:
+    """The first or last place, if it is the sum of the others in half of its values or more."""
+    places = panel.index.unique("place")
+    if len(places) <= _LEAST_PARTS:
+        return None
+    by_year = panel.groupby(level="year", dropna=False)
+    for place in (places[0], places[-1]):
+        own = panel.loc[place]
+        rest = by_year.sum().reindex(own.index).to_numpy() - own.to_numpy()
+        is_known = own.notna().to_numpy() & (by_year.count().reindex(own.index).to_numpy() > _LEAST_PARTS)
+        agrees = is_known & (own.to_numpy() > 0) & np.isclose(own.to_numpy(), rest, rtol=_ROUNDING, atol=0)
+        if agrees.sum() >= is_known.sum() / 2 and sum(map(_digits, set(own.to_numpy()[agrees]))) >= _LEAST_DIGITS:
+            return str(place)
+    return None
+
+
+def _digits(value: float) -> int:
+    return len(f"{value:.4g}".partition("e")[0].replace(".", "").strip("0"))
