@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+QUICK_TESTS := tests/tables tests/geo tests/outputs/test_every_command.py tests/quality/test_index.py \
+	tests/drone/test_lens.py tests/satellite/test_fetch.py tests/test_stored.py
 
-.PHONY: demo test lint docs bench
+.PHONY: demo test test-lowest lint docs bench
 
 demo: .venv/installed
 	$(BIN)/bluegreen demo --out demo
 
 test: .venv/installed
 	$(BIN)/pytest
+
+# Numba's cache is apart, or the two versions would keep compiling over each other.
+test-lowest: .venv-lowest/installed
+	NUMBA_CACHE_DIR=.venv-lowest/numba .venv-lowest/bin/pytest $(QUICK_TESTS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -26,6 +32,13 @@ bench: .venv/installed .venv-peers/installed
 .venv-peers/installed: benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/pip install --quiet --requirement $<
+	touch $@
+
+.venv-lowest/installed: pyproject.toml .ci/lowest.py
+	$(PYTHON) -m venv .venv-lowest
+	.venv-lowest/bin/python .ci/lowest.py > .venv-lowest/pins.txt
+	.venv-lowest/bin/pip install --quiet --only-binary :all: --constraint .venv-lowest/pins.txt --editable ".[all]" \
+		hypothesis playwright pytest
 	touch $@
 
 .venv/installed: pyproject.toml
