@@ -5,7 +5,7 @@ import pandas as pd
 import pyogrio
 import pytest
 import rasterio
-from builders import NORTH, UTM, WEST, cells_box, geotiff, layer, map_study, read, small_study, town, transform
+from builders import NORTH, UTM, WEST, cells_box, geotiff, layer, map_study, raster, read, small_study, town, transform
 from rasterio.warp import Resampling, reproject
 
 from bluegreen import InputError, classify, land_change, landscape_metrics, open_raster, run_study
@@ -20,6 +20,7 @@ OUTLINES = {
     "islands": (np.hypot(ROWS - 30, COLUMNS - 30) < 30) | (np.hypot(ROWS - 90, COLUMNS - 90) < 30),
     "a turned scene": (np.abs(ROWS - 59.5) + np.abs(COLUMNS - 59.5)) < 75,
     "one side": COLUMNS < 90,
+    "one corner": ROWS + COLUMNS > 70,
 }
 
 
@@ -76,6 +77,17 @@ def test_a_0_that_is_both_margin_and_lakes_is_refused(tmp_path, command):
     path = geotiff(tmp_path / "m.tif", np.pad(town(240) - 1, 20))
     assert "--nodata 0 or --nodata none" in command("metrics", path, code=2).err
     assert len(command("metrics", path, "--nodata", 0).out.splitlines()) == 1 + 3
+
+
+def test_years_that_disagree_on_what_0_is_are_refused(tmp_path):
+    coast, with_lakes = town() * (COLUMNS < 90), (town() - 1) * (COLUMNS < 100)
+    with pytest.raises(InputError, match=r"like a margin in .*2018.* like a class in .*2022"):
+        land_change([geotiff(tmp_path / "2018.tif", coast), geotiff(tmp_path / "2022.tif", with_lakes)])
+
+
+def test_a_shore_and_a_path_one_cell_wide_are_no_blend():
+    cells = np.tile(np.repeat([1, 2, 3, 4, 5], [20, 1, 20, 1, 20]).astype("u1"), (60, 1))
+    assert len(shares(raster(cells))) == 5
 
 
 def test_the_collar_of_an_image_is_no_water(tmp_path):

@@ -127,6 +127,22 @@ def test_rings_are_areas_and_the_rest_is_named(caplog):
     assert read_areas(layer(shapely.LineString(corners[n : n + 2]) for n in range(4))).area.tolist() == [10_000]
 
 
+def test_a_greenway_round_a_town_is_no_park_of_the_towns_size(caplog):
+    parks = layer([cells_box(40, 40, 50, 50), cells_box(0, 0, 200, 200).exterior], name=["park", "greenway"])
+    assert read_areas(parks)["name"].tolist() == ["park"] and "(1): greenway" in caplog.text
+
+
+def test_two_layers_of_one_name_in_an_archive_must_be_chosen_between(tmp_path):
+    with zipfile.ZipFile(tmp_path / "parks.zip", "w") as archive:
+        for year, side in ((2010, 10), (2020, 20)):
+            layer([cells_box(0, 0, 10, side)]).to_file(tmp_path / "parks.shp")
+            for suffix in ("shp", "shx", "dbf", "prj"):
+                archive.write(tmp_path / f"parks.{suffix}", f"{year}/parks.{suffix}")
+    with pytest.raises(InputError, match="2010/parks, 2020/parks"):
+        read_areas(tmp_path / "parks.zip")
+    assert read_areas(f"{tmp_path}/parks.zip#2010/parks").area.tolist() == [10_000]
+
+
 @pytest.mark.parametrize("name", ["parks.kmz", "parks.zip", "parks.fgb", "PARKS.GEOJSON"])
 def test_every_command_reads_the_same_formats(tmp_path, name):
     parks, path = layer([cells_box(0, 0, 10, 10), cells_box(0, 20, 10, 40)], Name=["a", "b"]), tmp_path / name
@@ -150,6 +166,7 @@ def test_every_command_reads_the_same_formats(tmp_path, name):
         ("gbk", "名称", ["朝阳区", "海淀区", "东城区"]),
         ("gbk", "name", ["太原", "石狮", "泉山"]),
         ("utf-8", "区名称", ["朝阳区", "海淀区", "东城区"]),
+        ("cp1252", "name", ["Åre", "Öst", "Ås"]),
         ("cp1252", "name", ["São Paulo", "Zürich", "Málaga"]),
     ],
 )
@@ -170,6 +187,11 @@ def test_a_shapefile_without_a_cpg_keeps_its_names(tmp_path, encoding, field, na
         ({"OBJECTID": [1, 2, 3], "id": [3, 2, 1]}, None, ["3", "2", "1"]),
         ({"city": list("ccc"), "district": list("pqr")}, None, ["p", "q", "r"]),
         ({"name": ["a", None, " "]}, None, ["a", "#2", "#3"]),
+        ({"区县名称": list("aab"), "街道名称": list("pqr")}, "区县名称", ["a", "b"]),
+        ({"XZQMC": list("aab"), "DLMC": list("pqp")}, "XZQMC", ["a", "b"]),
+        ({"NAME_1": list("xxy"), "NAME_2": list("aaa"), "NAME_3": list("pqr")}, "NAME_3", ["p", "q", "r"]),
+        ({"name": list("aba"), "code": [1, 2, 3]}, None, ["a (1)", "b", "a (3)"]),
+        ({"name": list("aba"), "layer": list("pqr"), "area": ["1.5", "2", "3"]}, None, ["a", "b"]),
         ({"population": [70, 50, 60]}, None, ["1", "2", "3"]),
     ],
 )

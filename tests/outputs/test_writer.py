@@ -23,7 +23,7 @@ DESIGN = '[access]\npopulation = "people.tif"\ndistance_m = 80\n[design]\nbudget
 
 @pytest.fixture
 def city(tmp_path):
-    for name in ("parks", "districts"):
+    for name in ("parks", "districts", "rtree_survey"):
         layer([cells_box(0, 0, 50, 50)], name=[name]).to_file(tmp_path / "city.gpkg", layer=name)
     return tmp_path / "city.gpkg"
 
@@ -43,7 +43,7 @@ def test_a_geopackage_gains_a_layer_and_keeps_its_others(city):
     for out in (city, city, f"{city}#form"):
         form_parameters(f"{city}#parks", out=out)
     after = layers(city)
-    assert list(after) == ["parks", "districts", "city", "form"] and after.items() >= before.items()
+    assert list(after) == ["parks", "districts", "rtree_survey", "city", "form"] and after.items() >= before.items()
     for out, cause in (("parks", "also an input"), ("DISTRICTS", "did not write it")):
         with pytest.raises(InputError, match=cause):
             form_parameters(f"{city}#parks", out=f"{city}#{out}")
@@ -95,7 +95,8 @@ def test_sidecars_go_with_the_file_that_is_replaced(tmp_path):
 
 def test_an_opened_raster_is_an_input_too(tmp_path):
     share = moving_window(geotiff(tmp_path / "m.tif", town()), "PR", 3, out=tmp_path / "w.tif")
-    for source in (share, open_raster(tmp_path / "w.tif")):
+    rasterio.shutil.copy(tmp_path / "w.tif", tmp_path / "w.vrt", driver="VRT")
+    for source in (share, open_raster(tmp_path / "w.tif"), tmp_path / "w.vrt"):
         with pytest.raises(InputError, match="also an input"):
             moving_window(source, "PR", 3, out=tmp_path / "w.tif")
 

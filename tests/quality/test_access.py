@@ -136,7 +136,7 @@ def test_helsinkis_residents_are_not_put_in_its_forests(data):
 
 
 @pytest.mark.parametrize(
-    ("code", "dtype"), [(2**31 - 1, "i4"), (65535, "u2"), (-9999, "f4"), (2**31 - 1, "f4"), (1e20, "f4")]
+    ("code", "dtype"), [(2**31 - 1, "i4"), (65535, "u2"), (99999, "i4"), (-9999, "f4"), (2**31 - 1, "f4"), (1e20, "f4")]
 )
 def test_a_stand_in_is_nobody(tmp_path, code, dtype):
     cells = np.full((10, 10), 10, dtype)
@@ -151,7 +151,7 @@ def test_a_stand_in_is_nobody(tmp_path, code, dtype):
         ([[(-500, 300), (500, 300)], [(50, 299), (50, 105), (600, 105)]], 230),
         ([[(-500, 300), (48, 300)], [(50, 299), (50, 105), (600, 105)]], 235),
         ([[(-500, 300), (50, 300), (50, 105)], [(85, 280), (85, 600), (1500, 600)]], 220),
-        ([[(-500, 300), (500, 300)], [(50, 240), (50, 105), (600, 105)]], None),
+        ([[(-500, 300), (500, 300)], [(50, 150), (50, 105), (600, 105)]], None),
     ],
     ids=["a gap", "a gap at a corner", "a long loose path", "a real break"],
 )
@@ -159,3 +159,17 @@ def test_small_gaps_and_loose_paths_strand_nobody(streets, walk_m):
     lines = layer(shapely.LineString(at(*line)) for line in streets)
     found = access(layer(at((80, 310)), population=[1]), parks=PARK, streets=lines).residents["green_m"][0]
     assert found == pytest.approx(walk_m or np.nan, abs=15, nan_ok=True)
+
+
+def test_nobody_wades_a_river_to_a_better_street():
+    streets = layer(shapely.LineString(at((-2000, y), (2000, y))) for y in (105, 200))
+    home, river = layer(at((50, 195)), population=[1]), layer([cells_box(11.5, -200, 18.5, 200)])
+    assert access(home, parks=PARK, streets=streets, water=river).table["served"][0] == 0
+
+
+def test_lawns_between_paths_are_one_park_and_a_count_of_999_is_people(caplog):
+    lawns = [cells_box(top, left, top + 4, left + 4) for top in (0, 4.3) for left in (0, 4.3)]
+    result = access(
+        layer(at((50, 200), (50, 900)), population=[999, 12]), parks=layer([*lawns, cells_box(80, 0, 84, 4)])
+    )
+    assert result.table["served"][0] == 999 and "1 of the 2 spaces" in caplog.text

@@ -118,6 +118,9 @@ PLAIN = ",water,trees,air|water,1,2,2|trees,1/2,1,1|air,1/2,1,1"
         ",water,trees,air,water,trees,air,w|water,1,2,2,.5,.5,.5,.5|trees,.5,1,1,.25,.25,.25,.25|air,.5,1,1,.25,.25,.25,.25",
         "Scale,Meaning|1,equal|3,moderate||,,,,,,C1,C2,C3|,,,,,water,1,2,2|,,,,,trees,1/2,1,1|,,,,,air,1/2,1,1",
         ",water,tress,air|water,1,2,2|trees,,1,1|air,,,1",
+        ",water,trees,air,按行相乘|water,1,2,2,4|trees,1/2,1,1,0.5|air,1/2,1,1,0.5|Σ,2,4,4",
+        PLAIN.replace("2", "4") + "||" + PLAIN.replace("2", "1") + "||Mean|,water,trees,air|water,1,2.5,2.5|"
+        "trees,0.625,1,1|air,0.625,1,1",
         ",air,water,trees|water,2,1,2|trees,1,1/2,1|air,1,1/2,1",
         "water,trees,air,|1,2,2,water|1/2,1,1,trees|1/2,1,1,air",
     ],

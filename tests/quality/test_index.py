@@ -175,7 +175,7 @@ def panel(years=(2022, 2023), places="ABC"):
         (panel().replace(23.0, 2350.0), panel(), False),
         (panel(places="ABCD"), panel(), False),
         (panel((2022, 2023, 2030)), panel(), False),
-        (panel(), panel((2030, 2031), "XYZ"), False),
+        (panel(), panel((2030, 2031), "AYZ"), False),
     ],
     ids=["a new year", "a moving window", "a new place", "a typo", "a row deleted", "a year deleted", "another study"],
 )

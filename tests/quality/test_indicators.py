@@ -25,3 +25,9 @@ def test_a_goalpost_that_reads_two_ways_is_refused(tmp_path, row):
 def test_a_goalpost_that_reads_one_way_is_taken(tmp_path, row):
     text = row[1].join(["indicator", "direction", "low", "high"]) + f"\n{row}\n"
     assert read_system(sheet(tmp_path, text)).indicators[0].high == 1.25
+
+
+def test_a_merged_cell_names_the_group_of_all_its_rows(tmp_path):
+    merged = "indicator,group,direction\na,G,more\nb,,more\nc,H,more\nd,,more\n"
+    assert [each.group for each in read_system(sheet(tmp_path, merged)).indicators] == [("G",), ("G",), ("H",), ("H",)]
+    assert read_system(sheet(tmp_path, merged.replace("H", "G"))).indicators[1].group == ()

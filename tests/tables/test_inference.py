@@ -57,12 +57,33 @@ def cells(table):
         ("year,x|2022,35|2023,36|2024,0.37", ["2022 x=35", "2023 x=36", "2024 x=37"]),
         ("year,x|2022,35|2023,36|2024,370000", ["2022 x=35", "2023 x=36", "2024 x=37"]),
         ("year,x|2022,35|2023,6|2024,0.07", ["2022 x=35", "2023 x=6", "2024 x=0.07"]),
+        ("year,x (公顷)|2022,30|2023,32|2024,0.3", ["2022 x (公顷)=30", "2023 x (公顷)=32", "2024 x (公顷)=0.3"]),
+        ("year,x|2022,0.4|2023,0.4|2024,38", ["2022 x=0.4", "2023 x=0.4", "2024 x=38"]),
+        ("year,rate|2022,6.2|2023,6.1|2024,0.06", ["2022 rate=6.2", "2023 rate=6.1", "2024 rate=0.06"]),
+        ("year,cover|2022,0.35|2023,0.36|2024,37", ["2022 cover=35", "2023 cover=36", "2024 cover=37"]),
+        ("city,绿地率|A,35|B,36|C,0.37", ["A 绿地率=35", "B 绿地率=36", "C 绿地率=37"]),
+        ("city,绿地率|A,35|B,6|C,0.37", ["A 绿地率=35", "B 绿地率=6", "C 绿地率=0.37"]),
+        ("city,x 2020,x 2021|A,52,53|B,54,550000", ["A 2020 x=52", "B 2020 x=54", "A 2021 x=53", "B 2021 x=55"]),
+        ("地区,x,单位|A,12,平方米/人|B,13,㎡/人|C,14,公顷/万人", ["A x=12", "B x=13", "C x=14"]),
+        ("城市,单位,x|A,市园林局,1|B,市一中,2", ["A x=1", "B x=2"]),
+        (
+            'Country Name,Series Name,2019|A,"Population, total",5|World,"Population, total",9',
+            ["A 2019 Population, total=5"],
+        ),
+        (
+            "地区,x,率|北京市,7025,4|A,1050,5|B,2025,6|C,3950,3",
+            ["A x=1050", "A 率=5", "B x=2025", "B 率=6", "C x=3950", "C 率=3"],
+        ),
+        ("地区,x|A,612|B,533|C,0|D,1145", ["A x=612", "B x=533", "C x=0", "D x=1145"]),
+        ("市,县,年份,x|资阳,简阳,2015,1|成都,简阳,2016,2", ["简阳 2015 x=1", "简阳 2016 x=2"]),
+        ("city,tree number|A,40|B,7", ["A tree number=40", "B tree number=7"]),
+        ("REF_AREA,Reference area,x|AT001,Vienna,1|AT002,Graz,2", ["Vienna x=1", "Graz x=2"]),
         ("place,x|A,50|B,-9999|C,-999|D,99999|E,7", ["A x=50", "E x=7"]),
         ("place,x|A,9999|B,8000|C,-999|D,-1200", ["A x=9999", "B x=8000", "C x=-999", "D x=-1200"]),
     ],
 )
 def test_what_is_read(saved, text, expected):
-    assert cells(read_table(saved(text))) == expected
+    assert sorted(cells(read_table(saved(text)))) == sorted(expected)
 
 
 def test_as_written_takes_every_number_at_its_word(saved):
@@ -74,6 +95,12 @@ def test_what_was_taken_and_left_is_said(saved, command):
     said = command("table", saved("id,Town,mayor,Jahr,area (ha)|1,A,Li,2020,5|2,B,Wu,2020,|,Total,,2020,5")).err
     for part in ("Place: 'Town'. Year: 'Jahr'. Unit: ha.", "indicators: id, mayor.", "no numbers: B.", "(row 4)"):
         assert part in said
+
+
+@pytest.mark.parametrize("text", ["place,year,x|A,2020,about 15|B,2020,3|C,2020,4", "place,x|A,2|B,3|C,约4万"])
+def test_a_row_whose_only_number_is_mistyped_is_no_footnote(saved, text):
+    with pytest.raises(InputError, match="is not a number"):
+        read_table(saved(text))
 
 
 def test_a_workbook_of_cities_and_regions(saved):
@@ -92,10 +119,21 @@ def test_a_province_is_not_ranked_among_its_cities(saved):
     assert quality_index(path).table["place"].tolist() == ["成都市", "绵阳市", "德阳市", "乐山市"]
 
 
+def test_namesakes_in_two_tables_are_told_apart_by_their_provinces(saved):
+    first = saved("省份,区县,x|北京,朝阳,1|江苏省,鼓楼,2|福建省,鼓楼,3", "a.csv")
+    second = saved("省份,区县,x,y|辽宁,朝阳,4,5|福建,鼓楼,3,6", "b.csv")
+    values = quality_index([first, second]).values.droplevel("year")
+    assert values["y"].dropna().to_dict() == {"鼓楼 (福建省)": 6, "朝阳 (辽宁)": 5} and values["x"]["朝阳"] == 1
+
+
 def test_units_are_converted_between_tables_or_refused(saved):
     first = saved("place,year,x,unit|A,2020,2,ha", "a.csv")
     second = saved("place,year,x,unit|a,2021,30000,m2", "b.csv")
     assert quality_index([first, second]).values["x"].to_dict() == {("A", 2020): 2, ("A", 2021): 3}
+    titled = [
+        saved(f"单位：{unit}|地区,年份,x|A,{year},2", f"{year}.csv") for year, unit in ((2020, "万人"), (2021, "人"))
+    ]
+    assert quality_index(titled).values["x"].tolist() == [2, 2e-4]
     with pytest.raises(InputError, match="both in ha and in %"):
         read_table(saved("place,x,unit|A,2,ha|B,3,%"))
 

@@ -16,7 +16,7 @@ from bluegreen.geo.patches import merged
 from bluegreen.geo.raster import Raster
 from bluegreen.pattern.connectivity import connected_area_ha
 from bluegreen.quality.access import Catchment
-from bluegreen.quality.spaces import Cover
+from bluegreen.quality.spaces import PATH_M, Cover
 
 _MOST_PATCHES = 2000
 
@@ -44,7 +44,7 @@ class City:
         cover, catchment = self.cover and built(sites, self.cover, self.classes), self.catchment
         if catchment is not None:
             layers = {
-                group: merged(np.r_[shapes, sites.shapes[sites.of_group(group)]])
+                group: merged(np.r_[shapes, sites.shapes[sites.of_group(group)]], PATH_M)
                 for group, shapes in catchment.layers.items()
             }
             catchment = replace(catchment, cover=cover, layers=layers)

@@ -16,10 +16,9 @@ from bluegreen.design.search import NOTHING, Market, Objective, fill
 from bluegreen.design.sites import Cells, Sites, changed_cells
 from bluegreen.errors import InputError
 from bluegreen.geo.ground import M2_PER_HA
-from bluegreen.geo.patches import TOUCHING_M
 from bluegreen.geo.tracing import trace_regions
 from bluegreen.quality.access import Catchment
-from bluegreen.quality.spaces import Cover, is_large
+from bluegreen.quality.spaces import PATH_M, Cover, is_large
 
 # With the kinds of site that each is offered by default.
 OBJECTIVES = {
@@ -108,7 +107,7 @@ class Aims:
         """Each site with the small spaces that it would join, or nothing if together they are still too small."""
         shapes, tree = np.full(len(self._sites), shapely.Polygon()), shapely.STRtree(spaces)
         for site in np.flatnonzero(self._sites.of_group(group)):
-            touched = spaces[tree.query(self._sites.shapes[site], "dwithin", TOUCHING_M)]
+            touched = spaces[tree.query(self._sites.shapes[site], "dwithin", PATH_M)]
             is_enough = is_large(shapely.area(touched), self._city.min_area_ha)
             joined = shapely.union_all([self._sites.shapes[site], *touched[~is_enough]])
             if is_enough.any() or is_large(np.array(joined.area), self._city.min_area_ha):

@@ -4,6 +4,7 @@ import warnings
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import geopandas as gpd
 import pandas as pd
@@ -16,7 +17,6 @@ from bluegreen.files import PathLike, existing_file, likely_encoding
 from bluegreen.outputs.writer import not_written, staged
 
 _BYTE_FOR_BYTE = "ISO-8859-1"
-_CPG = (".cpg", ".CPG")
 _UNREADABLE = (DataSourceError, DataLayerError, UnicodeDecodeError, zipfile.BadZipFile)
 
 
@@ -25,13 +25,11 @@ def read_layer(address: Address, encoding: str | None = None) -> gpd.GeoDataFram
     path = existing_file(address.file)
     try:
         with warnings.catch_warnings(action="ignore"):
-            layers, members = _contents(path)
-            name = _chosen(list(layers), address)
-            is_shapefile = address.suffix == ".shp" or f"{name}.shp".casefold() in members
-            is_stated = f"{name}.cpg".casefold() in members or any(path.with_suffix(end).exists() for end in _CPG)
-            if encoding or (is_shapefile and not is_stated):
-                return _decoded(layers[name], name, encoding)
-            return pyogrio.read_dataframe(layers[name], layer=name, on_invalid="fix")
+            layers = _contents(path)
+            layer = layers[_chosen(list(layers), address)]
+            if encoding or not layer.states_encoding:
+                return _decoded(layer.source, layer.name, encoding)
+            return pyogrio.read_dataframe(layer.source, layer=layer.name, on_invalid="fix")
     except _UNREADABLE as error:
         raise InputError(
             f"{path} cannot be read as shapes. Give a whole GeoPackage, GeoJSON or shapefile. "
@@ -49,19 +47,41 @@ def read_dbase(path: Path) -> pd.DataFrame:
         raise InputError(f"{path} cannot be read as a table of classes. Build it again, or delete it.") from error
 
 
-def _contents(path: Path) -> tuple[dict[str, str], set[str]]:
-    """Where GDAL finds each layer of shapes, and the names of an archive's files in lower case."""
-    members = []
-    if path.suffix.lower() in (".zip", ".kmz"):
-        with zipfile.ZipFile(path) as archive:
-            members = [name for name in archive.namelist() if not name.startswith("__MACOSX")]
-    # GDAL looks only at the top of an archive, and people zip the folder.
-    inner = [name for name in members if name.lower().endswith((".shp", ".kml"))]
-    sources = [f"/vsizip/{{{path.absolute()}}}/{name}" for name in inner] or [str(path)]
-    layers = {name: source for source in sources for name, geometry in pyogrio.list_layers(source) if geometry}
+class _Layer(NamedTuple):
+    source: str  # where GDAL finds it
+    name: str
+    states_encoding: bool  # all do, but for a shapefile without a .cpg
+
+
+def _contents(path: Path) -> dict[str, _Layer]:
+    """The layers of shapes, by the names that a user gives them."""
+    sources = _members(path) if path.suffix.lower() in (".zip", ".kmz") else {}
+    has_cpg = any(cpg.is_file() and cpg.stat().st_size for cpg in map(path.with_suffix, (".cpg", ".CPG")))
+    sources = sources or {str(path): has_cpg or path.suffix.lower() != ".shp"}
+    layers = [
+        _Layer(source, name, states_encoding)
+        for source, states_encoding in sources.items()
+        for name, geometry in pyogrio.list_layers(source)
+        if geometry
+    ]
     if len(layers) > 1 and path.suffix.lower() in (".kml", ".kmz"):
-        layers = {name: source for name, source in layers.items() if pyogrio.read_info(source, layer=name)["features"]}
-    return layers, {Path(name).name.casefold() for name in members}
+        layers = [layer for layer in layers if pyogrio.read_info(layer.source, layer=layer.name)["features"]]
+    if len({layer.name for layer in layers}) == len(layers):
+        return {layer.name: layer for layer in layers}
+    return {f"{Path(layer.source).parent.name}/{layer.name}": layer for layer in layers}
+
+
+def _members(path: Path) -> dict[str, bool]:
+    """An archive's files of shapes, and whether each states its encoding. GDAL looks only at the top folder."""
+    with zipfile.ZipFile(path) as archive:
+        names = [each.filename for each in archive.infolist() if each.file_size and "__MACOSX" not in each.filename]
+    folded = set(map(str.casefold, names))
+    return {
+        f"/vsizip/{{{path.absolute()}}}/{name}": name.lower().endswith(".kml")
+        or f"{name[:-4]}.cpg".casefold() in folded
+        for name in names
+        if name.lower().endswith((".shp", ".kml"))
+    }
 
 
 def _chosen(layers: list[str], address: Address) -> str:

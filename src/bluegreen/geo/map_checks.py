@@ -1,5 +1,7 @@
 """Refusing a raster that was given as a map of classes, but is none."""
 
+from collections.abc import Collection
+
 import numpy as np
 from rasterio.windows import Window
 
@@ -12,12 +14,12 @@ _LEAST_SEAM_CELLS = 30  # fewer can lie between two neighbours by chance
 _SEAM_SHARE = 0.85  # of a value's cells. In pure noise, at most 75% lie between their neighbours
 
 
-def require_classes(raster: Raster) -> None:
+def require_classes(raster: Raster, named: Collection[int]) -> None:
     if len(raster.bands) != 1:
         raise not_a_map(raster, f"it has {len(raster.bands)} bands")
     probes = [raster.read(window) for window in _probe_windows(raster)]
     _refuse_gradual(raster, probes[0])
-    _refuse_seams(raster, probes)
+    _refuse_seams(raster, probes, {*named, *raster.legend.names})
 
 
 def not_a_map(raster: Raster, reason: str) -> InputError:
@@ -52,17 +54,18 @@ def _refuse_gradual(raster: Raster, probe: Pixels) -> None:
         raise not_a_map(raster, f"it holds {distinct} or more values that change gradually from cell to cell")
 
 
-def _refuse_seams(raster: Raster, probes: list[Pixels]) -> None:
+def _refuse_seams(raster: Raster, probes: list[Pixels], named: set[int]) -> None:
     """Blending two classes invents values that occur only on their seam, with a lower and a higher one either side."""
     values, is_between = (np.concatenate(part) for part in zip(*map(_between_neighbours, probes), strict=True))
     distinct, counts = np.unique(values, return_counts=True)
     between = np.bincount(np.searchsorted(distinct, values[is_between]), minlength=len(distinct))
-    is_seam = (between >= _SEAM_SHARE * counts) & ~np.isin(distinct, list(raster.legend.names))
-    if is_seam.sum() >= 2 and counts[is_seam].sum() >= _LEAST_SEAM_CELLS:
+    is_seam = (between >= _SEAM_SHARE * counts) & ~np.isin(distinct, list(named))
+    # A shore or a path is one value between two classes, and a blend is several.
+    if (is_seam[1:] & is_seam[:-1]).any() and counts[is_seam].sum() >= _LEAST_SEAM_CELLS:
         raise InputError(
             f"{raster.name} seems to have been resampled by blending its classes (bilinear, cubic or average): values "
             f"such as {listing(f'{value:g}' for value in distinct[is_seam][:3])} occur only on the seams between "
-            "others. Resample the original again, by nearest neighbour or mode."
+            "others. Resample the original again, by nearest neighbour or mode. If they are classes, name them."
         )
 
 

@@ -105,10 +105,6 @@ class Region:
         return float(_rim(self.cells).mean())
 
     @property
-    def corner_count(self) -> int:
-        return int(self.cells[np.ix_([0, -1], [0, -1])].sum())
-
-    @property
     def largest_share(self) -> float:
         """How much of it lies in one piece."""
         _, sizes = self._pieces

@@ -1,6 +1,6 @@
 """The one rule for what is outside a raster, beyond what its file declares."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -18,11 +18,27 @@ NoData = float | Literal["none"] | None  # a value that is outside; no value; or
 # No class, count or height has these values. The limits of 16 bits might be one, where another nodata is declared.
 _STAND_INS = (-9999, -99999, -999999, -(2**31), 1 - 2**31, 2**31 - 1, 2**32 - 1)
 _SHORT_LIMITS = (-32768, -32767, 32767, 65535)
-_FILLS = (0, 255, 254, 256, 127, 128, -128, -1, -99, -999, 999, 9999)  # what programs leave around a clipped map
+_FOUR_BIT_FILL = 15  # it is a class in many legends, so it must frame the map
+_FILLS = (
+    _FOUR_BIT_FILL,
+    0,
+    255,
+    254,
+    256,
+    127,
+    128,
+    -128,
+    -1,
+    -99,
+    -999,
+    999,
+    9999,
+)  # what programs leave around a clipped map
 _HIGHEST_CODE = 126  # where classes stay below this, 255 is no class. Shades of grey go higher
 _SAMPLE_CELLS = 1024  # a side
 
 _SURROUNDS = 0.5  # the share of the rim from which a value surrounds the map
+_FRAMES = 0.75  # and from which it frames it
 _FEW_ISLANDS = 3  # an enclave or two
 _MANY_ISLANDS = 20
 _ISLAND_SHARE = 0.02  # of the land, from which many islands may be lakes of a real class
@@ -97,17 +113,22 @@ def without_stand_ins(raster: Raster) -> Raster:
 
 
 def map_without_margin(raster: Raster, named: Collection[int]) -> Raster:
-    """A value that the legend or the user has `named` is a class, wherever it lies."""
-    names = raster.legend.names
-    outside = [value for value, name in names.items() if means_no_data(name) and value not in named]
-    if not raster.declares_gaps:
-        classes = {*named, *(value for value, name in names.items() if not means_no_class(name))}
-        outside += _margin_values(
-            raster, [value for value in _FILLS if value not in classes and _fits(value, raster.dtype)]
-        )
-    raster = WithoutValues(raster, outside)
-    raster.declares_gaps = True
-    return raster
+    return maps_without_margins([raster], named)[0]
+
+
+def maps_without_margins(maps: Sequence[Raster], named: Collection[int]) -> list[Raster]:
+    """The maps of a series must agree. A value that the legend or the user has `named` is a class, wherever it lies."""
+    findings = [_find_outside(raster, named) for raster in maps]
+    for raster, (outside, _) in zip(maps, findings, strict=True):
+        for other, (_, classes) in zip(maps, findings, strict=True):
+            if both := outside & classes:
+                raise _two_ways(
+                    min(both), f"{min(both)} lies like a margin in {raster.name} and like a class in {other.name}"
+                )
+    masked: list[Raster] = [WithoutValues(raster, outside) for raster, (outside, _) in zip(maps, findings, strict=True)]
+    for raster in masked:
+        raster.declares_gaps = True
+    return masked
 
 
 def image_without_collar(raster: Raster) -> Raster:
@@ -133,41 +154,57 @@ def image_without_collar(raster: Raster) -> Raster:
     return raster
 
 
-def _margin_values(raster: Raster, candidates: list[int]) -> list[int]:
+def _find_outside(raster: Raster, named: Collection[int]) -> tuple[set[int], set[int]]:
+    """The values that are outside a map, and the usual fills that are classes in it."""
+    names = raster.legend.names
+    outside = {value for value, name in names.items() if means_no_data(name) and value not in named}
+    if raster.declares_gaps:
+        return outside, set()
+    known = {*named, *outside, *(value for value, name in names.items() if not means_no_class(name))}
+    candidates = [value for value in _FILLS if value not in known and _fits(value, raster.dtype)]
     ends = corners(raster)
-    suspects = [value for value in candidates if (ends.values[0][ends.valid] == value).any()]
-    found = []
-    if suspects:
+    if suspects := [value for value in candidates if (ends.values[0][ends.valid] == value).any()]:
         (classes,), valid = Overview.of(raster).pixels
-        found = [value for value in suspects if _is_margin(raster, classes, valid, value)]
-    seen = np.unique(classes[valid]) if suspects else np.unique(_sampled_values(raster))
-    others = seen[seen != 255]
-    is_far_above = 255 in candidates and len(others) and 0 < others.max() <= _HIGHEST_CODE
-    for value in {*found, *([255] if is_far_above and 255 in seen else [])}:
-        _say_margin(raster, value)
-    return [*found, *([255] if is_far_above else [])]
+        seen = np.unique(classes[valid])
+        for value in (value for value in suspects if _is_margin(raster, classes, valid, value)):
+            _say_margin(raster, value)
+            outside.add(value)
+    else:
+        seen = np.unique(_sampled_values(raster))
+    if 255 in candidates and 255 not in outside and _is_far_below_255(seen[seen != 255]):
+        if 255 in seen:
+            notify("inputs", "In {source}, {value} stands for no data.", source=raster.name, value=255)
+        outside.add(255)
+    return outside, set(candidates).intersection(seen.tolist()) - outside
+
+
+def _is_far_below_255(classes: np.ndarray) -> bool:
+    """A picture of a few classes spreads them from black to white."""
+    is_picture = 0 in classes and len(classes) <= 3 and classes.max() >= 50
+    return bool(len(classes) and 0 < classes.max() <= _HIGHEST_CODE and not is_picture)
 
 
 def _is_margin(raster: Raster, classes: np.ndarray, valid: np.ndarray, value: int) -> bool:
     region = Region(classes == value)
     land = valid & ~region.cells
-    if len(np.unique(classes[land])) < 2:
+    others = np.unique(classes[land])
+    if len(others) < 2:
         return False  # a mask of two values needs both
+    if value == _FOUR_BIT_FILL and (others.max() > value or region.rim_share <= _FRAMES):
+        return False
     islands = region.island_sizes
     edge_share = region.edge_share(classes)
     if region.rim_share < _SURROUNDS:
-        is_margin = region.corner_count >= 2 and len(islands) == 0 and edge_share < 0.25
+        is_clean = len(islands) <= _FEW_ISLANDS and islands.sum() <= land.sum() / 1000
+        is_margin = is_clean and edge_share < 0.25 and region.at_corners.sum() > 0.95 * region.cells.sum()
     elif len(islands) <= _FEW_ISLANDS:
-        is_frame = region.rim_share > 0.75 and Region(land).largest_share > 0.5
+        is_frame = region.rim_share > _FRAMES and Region(land).largest_share > 0.5
         is_margin = is_frame or edge_share < region.rim_share / 2
     else:
-        is_margin = region.rim_share > 0.75 and edge_share < 0.5
+        is_margin = region.rim_share > _FRAMES and edge_share < 0.5
     if is_margin and len(islands) >= _MANY_ISLANDS and islands.sum() > _ISLAND_SHARE * land.sum():
-        raise InputError(
-            f"In {raster.name}, {value} both surrounds the map and lies in {len(islands):,} places inside it, so it "
-            f"may be no data or a class. Say which, with --nodata {value} or --nodata none (nodata in a study)."
-        )
-    if not is_margin and region.corner_count >= 2 and region.rim_share >= 0.25:
+        raise _two_ways(value, f"{value} both surrounds {raster.name} and lies in {len(islands):,} places inside it")
+    if not is_margin and region.at_corners.mean() > 0.05:
         notify(
             "inputs",
             "In {source}, {value} is taken as a class. If it is outside the map, give it as nodata.",
@@ -175,6 +212,13 @@ def _is_margin(raster: Raster, classes: np.ndarray, valid: np.ndarray, value: in
             value=value,
         )
     return is_margin
+
+
+def _two_ways(value: int, reason: str) -> InputError:
+    return InputError(
+        f"{reason}, so it may be no data or a class. Say which, with --nodata {value} or --nodata none "
+        "(nodata in a study)."
+    )
 
 
 def _say_margin(raster: Raster, value: float) -> None:

@@ -61,9 +61,18 @@ def open_map(
     source: RasterLike, *, classes: Iterable[ClassKey] = (), cell_size_m: float | None = None, nodata: NoData = None
 ) -> Raster:
     """A raster of classes, without its margin. `classes` are those that the user has named, which are no margin."""
-    raster = open_raster(source, cell_size_m=cell_size_m, nodata=nodata)
-    require_classes(raster)
-    return raster if nodata == "none" else outside.map_without_margin(raster, numbers_among(classes))
+    return open_maps([source], classes=classes, cell_size_m=cell_size_m, nodata=nodata)[0]
+
+
+def open_maps(
+    sources: Iterable[RasterLike], *, classes: Iterable[ClassKey], cell_size_m: float | None, nodata: NoData
+) -> list[Raster]:
+    """The same for maps that share their classes."""
+    named = numbers_among(classes)
+    rasters = [open_raster(source, cell_size_m=cell_size_m, nodata=nodata) for source in sources]
+    for raster in rasters:
+        require_classes(raster, named)
+    return rasters if nodata == "none" else outside.maps_without_margins(rasters, named)
 
 
 def open_image(

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,9 +10,10 @@ import numpy as np
 from rasterio.windows import Window
 
 from bluegreen.errors import InputError
-from bluegreen.geo.legend import Legend
+from bluegreen.geo.legend import ClassKey, Legend
+from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Pixels, Raster
-from bluegreen.geo.reading import RasterLike
+from bluegreen.geo.reading import RasterLike, open_maps
 
 Label = TypeVar("Label")
 Maps = RasterLike | Sequence[RasterLike] | Mapping[int, RasterLike]
@@ -35,7 +36,14 @@ def labelled(maps: Maps) -> dict[int | str, RasterLike]:
     return dict(zip(names if distinct else (f"map {index + 1}" for index in range(len(sources))), sources, strict=True))
 
 
-def on_one_legend(rasters: dict[Label, Raster]) -> dict[Label, Raster]:
+def open_series(
+    sources: Mapping[Label, RasterLike], classes: Iterable[ClassKey], cell_size_m: float | None, nodata: NoData
+) -> dict[Label, Raster]:
+    rasters = open_maps(sources.values(), classes=classes, cell_size_m=cell_size_m, nodata=nodata)
+    return _on_one_legend(dict(zip(sources, rasters, strict=True)))
+
+
+def _on_one_legend(rasters: dict[Label, Raster]) -> dict[Label, Raster]:
     """Maps that were classified apart may number the same class differently. Their names decide."""
     legends = [raster.legend for raster in rasters.values()]
     names: dict[int, str] = {}

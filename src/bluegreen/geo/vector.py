@@ -12,6 +12,7 @@ from bluegreen.addresses import VECTOR_SUFFIXES, Address
 from bluegreen.errors import InputError, listing, suggestion
 from bluegreen.files import PathLike
 from bluegreen.geo import coordinates
+from bluegreen.geo.frame import Frame
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.layer_file import read_layer
 from bluegreen.names.headings import means
@@ -20,6 +21,7 @@ from bluegreen.notes import notify
 
 VectorLike: TypeAlias = PathLike | gpd.GeoDataFrame
 _RING_GAP = 0.01  # of its length, by which an outline that was drawn by hand may fail to close
+_BELT_M2 = 500_000
 _LINES = (shapely.GeometryType.LINESTRING, shapely.GeometryType.LINEARRING)
 _MAY_HOLD_RINGS = (*_LINES, shapely.GeometryType.MULTILINESTRING, shapely.GeometryType.GEOMETRYCOLLECTION)
 
@@ -78,8 +80,18 @@ def read_shapes(source: VectorLike, grid: Grid | None = None) -> gpd.GeoDataFram
     features = read_vector(source, grid)
     shapes = features.geometry.to_numpy().copy()
     types = shapely.get_type_id(shapes)
+    polygons = shapes[shapely.area(shapes) > 0]
     for row in np.flatnonzero(np.isin(types, _MAY_HOLD_RINGS)):
-        shapes[row] = _area_of(shapes[row]) or shapes[row]
+        area = _area_of(shapes[row])
+        if area is not None and (shapes[row].area > 0 or not _is_belt(area, polygons, features)):
+            shapes[row] = area
+    was_no_ring = (shapely.area(shapes) > 0) == (shapely.area(features.geometry.to_numpy()) > 0)
+    if not was_no_ring.all():
+        notify(
+            "inputs",
+            "Closed lines of {source} are taken as areas ({count}): {names}.",
+            **left_out(features, was_no_ring, source),
+        )
     return with_shapes(features, shapes)
 
 
@@ -151,6 +163,14 @@ def _area_of(shape: shapely.Geometry) -> shapely.Geometry | None:
             enclosed ^= shapely.make_valid(shapely.Polygon(points), method="structure", keep_collapsed=False)
     area = shapely.union_all([*parts[shapely.area(parts) > 0], enclosed])
     return area if area.area > 0 else None
+
+
+def _is_belt(area: shapely.Geometry, polygons: np.ndarray, features: gpd.GeoDataFrame) -> bool:
+    """A greenway or a moat rings a whole town: among polygons, it is large, and encloses some or dwarfs them all."""
+    if not len(polygons) or not (area.contains(polygons).any() or area.area > 10 * shapely.area(polygons).sum()):
+        return False
+    frame = Frame.around(features)
+    return bool(frame.area_m2(frame.in_metres(np.array([area])))[0] > _BELT_M2)
 
 
 def _encoding(tags: list[str], source: PathLike) -> str | None:

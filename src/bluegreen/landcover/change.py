@@ -19,8 +19,7 @@ from bluegreen.geo.legend import ClassKey, Legend
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.raster_file import FileRaster
-from bluegreen.geo.reading import open_map
-from bluegreen.geo.series import Maps, labelled, on_one_legend
+from bluegreen.geo.series import Maps, labelled, open_series
 from bluegreen.geo.tiles import Tile, tiles
 from bluegreen.geo.writing import RasterOutput
 from bluegreen.landcover.areas import cross_areas
@@ -61,13 +60,7 @@ def land_change(
     sources = labelled(maps)
     if len(sources) < 2:
         raise InputError("Change needs at least two maps. Give one for each year.")
-    keys = list(chain(*(groups or {}).values()))
-    rasters = on_one_legend(
-        {
-            label: open_map(source, classes=keys, cell_size_m=cell_size_m, nodata=nodata)
-            for label, source in sources.items()
-        }
-    )
+    rasters = open_series(sources, chain(*(groups or {}).values()), cell_size_m, nodata)
     with start_workers(jobs) as workers:
         series = {label: as_class_map(raster, workers) for label, raster in on_common_ground(rasters, workers).items()}
         first = next(iter(series.values())).raster

@@ -73,7 +73,8 @@ def estimate_from_shapes(cells: pd.DataFrame, truths: pd.Series, mapped_area: pd
 
     def margin(pulls: np.ndarray) -> np.ndarray:
         """From how far each shape pulls an estimate its own way."""
-        return t.ppf(0.975, len(pulls) - 1) * np.sqrt(np.square(pulls).sum(axis=0) * len(pulls) / (len(pulls) - 1))
+        error = np.sqrt(np.square(pulls).sum(axis=0) * len(pulls) / (len(pulls) - 1))
+        return np.minimum(t.ppf(0.975, len(pulls) - 1) * error, 1)  # at 1, a share could be anything
 
     on_users = counts * (is_true - np.diag(shares)) / sampled
     weighted = counts * weights / sampled

@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 from bluegreen.names.text import text_of, without_unit
 
-Role = Literal["year", "name", "indicator", "value", "unit", "code", "row", "remark", "total"]
+Role = Literal["year", "name", "indicator", "value", "unit", "code", "row", "remark", "total", "all places"]
 _ANY = r"(?:\w+ )*"  # any words before the one that matters
+_NUMBERED = "dist|district|ward|tract|zone|site|block"  # so "ward number" is a code, and "tree number" a count
 
 # Each role's words in Latin script, and in Chinese. A heading in both may match by either half.
 _ROLES: dict[Role, tuple[str, str]] = {
@@ -25,7 +26,7 @@ _ROLES: dict[Role, tuple[str, str]] = {
     "value": (r"(?:obs(?:erved|ervation)? ?)?values?", r"数值|值|指标值|数据"),
     "unit": (r"(?:data )?units?(?: of measure(?:ment)?)?", r"(?:计量)?单位"),
     "code": (
-        rf"\w*code|{_ANY}(?:code|id|geoid|fips|iso)|(?:\w+ )+(?:no|nr|num|number)|\w*dm|pac",
+        rf"\w*code|{_ANY}(?:code|id|geoid|fips|iso)|(?:{_NUMBERED}) (?:no|nr|num|number)|\w*dm|pac",
         r".*(?:代码|编码|编号)",
     ),
     "row": (
@@ -36,10 +37,11 @@ _ROLES: dict[Role, tuple[str, str]] = {
         rf"{_ANY}(?:(?:foot ?)?notes?|comments?|remarks?|sources?|status|flags?|descriptions?)",
         r"备注|注释?|说明|(?:数据|资料)?来源",
     ),
-    "total": (
-        r"(?:\w+ )?(?:sub ?)?totals?(?: (?:of |for )?all(?: \w+)?)?|sum|average|mean|overall|city ?wide|whole city"
-        r"|all(?: (?:areas|cities|districts|places|regions|wards|years))?",
-        r".{0,4}(?:合计|总计|小计)|总和|总数|汇总|平均值?|均值|全[国省市区县]平均|全[国省市区县]",
+    "total": (r"(?:grand |sub ?)?totals?|sum|average|mean", r"合计|总计|小计|总和|汇总|平均值?|均值"),
+    "all places": (
+        rf"{_ANY}(?:(?:sub ?)?totals?|average|mean)|totals? (?:of |for )?all(?: \w+)?|sum|overall|world|city ?wide"
+        r"|whole city|all(?: (?:areas|cities|districts|places|regions|wards))?",
+        r".{0,6}(?:合计|总计|小计|平均值?)|总和|总数|汇总|均值|全[国省市区县旗镇乡]|世界",
     ),
 }
 
@@ -54,6 +56,7 @@ _LEVELS = (
     ("towns?|townships?|sub ?districts?", "乡镇|镇|乡|街道|乡镇街道|镇街"),
     ("wards?|villages?|neighbou?rhoods?|tracts?|community", "村|社区|行政村"),
 )
+PROVINCE = 2  # its level
 _ANY_PLACE = (
     "places?|regions?|zones?|locations?|sites?|(?:reference|ref|urban|study) area",
     "地区|区域|地点|地名|行政区划?|片区",

@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 import pandas as pd
 
 from bluegreen.errors import InputError, listing
+from bluegreen.names.headings import PROVINCE
 from bluegreen.names.text import key_of, without_unit
 
 _KIND_OF_PLACE = re.compile(r"(?<=..)(?:省|市|区|县|镇|乡|街道|地区)$")
@@ -36,6 +37,23 @@ def match_places(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
     return matched
 
 
+def in_full(name: str, wider: Mapping[int, str], known: Collection[str]) -> str:
+    """The known namesake that a name is, if the places around it settle that. Otherwise the name itself."""
+    around = set(map(_without_kind, wider.values()))
+    fitting = [
+        other
+        for other in known
+        if other.startswith(f"{name} (") and set(map(_without_kind, other[len(name) + 2 : -1].split(", "))) <= around
+    ]
+    return fitting[0] if len(fitting) == 1 and name not in known else name
+
+
+def lying_elsewhere(wider: Mapping[int, str], other: Mapping[int, str]) -> str | None:
+    """The country or province that shows a place not to be another of its name."""
+    levels = (level for level in wider if level <= PROVINCE and level in other)
+    return next((wider[level] for level in levels if _without_kind(wider[level]) != _without_kind(other[level])), None)
+
+
 def require_told_apart(unmatched: Iterable[str], known: Iterable[str], source: str) -> None:
     """Refuse a name that could be either of two known places, such as two towns of that name."""
     namesakes = grouped(known, lambda name: key_of(without_unit(name)))
@@ -59,7 +77,7 @@ def tell_apart(names: pd.Series, fields: Iterable[pd.Series]) -> pd.Series:
     told = names
     qualifiers = pd.Series("", names.index, dtype=object)
     for field in fields:
-        keys = field.map({text: key_of(text) or None for text in field.unique()})
+        keys = field.map({text: _without_kind(text) or None for text in field.unique()})
         differs = (keys.groupby(told).transform("nunique") > 1) & keys.notna()
         if differs.any():
             qualifiers = qualifiers.mask(differs, (qualifiers + ", " + field).str.removeprefix(", "))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from bluegreen.addresses import Address
@@ -85,7 +86,13 @@ def _identity(path: Path) -> tuple[int, int]:
 
 def _addresses(source: object) -> Iterator[Address]:
     if isinstance(source, str | os.PathLike):
-        yield Address.of(source)
+        address = Address.of(source)
+        yield address
+        if address.suffix == ".vrt" and address.file.is_file():
+            from rasterio import open as open_dataset
+
+            with suppress(OSError), open_dataset(address.file) as mosaic:
+                yield from (Address(Path(name)) for name in mosaic.files)
     elif isinstance(source, list | tuple | Mapping):
         for part in source.values() if isinstance(source, Mapping) else source:
             yield from _addresses(part)

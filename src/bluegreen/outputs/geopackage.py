@@ -23,9 +23,10 @@ def layer_names(path: Path) -> list[str] | None:
         with _opened(path) as database:
             rows = database.execute("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
             names = [name for (name,) in rows]
+            listed = {name for (name,) in database.execute("SELECT table_name FROM gpkg_contents")}
     except sqlite3.DatabaseError:
         return None
-    return [name for name in names if not name.startswith(_BOOKKEEPING)] if "gpkg_contents" in names else None
+    return [name for name in names if name in listed or not name.startswith(_BOOKKEEPING)]
 
 
 def layer_hash(path: Path, layer: str) -> str:

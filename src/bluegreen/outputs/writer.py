@@ -124,5 +124,8 @@ def _move(draft: Path, path: Path) -> None:
 def _remove_sidecars(path: Path) -> None:
     for ending in _SIDECARS:
         Path(f"{path}{ending}").unlink(missing_ok=True)
-    if path.exists() and path.suffix.lower() in _WORLD_FILES:
-        path.with_suffix(_WORLD_FILES[path.suffix.lower()]).unlink(missing_ok=True)
+    world_file = _WORLD_FILES.get(path.suffix.lower())
+    # NAME.tif and NAME.tiff share one.
+    sharing = [path.with_suffix(suffix) for suffix, own in _WORLD_FILES.items() if own == world_file]
+    if world_file and path.exists() and sum(map(Path.exists, sharing)) <= 1:
+        path.with_suffix(world_file).unlink(missing_ok=True)

@@ -19,8 +19,7 @@ from bluegreen.geo.ground import CellSizes, cell_sizes
 from bluegreen.geo.legend import Legend
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
-from bluegreen.geo.reading import open_map
-from bluegreen.geo.series import Maps, labelled, on_one_legend
+from bluegreen.geo.series import Maps, labelled, open_series
 from bluegreen.geo.tiles import STRIP_CELLS
 from bluegreen.notes import notify
 from bluegreen.outputs.checks import check_output
@@ -69,13 +68,7 @@ def landscape_metrics(
         check_output(out, [sources, zones], TABLE_OR_LAYER)
     shapes = shapes or takes_shapes(out)
     request = Request(level, choose(metrics, level, rules), rules, groups or {}, shapes and level == "patch")
-    named = list(chain(*request.groups.values()))
-    rasters = on_one_legend(
-        {
-            label: open_map(source, classes=named, cell_size_m=cell_size_m, nodata=nodata)
-            for label, source in sources.items()
-        }
-    )
+    rasters = open_series(sources, chain(*request.groups.values()), cell_size_m, nodata)
     by_year = all(isinstance(label, int) for label in sources)
     tables = []
     with start_workers(jobs) as workers:

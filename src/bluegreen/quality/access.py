@@ -13,12 +13,12 @@ from bluegreen.errors import InputError, listing
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.patches import merged
 from bluegreen.geo.reading import RasterLike
-from bluegreen.geo.vector import VectorLike, read_areas, read_lines
+from bluegreen.geo.vector import VectorLike, describe, read_areas, read_lines
 from bluegreen.geo.zones import outline_of
 from bluegreen.notes import notify
 from bluegreen.quality.residents import Residents, StudyArea, read_residents
 from bluegreen.quality.routes import Routes, Straight, Streets
-from bluegreen.quality.spaces import Cover, is_large
+from bluegreen.quality.spaces import PATH_M, Cover, is_large
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def open_catchment(
     shapes = {name: frame.in_metres(shape) for name, shape in zones.items()}
     (whole, boundary), *districts = shapes.items()
     given = {
-        group: merged(frame.in_metres(read_areas(source, frame.grid).geometry.to_numpy()))
+        group: merged(frame.in_metres(read_areas(source, frame.grid).geometry.to_numpy()), PATH_M)
         for group, source in layers.items()
         if source is not None
     }
@@ -88,8 +88,20 @@ def open_catchment(
     members = {whole: np.arange(len(residents.xy))} | _members(residents, dict(districts))
     routes: Routes = Straight(residents, frame)
     if streets is not None:
-        routes = Streets(residents, frame, frame.in_metres(read_lines(streets, frame.grid)))
+        routes = Streets(
+            residents, frame, frame.in_metres(read_lines(streets, frame.grid)), partial(_is_water, cover, given)
+        )
     catchment = Catchment(frame, residents, routes, shapes, members, given, cover, distance_m, min_area_ha)
+    for group, spaces in given.items():
+        if small := len(spaces) - len(catchment.spaces(group)):
+            notify(
+                "access",
+                "{count} of the {total} spaces of {source} are under {area:g} ha, and serve nobody.",
+                count=small,
+                total=len(spaces),
+                source=describe(layers[group]),
+                area=min_area_ha,
+            )
     if not catchment.groups:
         raise InputError("There is nothing to reach. Give a layer of parks, or a map and its green or blue classes.")
     if "green" in catchment.groups and "green" not in given:
@@ -109,16 +121,24 @@ def _extent(boundary: shapely.Geometry | None, cover: Cover | None) -> shapely.G
 
 def _suitability(cover: Cover | None, spaces: Mapping[str, np.ndarray], xy: np.ndarray) -> np.ndarray:
     """People live on residential land, else on other dry land, else among plants, and never in a park or in water."""
-    is_barred = np.zeros(len(xy), bool)
-    if spaces:
-        barring = np.concatenate(list(spaces.values()))
-        is_barred[shapely.STRtree(shapely.points(xy)).query(barring, "contains")[1]] = True
+    is_barred = _is_water(cover, spaces, xy) | _lies_in(spaces.get("green"), xy)
     if cover is None:
         return np.where(is_barred, 0.0, 1.0)
-    is_mapped, is_water, is_residential, is_green = (
-        cover.at(mask, xy) for mask in (cover.valid, cover.mask("blue"), cover.mask("residential"), cover.mask("green"))
+    is_mapped, is_residential, is_green = (
+        cover.at(mask, xy) for mask in (cover.valid, cover.mask("residential"), cover.mask("green"))
     )
-    return np.select([~is_mapped, is_barred | is_water, is_residential, is_green], [np.nan, 0, 3, 1], 2)
+    return np.select([~is_mapped, is_barred, is_residential, is_green], [np.nan, 0, 3, 1], 2)
+
+
+def _is_water(cover: Cover | None, spaces: Mapping[str, np.ndarray], xy: np.ndarray) -> np.ndarray:
+    return _lies_in(spaces.get("blue"), xy) | (cover is not None and cover.at(cover.mask("blue"), xy))
+
+
+def _lies_in(shapes: np.ndarray | None, xy: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(xy), bool)
+    if shapes is not None:
+        found[shapely.STRtree(shapely.points(xy)).query(shapes, "contains")[1]] = True
+    return found
 
 
 def _members(residents: Residents, districts: Mapping[str, shapely.Geometry]) -> dict[str, np.ndarray]:

@@ -10,6 +10,7 @@ import pandas as pd
 from bluegreen.errors import InputError, listing, require_choice
 from bluegreen.files import PathLike
 from bluegreen.names.text import key_of
+from bluegreen.notes import notify
 from bluegreen.outputs.checks import check_output
 from bluegreen.quality.judgements import Judgements, read_judgements
 from bluegreen.tables.reading import TableLike, require_sheets
@@ -120,6 +121,9 @@ def prioritise(panel: Sequence[Judgements], random_index: str = "saaty2005", poo
                 f"{panel[0].source} and {other.source} compare different items ({listing(other.items, 4)}). "
                 "Name each lower matrix after the item that it splits, in its corner cell."
             )
+    if len(panel) > 1:
+        sources = listing((matrix.source for matrix in panel), 4)
+        notify("index", "{count} matrices are pooled as experts: {names}.", count=len(panel), names=sources)
     count, stack = len(items), np.array([matrix.in_order(items) for matrix in panel])
     # Beyond Saaty's tables: the straight line that Alonso and Lamata (2006) fitted to random matrices.
     table = random_index if count <= 15 else "alonso-lamata2006"

@@ -71,7 +71,7 @@ class Baseline:
             return True
         # Old years may drop out of a table as new ones come. Otherwise rows were deleted, or this is another study.
         places = {place for fitted in self.fitted_to.values() for place in fitted.places}
-        return max(years) > max(self.fitted_to) and not places.isdisjoint(values.index.unique("place"))
+        return max(years) > max(self.fitted_to) and values.index.unique("place").isin(places).mean() > 0.5
 
     def save(self, path: PathLike) -> None:
         store(path, _KIND, asdict(self))

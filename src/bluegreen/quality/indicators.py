@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 from bluegreen.errors import InputError, listing, suggestion
@@ -128,6 +129,7 @@ def read_system(source: TableLike, sheet: str | None = None) -> System:
     rows = [(f"{name}, row {number}", record) for number, record in records if "indicator" in record]
     if not 0 < len(rows) <= MAX_INDICATORS:
         raise InputError(f"{name} lists {len(rows):,} indicators. Give from 1 to {MAX_INDICATORS:,}.")
+    _fill_merged_groups([record for _, record in rows if "direction" in record], name)
     paths = _groups([record for _, record in rows])
     groups = {key_of(part): path[: depth + 1] for path in paths for depth, part in enumerate(path)}
     indicators: dict[str, Indicator] = {}
@@ -177,6 +179,17 @@ def _with_settled_weights(system: System, weighed: set[GroupPath], source: str) 
         if blank and set(stated) - {1}:
             notify("index", "{source} gives no weight for {names}, so that is 1.", source=source, names=blank)
     return system
+
+
+def _fill_merged_groups(records: list[dict[str, Any]], source: str) -> None:
+    """A merged cell holds its name only in its first row. That shows as groups which are all named just once."""
+    for level in ("group", "subgroup"):
+        named = [key_of(record[level]) for record in records if level in record]
+        if records and level in records[0] and len(set(named)) == len(named) < len(records):
+            notify("index", "{source}: an empty group is taken to be that of the row above.", source=source)
+            for above, record in pairwise(records):
+                if level in above and (level == "group" or record.get("group") == above.get("group")):
+                    record.setdefault(level, above[level])
 
 
 def _groups(records: list[dict[str, Any]]) -> list[GroupPath]:

@@ -15,7 +15,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from bluegreen.errors import InputError, listing
 from bluegreen.names.text import key_of, text_of
 from bluegreen.notes import notify
-from bluegreen.quality.matrix_blocks import find_blocks
+from bluegreen.quality.matrix_blocks import Block, find_blocks
 from bluegreen.tables.cells import Sheet, read_sheets
 from bluegreen.tables.reading import TableLike, describe
 from bluegreen.tables.values import is_missing, readings
@@ -67,6 +67,8 @@ def _matrices(cells: np.ndarray, source: str, titles: tuple[str, ...]) -> list[J
             raise InputError(
                 f"{source}: {listing(block.unmatched)} must be named both across and down, with one spelling."
             )
+        if _is_their_mean(block, [matrix.ratios for matrix in found if matrix.items == block.names]):
+            continue
         if block.renamed:
             notify(
                 "inputs",
@@ -75,19 +77,31 @@ def _matrices(cells: np.ndarray, source: str, titles: tuple[str, ...]) -> list[J
                 names=listing(block.renamed),
             )
         ratios = _ratios(cells, block.rows, block.columns, source)
-        matrix = Judgements(source, (*block.titles, *titles), block.names, ratios)
+        where = f"{source} at {xl_rowcol_to_cell(min(block.rows), min(block.columns))}" if len(blocks) > 1 else source
+        matrix = Judgements(where, (*block.titles, *titles), block.names, ratios)
         if not any(_restates_weights(matrix, earlier) for earlier in found):
             found.append(matrix)
     return found
 
 
+def _is_their_mean(block: Block, experts: list[np.ndarray]) -> bool:
+    """Whether it is the workbook's own pooling of the experts before it."""
+    if len(experts) < 2 or np.allclose(experts[0], experts[1:]):
+        return False
+    means = np.mean(experts, axis=0), np.exp(np.log(experts).mean(axis=0))
+    return any(np.allclose(block.values, mean, rtol=0.02) for mean in means)
+
+
 def _restates_weights(matrix: Judgements, earlier: Judgements) -> bool:
-    """Whether it only holds the ratios of the earlier matrix's weights, as a check of consistency does."""
+    """Whether it only sets the earlier matrix against its weights, as a check of consistency does."""
     if matrix.items != earlier.items or not np.isfinite([matrix.ratios, earlier.ratios]).all():
         return False
     weights = np.exp(np.log(earlier.ratios).mean(axis=1))
     is_judged = np.allclose(np.maximum(matrix.ratios, matrix.ratios.T) % 1, 0, atol=1e-6)
-    return not is_judged and np.allclose(matrix.ratios, weights[:, None] / weights, rtol=0.05)
+    implied = weights[:, None] / weights
+    return not is_judged and any(
+        np.allclose(matrix.ratios, check, rtol=0.05) for check in (implied, earlier.ratios / implied)
+    )
 
 
 def _ratios(cells: np.ndarray, lines: list[int], columns: list[int], source: str) -> np.ndarray:

@@ -22,6 +22,7 @@ class Block:
     names: tuple[str, ...]
     rows: list[int]
     columns: list[int]  # of the same items, in the same order
+    values: np.ndarray
     titles: tuple[str, ...]  # its corner, and what stands above it
     is_judged: bool  # its diagonal is mostly ones, which that of a normalised or squared matrix is not
     renamed: list[str]  # headings that differ from the names of their rows
@@ -88,6 +89,7 @@ class _Sheet:
             names=tuple(name_of(self._cells[row, side]) for row in rows),
             rows=rows,
             columns=columns,
+            values=self._values[np.ix_(rows, columns)],
             titles=self._titles(top, side, columns),
             is_judged=bool(((np.abs(diagonal - 1) < 1e-9) | np.isnan(diagonal)).mean() >= 0.5),
             renamed=[
@@ -120,7 +122,7 @@ class _Sheet:
         heads, names = self._keys[top, columns], self._keys[rows, side]
         is_crossed = any(head in names and head != name for head, name in zip(heads, names, strict=True))
         is_named = self._is_name[top, columns].all() and self._is_name[rows, side].all()
-        return is_named and not is_crossed and len(rows) > (1 if (heads == names).any() else 2)
+        return is_named and not is_crossed and len(rows) > (1 if any(map(str.__contains__, names, heads)) else 2)
 
     def _misspelt(self, top: int, across: list[int], down: list[int], side: int) -> Block | None:
         """Most names agree, but neither their spelling nor the diagonal settles the rest."""
@@ -130,17 +132,22 @@ class _Sheet:
             return None
         columns = [heads[self._keys[row, side]] for row in rows]
         odd = [self._cells[top, column] for column in across if column not in columns]
-        return Block((), rows, columns, (), False, [], list(map(name_of, odd)))
+        return Block((), rows, columns, np.empty(0), (), False, [], list(map(name_of, odd)))
 
     def _one_more(
         self, top: int, column: list[int], row: list[int], side: int, rows: list[int], columns: list[int]
     ) -> list[str]:
         """A misspelt or missing name must not quietly shrink the matrix. Workings hold other numbers, or say so."""
         column = [each for each in column if self._keys[top, each] not in self._keys[top, columns]]
-        lines = [(self._cells[top, each], self._values[rows, each]) for each in column]
-        lines += [(self._cells[each, side], self._values[each, columns]) for each in row if each == rows[-1] + 1]
+        matrix = self._values[np.ix_(rows, columns)]
+        lines = [(self._cells[top, each], self._values[rows, each], matrix) for each in column]
+        lines += [
+            (self._cells[each, side], self._values[each, columns], matrix.T) for each in row if each == rows[-1] + 1
+        ]
         return [
-            name_of(name) for name, values in lines if _are_judgements(values) and not _WORKINGS.fullmatch(key_of(name))
+            name_of(name)
+            for name, values, across in lines
+            if _are_judgements(values) and not (_WORKINGS.fullmatch(key_of(name)) or _is_worked_out(values, across))
         ]
 
     def _titles(self, top: int, side: int, columns: list[int]) -> tuple[str, ...]:
@@ -160,6 +167,14 @@ def _value(cell: object) -> float:
     text = unicodedata.normalize("NFKC", text_of(cell)).removeprefix("=").replace(",", ".")
     top, *bottom = (readings(part.strip()).get(".", np.nan) for part in re.split("[/:⁄]", text, maxsplit=1))
     return top / (bottom[0] or np.nan) if bottom else top
+
+
+def _is_worked_out(values: np.ndarray, matrix: np.ndarray) -> bool:
+    """Whether they are the sums, products, means, roots or ranks of the matrix's rows."""
+    roots = np.abs(matrix.prod(axis=1)) ** (1 / len(matrix))
+    ranks = 1 + (roots[:, None] < roots - 1e-9).sum(axis=1)
+    workings = (matrix.sum(axis=1), matrix.prod(axis=1), matrix.mean(axis=1), roots, roots / roots.sum(), ranks)
+    return any(np.allclose(values, each, rtol=0.02) for each in workings)
 
 
 def _are_judgements(values: np.ndarray) -> bool:

@@ -15,16 +15,18 @@ from rasterio.windows import Window
 from bluegreen.errors import InputError
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import cell_sizes
+from bluegreen.geo.outside import map_without_margin
 from bluegreen.geo.reading import RasterLike, open_raster
 from bluegreen.geo.tiles import strips
 from bluegreen.geo.vector import VectorLike, describe, find_field, is_vector, read_shapes, require_field, simple_parts
 from bluegreen.notes import notify
-from bluegreen.tables.stand_ins import is_stand_in
+from bluegreen.tables.stand_ins import is_stand_in, without_stand_ins
 from bluegreen.tables.values import is_missing, readings
 
 MAX_POINTS = 5_000_000
 _SPREAD_POINTS = 400_000
 _IMPOSSIBLE_COUNT = 999_999_999  # of one cell or shape, so it stands for no data
+_ORDINARY_COUNT = 9_999
 _FIELDS = ("population", "inhabitants", "residents", "people", "pop", "人口", "常住人口")
 
 
@@ -100,13 +102,13 @@ def amounts(features: gpd.GeoDataFrame, field: str, source: VectorLike) -> np.nd
     column = features[require_field(features, field, source)]
     if pd.api.types.is_numeric_dtype(column):
         numbers = column.to_numpy(float, na_value=np.nan)
-        return np.where(is_stand_in(numbers), np.nan, numbers)
+        return np.where(is_stand_in(numbers, _ORDINARY_COUNT), np.nan, numbers)
     for cell in (cell for cell in column.unique() if not is_missing(cell) and "." not in readings(cell)):
         raise InputError(
             f"{describe(source)} has '{cell}' in its field '{field}'. Give numbers, with points as decimal marks."
         )
     numbers = np.array([readings(cell).get(".", np.nan) for cell in column])
-    return np.where(is_stand_in(numbers), np.nan, numbers)
+    return np.where(is_stand_in(numbers, _ORDINARY_COUNT), np.nan, numbers)
 
 
 def _of_shapes(
@@ -180,6 +182,8 @@ def _of_raster(source: RasterLike, frame: Frame, spacing_m: float) -> _Spread:
         raise InputError(
             f"{raster.name} has {len(raster.bands)} bands. Give one, with the number of people in each cell."
         )
+    if raster.dtype == np.uint8:
+        raster = map_without_margin(raster, {0})
     grid = raster.grid.crop(raster.grid.window_under(frame.grid) or Window(0, 0, 0, 0))
     cells = np.empty((0, 3))
     for tile in strips(grid) if grid.width else ():
@@ -190,6 +194,9 @@ def _of_raster(source: RasterLike, frame: Frame, spacing_m: float) -> _Spread:
             raise InputError(
                 f"{raster.name} has people in over {MAX_POINTS:,} cells of the area. Sum them into larger cells."
             )
+    cells = cells[
+        without_stand_ins(pd.DataFrame({"people": cells[:, 2]}), raster.name, _ORDINARY_COUNT)["people"].notna()
+    ]
     wanted = round(cell_sizes(raster.grid, raster.name).typical_m / spacing_m)
     split = int(np.clip(min(wanted, np.sqrt(_SPREAD_POINTS / max(len(cells), 1))), 1, 50))
     offsets = (np.indices((split, split)).reshape(2, -1).T + 0.5) / split

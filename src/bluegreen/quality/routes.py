@@ -1,5 +1,6 @@
 """How far residents are from spaces: in a straight line, or along streets."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -46,9 +47,11 @@ class Straight:
 class Streets:
     """People walk straight to a street nearby, along the streets, and straight into the space."""
 
-    def __init__(self, residents: Residents, frame: Frame, lines: np.ndarray) -> None:
+    def __init__(
+        self, residents: Residents, frame: Frame, lines: np.ndarray, is_water: Callable[[np.ndarray], np.ndarray]
+    ) -> None:
         network = Network.of(lines, frame)
-        self._doors, walks = network.doors(residents.xy)
+        self._doors, walks = network.doors(residents.xy, is_water)
         self._walks_m = walks / frame.scale(residents.xy)
         self._graph = network.graph
         self._frame = frame

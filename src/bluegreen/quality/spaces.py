@@ -16,6 +16,7 @@ from bluegreen.geo.raster import ArrayRaster, Raster
 from bluegreen.geo.tracing import trace_regions
 
 MAX_CELLS = 300_000_000
+PATH_M = 5.0  # lawns either side of a path are one park, and those either side of a street are two
 
 
 @dataclass(frozen=True)

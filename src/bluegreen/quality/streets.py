@@ -1,5 +1,6 @@
 """Street lines as a graph that can be walked."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,8 +15,9 @@ from bluegreen.notes import notify
 _EDGE_M = 20.0  # streets are cut into pieces this long
 _GAP_M = 5.0  # a street that ends this near to another is meant to meet it; a house or a canal is wider
 _SNAP_M = 0.5
-_DETOUR_M = 50.0  # how much farther than the nearest street a home's other streets may be
-_NEIGHBOURS = 12  # nodes that hold every street within that detour
+_DETOUR_M = 100.0  # how much farther than the nearest street a home's other streets may be
+_FRAGMENT_NODES = 50  # about a kilometre. From a smaller network, a home walks to a main one however far it is
+_NEIGHBOURS = 12  # nodes, which hold the streets on every side of a home
 _MAIN_SHARE = 0.2  # of the largest network's nodes, from which another is one in its own right, as on an island
 
 
@@ -40,24 +42,30 @@ class Network:
         graph = sparse.csr_array((lengths, (start, end)), (len(nodes),) * 2)
         return cls(nodes, graph.maximum(graph.T))
 
-    def doors(self, homes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def doors(self, homes: np.ndarray, is_water: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """The nodes at which each home may join, and how far they are, as (door, home).
 
         They are the two nearest, the nearest of another network close by, and the nearest of a main network. So a
-        loose path strands nobody.
+        loose path strands nobody. But nobody crosses water to another network.
         """
         count, network_of = connected_components(self.graph, directed=False)
         wanted = min(2 if count == 1 else _NEIGHBOURS, len(self.nodes))
         distances, nodes = KDTree(self.nodes).query(homes, np.arange(wanted) + 1)
         if count == 1:
             return nodes.T, distances.T
-        is_other = (network_of[nodes] != network_of[nodes[:, :1]]) & (distances <= distances[:, :1] + _DETOUR_M)
-        other = np.arange(len(homes)), is_other.argmax(axis=1)
+        own = network_of[nodes[:, 0]]
+        other = np.arange(len(homes)), (network_of[nodes] != own[:, None]).argmax(axis=1)
         sizes = np.bincount(network_of)
         main = np.flatnonzero(sizes[network_of] >= _MAIN_SHARE * sizes.max())
         to_main, nearest = KDTree(self.nodes[main]).query(homes)
         doors = np.vstack([nodes[:, :2].T, nodes[other], main[nearest]])
-        return doors, np.vstack([distances[:, :2].T, distances[other], to_main])
+        walks = np.vstack([distances[:, :2].T, distances[other], to_main])
+        walks[(walks > walks[0] + _DETOUR_M) & (sizes[own] > _FRAGMENT_NODES)] = np.inf
+        door, home = np.nonzero((network_of[doors] != own) & np.isfinite(walks))
+        for share in np.linspace(0.1, 0.9, 9):
+            is_wet = is_water(homes[home] + share * (self.nodes[doors[door, home]] - homes[home]))
+            walks[door[is_wet], home[is_wet]] = np.inf
+        return doors, walks
 
 
 def _noded(lines: np.ndarray) -> np.ndarray:

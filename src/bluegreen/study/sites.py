@@ -14,8 +14,7 @@ from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import CellSizes, cell_sizes
 from bluegreen.geo.legend import Legend, means_no_class
 from bluegreen.geo.raster import Raster, blank
-from bluegreen.geo.reading import open_map
-from bluegreen.geo.series import on_one_legend
+from bluegreen.geo.series import open_series
 from bluegreen.geo.zones import Places, outline_of, read_boundary, read_places
 from bluegreen.landcover.accuracy import read_reference
 from bluegreen.landcover.labels import Labels, read_labels
@@ -56,7 +55,7 @@ def open_site(place: str, city: City, classes: Classes, qualify_districts: bool,
     imagery = city.imagery
     footprint = None
     if city.landcover.years:
-        rasters = on_common_ground(on_one_legend({year: _open_map(city, year, classes) for year in city.years}))
+        rasters = on_common_ground(_open_maps(city, classes))
         grid = next(iter(rasters.values())).grid
     else:
         rasters = images_of(city, make)
@@ -96,10 +95,10 @@ def open_site(place: str, city: City, classes: Classes, qualify_districts: bool,
     return Site(place, city, grid, sizes, rasters, footprint, labels, legend, groups, boundary, districts, reference)
 
 
-def _open_map(city: City, year: int, classes: Classes) -> Raster:
+def _open_maps(city: City, classes: Classes) -> dict[int, Raster]:
     named = [*classes.blue, *classes.green, *classes.canopy, *classes.residential]
     named += [value for value, name in classes.names.items() if not means_no_class(name)]
-    return open_map(city.landcover.years[year], classes=named, cell_size_m=city.cell_size_m, nodata=city.nodata)
+    return open_series(dict(sorted(city.landcover.years.items())), named, city.cell_size_m, city.nodata)
 
 
 def _require_samples(labels: Labels, year: int, grid: Grid) -> None:

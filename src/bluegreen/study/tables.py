@@ -1,10 +1,9 @@
 """A study's tables, with their places matched to its own."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bluegreen.errors import InputError, listing
-from bluegreen.names.places import match_places, require_told_apart
+from bluegreen.names.places import in_full, match_places, require_told_apart
 from bluegreen.notes import notify
 from bluegreen.study.settings import Study, Table
 from bluegreen.study.sites import Site
@@ -38,7 +37,10 @@ def _read(table: Table, study: Study, sites: Sequence[Site]) -> Panel:
     panel = read_panel(
         table.file, hints, sheet=table.sheet, columns=table.columns, decimal=table.decimal, encoding=table.encoding
     )
-    values = panel.table.rename(index=_renames(table, list(panel.table.index.unique("place"))), level="place")
+    places = list(panel.table.index.unique("place"))
+    namesakes = [name for name in known if name.endswith(")")]
+    renames = {place: in_full(place, panel.wider.get(place, {}), namesakes) for place in places if place not in known}
+    values = panel.table.rename(index=renames | _renames(table, places), level="place")
     if not values.index.is_unique:
         place = values.index[values.index.duplicated()][0][0]
         raise InputError(f"rename_places gives two places of {table.file} the name {place}, in one year. Change one.")
@@ -47,7 +49,9 @@ def _read(table: Table, study: Study, sites: Sequence[Site]) -> Panel:
         matched = _matched(table, places, sites)
     else:
         matched = {"": study.main_place} if places == [""] else {place: place for place in places}
-    return replace(panel, table=values.loc[list(matched)].rename(index=matched, level="place"))
+    # Once they are the study's own places, no wider place can part them again.
+    wider = {} if sites else panel.wider
+    return Panel(values.loc[list(matched)].rename(index=matched, level="place"), panel.units, wider)
 
 
 def _renames(table: Table, places: list[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bluegreen.errors import InputError, listing
-from bluegreen.names.places import match_places, require_told_apart
+from bluegreen.names.places import in_full, lying_elsewhere, match_places, require_told_apart
 from bluegreen.notes import notify
 from bluegreen.tables.tidy import Panel
 from bluegreen.tables.units import factor_between
@@ -24,8 +24,9 @@ def join_panels(panels: Mapping[str, Panel]) -> Panel:
     years = sorted({year for table in tables for year in table.index.unique("year").dropna()})
     joined = None
     units: dict[str, str] = {}
+    wider: dict[str, dict[int, str]] = {}
     for source, panel in panels.items():
-        flat = _renamed(panel.table, first, [] if joined is None else list(joined.index.unique("place")), source)
+        flat = _renamed(panel, first, wider, source)
         for name, unit in panel.units.items():
             flat[name] = flat[name] * factor_between(unit, units.setdefault(name, unit), name, source)
         if years and flat.index.get_level_values("year").isna().all():
@@ -45,11 +46,22 @@ def join_panels(panels: Mapping[str, Panel]) -> Panel:
             rows, columns = joined.index.union(flat.index, sort=False), joined.columns.union(flat.columns, sort=False)
             flat = joined.reindex(index=rows, columns=columns).fillna(flat)
         joined = flat
-    return Panel(joined, units)
+    return Panel(joined, units, wider)
 
 
-def _renamed(table: pd.DataFrame, first: str, known: list[str], source: str) -> pd.DataFrame:
-    places = list(table.index.unique("place"))
+def _renamed(panel: Panel, first: str, known: dict[str, dict[int, str]], source: str) -> pd.DataFrame:
+    """`known` has the wider places of the earlier tables' places, and gains this one's."""
+    places = list(panel.table.index.unique("place"))
+    namesakes = [name for name in known if name.endswith(")")]
+    names = {place: in_full(place, panel.wider.get(place, {}), namesakes) for place in places if place not in known}
     matched = match_places(places, known)
-    require_told_apart([place for place in places if place not in matched], known, source)
-    return table.rename(index=matched | {"": first}, level="place")
+    for place, other in matched.items():
+        elsewhere = lying_elsewhere(panel.wider.get(place, {}), known[other])
+        names[place] = other if elsewhere is None else f"{place} ({elsewhere})"
+    if apart := [names[place] for place in matched if names[place] != matched[place]]:
+        notify("inputs", "{source} has places of one name: {names}.", source=source, names=listing(apart, 6))
+    require_told_apart([name for name in names.values() if name not in known], known, source)
+    names[""] = first
+    for place in places:
+        known[names[place]] = panel.wider.get(place, {}) | known.get(names[place], {})
+    return panel.table.rename(index=names, level="place")

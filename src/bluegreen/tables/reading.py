@@ -20,10 +20,10 @@ from bluegreen.outputs.checks import check_output
 from bluegreen.tables.cells import WORKBOOKS, Sheet, read_sheets
 from bluegreen.tables.layout import count_numbers, find_layout
 from bluegreen.tables.roles import Hints
+from bluegreen.tables.slips import without_slips
 from bluegreen.tables.stand_ins import without_stand_ins
 from bluegreen.tables.tidy import Panel, tidy
 from bluegreen.tables.totals import says_total, sum_of_the_rest
-from bluegreen.tables.units import without_slips
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
 
 TableLike: TypeAlias = PathLike | pd.DataFrame
@@ -86,7 +86,9 @@ def read_panel(
         units = {new: units[old] for new, old in headings.items() if old in units}
     if not hints.as_written:
         table = _without_sum(without_stand_ins(table, name), hints, name)
-        table = pd.DataFrame({heading: without_slips(values, name) for heading, values in table.items()})
+        table = pd.DataFrame(
+            {heading: without_slips(values, units.get(heading), name) for heading, values in table.items()}
+        )
     if hints.place:
         places = table.index.unique("place")
         if (found := match_places([hints.place], places).get(hints.place)) is None:
@@ -94,7 +96,7 @@ def read_panel(
         table = table.loc[[found]]
     if len(empty := table.columns[table.count() == 0]):
         notify("inputs", "{source} has no values for {names}.", source=name, names=listing(empty))
-    return Panel(table, units)
+    return Panel(table, units, panel.wider)
 
 
 def require_sheets(sheet: str | None, sources: Sequence[object]) -> None:
@@ -129,7 +131,7 @@ def read_frame(source: TableLike, *, sheet: str | None = None, decimal: str | No
     is_total = says_total(layout.columns[0])
     for column in layout.columns:
         if names_places(column.name) or means(column.name, "year"):
-            is_total |= says_total(column)
+            is_total |= says_total(column, "all places")
     if len(totals := has_number.index[has_number & is_total]):
         notify("inputs", "{source}: totals are left out (row {rows}).", source=layout.source, rows=listing(totals))
     rows = has_number.index[has_number & ~is_total]

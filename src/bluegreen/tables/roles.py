@@ -11,6 +11,7 @@ from bluegreen.names.headings import means, names_places, place_level
 from bluegreen.names.places import match_places
 from bluegreen.names.text import match_name
 from bluegreen.tables.layout import Column, Layout
+from bluegreen.tables.values import year_of
 from bluegreen.tables.years import year_column, years_across
 
 
@@ -53,7 +54,7 @@ def find_roles(layout: Layout, hints: Hints) -> Roles:
         if count > 1 and name:
             raise InputError(f"{layout.source} has {count} columns headed '{name}'. Give each its own name.")
     has_number = pd.concat([column.holds_value for column in data], axis=1).any(axis=1)
-    rows = has_number.index[has_number]
+    rows = has_number.index[has_number | _has_mistyped_number(data, year)]
     stems, years = ([column.name for column in data], [None] * len(data)) if year else years_across(data)
     units = [column for column in labels if column is not chosen and _holds_units(column)]
     labels = [column for column in labels if column not in units]
@@ -64,6 +65,14 @@ def find_roles(layout: Layout, hints: Hints) -> Roles:
     return Roles(place, year, indicator, units, labels, data, stems, years, rows)
 
 
+def _has_mistyped_number(data: list[Column], year: Column | None) -> pd.Series:
+    """Rows that are no notes, although all they hold is a word or two with a number, such as "about 15"."""
+    found = pd.Series(False, data[0].cells.index)
+    for column in (column for column in data if column.is_text.any()):
+        found |= column.is_text & column.texts.str.fullmatch(r"(?i)[^\d(（]{0,8}\d[\d.,]*\D{0,8}|-?inf\w*")
+    return found if year is None else found & year.cells.map(year_of).notna()
+
+
 def _column_named(layout: Layout, name: str) -> Column:
     by_name = {column.name: column for column in layout.columns}
     if (found := match_name(name, by_name)) is None:
@@ -72,8 +81,10 @@ def _column_named(layout: Layout, name: str) -> Column:
 
 
 def _holds_units(column: Column) -> bool:
-    """Under "units", numbers are dwellings."""
-    return means(column.name, "unit") and column.numbers.count() <= column.is_text.sum()
+    """Under "units", numbers are dwellings. 单位 may also head organisations."""
+    if not means(column.name, "unit") or column.numbers.count() > column.is_text.sum():
+        return False
+    return bool(column.texts.str.contains("(?:[局院所司校厂处会站队委办厅部]|中心|[大中小]学)$").mean() < 0.25)
 
 
 def _is_label(column: Column, columns: list[Column]) -> bool:
@@ -149,7 +160,7 @@ def _place_column(labels: list[Column], rows: pd.Index, hints: Hints, by_year: b
 
     def merit(column: Column) -> tuple[bool, ...]:
         return (
-            means(column.name, "code"),
+            means(column.name, "code") or bool(texts[column].str.fullmatch(r"[A-Z]{2,}[A-Z\d_]*|").all()),
             column.is_numeric,
             not names_places(column.name),
             not means(column.name, "name"),

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from bluegreen.errors import InputError, listing
-from bluegreen.names.headings import means, names_places, place_level
+from bluegreen.names.headings import PROVINCE, means, names_places, place_level
 from bluegreen.names.places import match_places, tell_apart
 from bluegreen.notes import notify
 from bluegreen.tables.layout import Column, Layout
@@ -44,16 +44,18 @@ def _is_wanted(names: pd.Series, hints: Hints) -> pd.Series:
 
 def _without_totals(layout: Layout, roles: Roles, hints: Hints) -> pd.Index:
     is_total = pd.Series(False, layout.columns[0].cells.index)
-    for column in filter(None, (roles.year, roles.indicator)):
-        is_total |= says_total(column)
+    if roles.year is not None:
+        is_total |= says_total(roles.year, "all places")
+    if roles.indicator is not None:
+        is_total |= says_total(roles.indicator)
     if roles.place is None:
         is_total |= says_total(layout.columns[0])
     else:
         # Beside a place, "Total" in another column is one of its categories.
         for column in roles.labels:
-            is_total |= says_total(column) & (roles.place.texts == "")
+            is_total |= says_total(column, "all places") & (roles.place.texts == "")
         names = _filled_down(roles.place.texts)
-        is_total |= names.isin(roles.place.texts[says_total(roles.place)]) & ~_is_wanted(names, hints)
+        is_total |= names.isin(roles.place.texts[says_total(roles.place, "all places")]) & ~_is_wanted(names, hints)
     is_total = is_total[roles.rows]
     if is_total.all() or not is_total.any():
         return roles.rows
@@ -101,16 +103,32 @@ def _summed_up(keys: pd.DataFrame, column: Column, others: list[Column]) -> pd.S
     return names.where(is_blank & is_new, "")
 
 
+def wider_places(roles: Roles, keys: pd.DataFrame) -> dict[str, dict[int, str]]:
+    """What each place lies in, by level, where the sheet says so with one voice."""
+    found: dict[str, dict[int, str]] = {}
+    for level, label in _wider_labels(roles.place, roles.labels) if roles.place else ():
+        by_place = _filled_down(label.texts)[keys.index].groupby(keys["place"])
+        for place, name in by_place.first()[by_place.nunique() == 1].items():
+            if name:
+                found.setdefault(place, {}).setdefault(level, name)
+    return found
+
+
+def _wider_labels(column: Column, labels: list[Column]) -> list[tuple[int, Column]]:
+    own = place_level(column.name)
+    levels = ((place_level(label.name), label) for label in labels)
+    return [(level, label) for level, label in levels if level is not None and (own is None or level < own)]
+
+
 def _namesakes_apart(keys: pd.DataFrame, column: Column, others: list[Column], source: str) -> pd.Series:
-    """A wider place always parts two of one name. Any other label, or a section heading, parts them if they clash."""
-    level = place_level(column.name)
-    wider = [
-        label for label in others if (own := place_level(label.name)) is not None and (level is None or own < level)
-    ]
-    places = tell_apart(keys["place"], (_filled_down(label.texts)[keys.index] for label in wider))
+    """Another country or province always parts two of one name. A county may move between cities, so a finer place, any
+    other label or a section heading parts them only if they clash.
+    """
+    lasting = [label for level, label in _wider_labels(column, others) if level <= PROVINCE]
+    places = tell_apart(keys["place"], (_filled_down(label.texts)[keys.index] for label in lasting))
     clashing = places.isin(places[keys.assign(place=places).duplicated(keep=False)])
     sections = _filled_down(column.texts.mask(column.cells.index.isin(keys.index), ""))
-    for texts in [*(label.texts for label in others), sections] if clashing.any() else ():
+    for texts in [*(_filled_down(label.texts) for label in others), sections] if clashing.any() else ():
         told = places.mask(clashing, tell_apart(places[clashing], [texts[places.index[clashing]]]))
         if not keys.assign(place=told).duplicated().any():
             places = told

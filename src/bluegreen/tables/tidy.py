@@ -12,15 +12,16 @@ from bluegreen.names.text import text_of, without_unit
 from bluegreen.notes import notify
 from bluegreen.tables.layout import Column, Layout
 from bluegreen.tables.roles import Hints, Roles, find_roles
-from bluegreen.tables.row_keys import row_keys
+from bluegreen.tables.row_keys import row_keys, wider_places
 from bluegreen.tables.stand_ins import is_stand_in
-from bluegreen.tables.units import in_one_unit
+from bluegreen.tables.units import in_one_unit, is_known_unit
 
 
 @dataclass(frozen=True)
 class Panel:
     table: pd.DataFrame  # by (place, year)
     units: dict[str, str]  # of the indicators whose unit the sheet states
+    wider: dict[str, dict[int, str]]  # the places that each place lies in, by level
 
 
 def tidy(layout: Layout, hints: Hints) -> Panel:
@@ -38,7 +39,7 @@ def tidy(layout: Layout, hints: Hints) -> Panel:
     else:
         table = _pivoted(layout, pd.concat(parts).astype({"year": "Int64"}))
     _say_what_was_taken(layout, roles, keys, units, hints)
-    return Panel(table, units)
+    return Panel(table, units, wider_places(roles, keys))
 
 
 def _data_columns(layout: Layout, roles: Roles) -> list[tuple[Column, str, int | None]]:
@@ -83,6 +84,8 @@ def _values(layout: Layout, roles: Roles, column: Column, indicators: pd.Series,
         is_percent = column.cells.dtype.kind not in "if" and column.cells.head(200).astype(str).str.contains("%").any()
         if is_percent and roles.indicator is None:
             units[indicators.iloc[0]] = "%"
+        elif (unit := layout.stated("unit")) and is_known_unit(unit):
+            units |= {name: unit for name in indicators.unique() if name == without_unit(name)}
         return values
     factors, own_units = in_one_unit(stating.texts[values.index], indicators, layout.source)
     if (factors != 1).any() and roles.indicator is None and len(set(roles.stems)) > len(roles.units):
@@ -119,7 +122,7 @@ def _say_what_was_taken(layout: Layout, roles: Roles, keys: pd.DataFrame, units:
     )
     if hints.is_shown or not is_plain:
         years = sorted({*keys["year"].dropna(), *filter(None, roles.years)})
-        bracketed = (stem.removeprefix(without_unit(stem)).strip(" ()（）[]") for stem in roles.stems)
+        bracketed = filter(is_known_unit, re.findall(r"[(（]([^()（）]+)[)）]", " ".join(roles.stems)))
         notify(
             "inputs",
             "{source} is read so. Place: {place}. Year: {year}. Unit: {unit}.",

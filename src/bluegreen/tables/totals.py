@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bluegreen.names.headings import means
+from bluegreen.names.headings import Role, means
 from bluegreen.tables.layout import Column
 
 _ROUNDING = 3e-4
@@ -11,8 +11,8 @@ _LEAST_PARTS = 3
 _LEAST_DIGITS = 4  # that must agree in all, since 1, 2 and 3 make 6 by chance
 
 
-def says_total(column: Column) -> pd.Series:
-    return column.texts.isin([text for text in column.texts[column.is_text].unique() if means(text, "total")])
+def says_total(column: Column, role: Role = "total") -> pd.Series:
+    return column.texts.isin([text for text in column.texts[column.is_text].unique() if means(text, role)])
 
 
 def is_province_among_cities(places: pd.Series) -> pd.Series:
@@ -23,17 +23,20 @@ def is_province_among_cities(places: pd.Series) -> pd.Series:
 
 
 def sum_of_the_rest(panel: pd.DataFrame) -> str | None:
-    """The first or last place, if it is the sum of the others in half of its values or more."""
+    """The first or last place, if it is the sum of the others in every year of some indicator."""
     places = panel.index.unique("place")
     if len(places) <= _LEAST_PARTS:
         return None
-    by_year = panel.groupby(level="year", dropna=False)
+    sums, above_zero = (table.groupby(level="year", dropna=False).sum() for table in (panel, panel > 0))
     for place in (places[0], places[-1]):
         own = panel.loc[place]
-        rest = by_year.sum().reindex(own.index).to_numpy() - own.to_numpy()
-        is_known = own.notna().to_numpy() & (by_year.count().reindex(own.index).to_numpy() > _LEAST_PARTS)
-        agrees = is_known & (own.to_numpy() > 0) & np.isclose(own.to_numpy(), rest, rtol=_ROUNDING, atol=0)
-        if agrees.sum() >= is_known.sum() / 2 and sum(map(_digits, set(own.to_numpy()[agrees]))) >= _LEAST_DIGITS:
+        rest = sums.reindex(own.index).to_numpy() - own.to_numpy()
+        is_known = own.notna().to_numpy()
+        has_parts = above_zero.reindex(own.index).to_numpy() > _LEAST_PARTS
+        agrees = has_parts & np.isclose(own.to_numpy(), rest, rtol=_ROUNDING, atol=0)
+        # Rates do not add up, so one indicator is enough.
+        agrees &= (agrees | ~is_known).all(axis=0)
+        if sum(map(_digits, set(own.to_numpy()[agrees]))) >= _LEAST_DIGITS:
             return str(place)
     return None
 

@@ -1,12 +1,11 @@
-"""Units that a table states, and slips of unit that it does not."""
+"""The units that a table states."""
 
 import re
 import unicodedata
 
-import numpy as np
 import pandas as pd
 
-from bluegreen.errors import InputError, listing
+from bluegreen.errors import InputError
 from bluegreen.notes import notify
 
 # Each unit's kind, and its size in the first of that kind.
@@ -33,8 +32,10 @@ _UNITS = {
 }
 _MULTIPLES = {"十": 1e1, "百": 1e2, "千": 1e3, "万": 1e4, "亿": 1e8, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _MULTIPLE = re.compile(rf"({'|'.join(_MULTIPLES)})s?(?:of)?|(10+)(?!\d)")
-_POWERS = (2, 3, 4, 6, 8)  # percent, thousand, 万, million and 亿
-_STEADY = np.log10(1.3)  # a step from one date to the next that a series takes by itself
+
+
+def is_known_unit(text: str) -> bool:
+    return _parsed(text)[0].partition("/")[0] in {kind for kind, _ in _UNITS.values()}
 
 
 def factor_between(unit: str, target: str, name: str, source: str) -> float:
@@ -66,58 +67,12 @@ def in_one_unit(units: pd.Series, indicators: pd.Series, source: str) -> tuple[p
     return factors, targets
 
 
-def without_slips(values: pd.Series, source: str) -> pd.Series:
-    """One indicator by (place, year), where a steady series that leaps by a power of ten has changed its unit."""
-    positive = values[values > 0]
-    if not len(positive) or positive.max() < 50 * positive.min() or values.index.get_level_values("year").hasnans:
-        return values
-    table = positive.unstack("year").sort_index(axis=1)
-    logs = np.log10(table)
-    steps = logs - logs.ffill(axis=1).shift(axis=1)
-    is_leap = steps.abs() > 1.5
-    is_slip = is_leap & steps.abs().round().isin(_POWERS) & ((steps - steps.round()).abs() < _STEADY)
-    ordinary = steps.abs().to_numpy()[(steps.notna() & ~is_leap).to_numpy()]
-    slips = int(is_slip.sum().sum())
-    is_steady = np.median(ordinary) < _STEADY / 2 if len(ordinary) else is_slip.any(axis=1).sum() > 1
-    if not is_steady or slips == 0 or slips < 0.8 * is_leap.sum().sum():
-        return values
-    powers = _fraction_powers(table, is_leap, is_slip)
-    powers = powers if powers.any(axis=None) else _year_powers(steps, is_slip)
-    if not powers.any(axis=None):
-        return values
-    notify(
-        "inputs",
-        "{source}: {name} changes its unit in {years}, and was converted by a factor of {factors}. "
-        "To keep it, read the table as written.",
-        source=source,
-        name=str(values.name),
-        years=listing(powers.columns[powers.any()], 6),
-        factors=listing(f"{10.0**power:g}" for power in np.unique(powers) if power),
-    )
-    return values * 10.0 ** powers.stack(future_stack=True).reindex(values.index).fillna(0)
-
-
-def _fraction_powers(table: pd.DataFrame, is_leap: pd.DataFrame, is_slip: pd.DataFrame) -> pd.DataFrame:
-    """0.37 among percentages such as 35 and 36 is 37."""
-    is_mixed = is_slip.any(axis=1) & (is_leap == is_slip).all(axis=1)
-    is_percent = table.max(axis=1).between(1, 100, inclusive="right") & (table.max(axis=1) < 1000 * table.min(axis=1))
-    return 2 * (table < 1).mul(is_mixed & is_percent, axis=0).astype(int)
-
-
-def _year_powers(steps: pd.DataFrame, is_slip: pd.DataFrame) -> pd.DataFrame:
-    """A year in which every place leaps alike, as from 万平方米 to 平方米. Most years keep their numbers."""
-    leaps = steps.round()
-    is_shared = (is_slip | steps.isna()).all() & (leaps.min() == leaps.max())
-    # One place by itself is trusted only for the commonest slips, since a hundredfold step may be real.
-    is_sure = (is_slip.sum() > 1) | ((len(steps) == 1) & leaps.abs().max().isin((3, 4)))
-    powers = leaps.max().where(is_shared & is_sure, 0).cumsum()
-    usual = powers.value_counts(sort=False).idxmax()
-    return pd.DataFrame(np.tile(usual - powers, (len(steps), 1)), steps.index, steps.columns)
-
-
 def _parsed(unit: str) -> tuple[str, float]:
     """A unit that is not known is a kind of its own, so that 万千瓦 still converts to 千瓦."""
     text = re.sub(r"[\s.,()^]", "", unicodedata.normalize("NFKC", unit).casefold())
+    if text not in _UNITS and "/" in text:
+        (top, size), (bottom, per) = map(_parsed, text.split("/", 1))
+        return f"{top}/{bottom}", size / per
     size = 1.0
     while text.removesuffix("s") not in _UNITS and (multiple := _MULTIPLE.match(text)):
         size *= _MULTIPLES[multiple[1]] if multiple[1] else float(multiple[2])
