@@ -35,7 +35,7 @@ def likely_encoding(content: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
     encodings = ["gb18030"] if _is_short_gbk(content) else _ENCODINGS
-    if not re.search(rb"[\x80-\xff]{2}", content):
+    if content.isascii() or not re.search(rb"[\x80-\xff]{2}", content):
         encodings = [name for name in _ENCODINGS if name != "gb18030"]  # lone high bytes are accents, as in Åre
     readings = from_bytes(content, cp_isolation=encodings, threshold=1.0)
     best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)

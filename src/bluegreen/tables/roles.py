@@ -70,7 +70,9 @@ def _has_mistyped_number(data: list[Column], year: Column | None) -> pd.Series:
     found = pd.Series(False, data[0].cells.index)
     for column in (column for column in data if column.is_text.any()):
         found |= column.is_text & column.texts.str.fullmatch(r"(?i)[^\d(（]{0,8}\d[\d.,]*\D{0,8}|-?inf\w*")
-    return found if year is None else found & year.cells.map(year_of).notna()
+    if year is not None and found.any():
+        found &= year.cells[found].map(year_of).reindex(found.index).notna()
+    return found
 
 
 def _column_named(layout: Layout, name: str) -> Column:

@@ -18,15 +18,16 @@ _SHARE = re.compile(r"(?i)%|\b(percent\w*|pct|share|rate|ratio|cover\w*)\b|率|�
 
 def without_slips(values: pd.Series, unit: str | None, source: str) -> pd.Series:
     """One indicator by (place, year), with `unit` if the sheet states one apart from its heading."""
-    positive = values[values > 0]
-    if not len(positive) or positive.max() < 50 * positive.min():
+    numbers = values.to_numpy()
+    if not _has_two_scales(numbers[numbers > 0]):
         return values
+    positive = values[numbers > 0]
     heading = str(values.name).replace("_", " ")
     stated = unit or next(filter(is_known_unit, re.findall(r"[(（]([^()（）]+)[)）]", heading)), None)
     may_be_share = positive.max() <= 100 and stated in (None, "%")
     is_share = may_be_share and positive.max() >= _LEAST_PERCENT and bool(stated or _SHARE.search(heading))
     powers = _among_percentages(positive, is_share) if may_be_share else None
-    if powers is None and not positive.index.get_level_values("year").hasnans:
+    if powers is None and not positive.index.get_level_values("year").hasnans and _may_be_steady(positive):
         powers = _along_the_years(positive, is_share)
     if powers is None or not powers.any():
         return values
@@ -43,14 +44,28 @@ def without_slips(values: pd.Series, unit: str | None, source: str) -> pd.Series
     return values * 10.0 ** powers.reindex(values.index, fill_value=0)
 
 
+def _has_two_scales(numbers: np.ndarray) -> bool:
+    return len(numbers) > 1 and numbers.max() >= 50 * numbers.min()
+
+
+def _may_be_steady(values: pd.Series) -> bool:
+    """A quick look that spares most indicators the full one: whether most steps are small or leaps."""
+    place, year = values.index.codes
+    order = np.lexsort((np.argsort(np.argsort(values.index.levels[1]))[year], place))
+    steps = np.abs(np.diff(np.log10(values.to_numpy()[order])))[np.diff(place[order]) == 0]
+    return bool((steps > 1.5).any() and np.mean((steps < np.log10(_STEP) / 2) | (steps > 1.5)) >= 0.5)
+
+
 def _among_percentages(values: pd.Series, is_share: bool) -> pd.Series | None:
     """0.37 among percentages that all lie near 37 is 37."""
-    fractions, percentages = values[values < 1], values[values >= 1]
-    low, high = percentages.min(), percentages.max()
+    numbers = values.to_numpy()
+    fractions, percentages = numbers[numbers < 1], numbers[numbers >= 1]
+    low, high = percentages.min(initial=np.inf), percentages.max(initial=0)
     is_clear = len(percentages) >= (2 if is_share else max(len(fractions) + 1, 2)) and _LEAST_PERCENT <= low > high / 2
-    if not is_share and values.index.get_level_values("place").is_unique:
+    if is_clear and not is_share and values.index.get_level_values("place").is_unique:
         is_clear &= len(percentages) > 2  # places differ more than years do
-    return 2 * (values < 1) if is_clear and (100 * fractions).between(low / _STEP, high * _STEP).all() else None
+    fits = (100 * fractions >= low / _STEP) & (100 * fractions <= high * _STEP)
+    return 2 * (values < 1) if is_clear and fits.all() else None
 
 
 def _along_the_years(values: pd.Series, is_share: bool) -> pd.Series | None:
