@@ -10,8 +10,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from bluegreen import GABPRegressor, InputError, fit_model, key_factors, predict, validate_model
 from bluegreen.networks import perceptron
-from bluegreen.networks.factors import regression_table
 from bluegreen.networks.folds import make_folds
+from bluegreen.networks.regression import regression_table
 from bluegreen.networks.search import Budget, minimise
 from bluegreen.networks.validation import errors
 

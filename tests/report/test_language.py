@@ -3,8 +3,9 @@ import re
 from importlib.resources import files
 from string import Formatter
 
+from bluegreen.accessibility import standards
 from bluegreen.pattern.catalogue import METRICS
-from bluegreen.quality import gaps, standards
+from bluegreen.quality import gaps
 from bluegreen.report import figures, glossary
 from bluegreen.report.language import catalogue
 
@@ -40,6 +41,7 @@ def everything_said():
         glossary.METRIC_NAMES,
         glossary.LEVEL_NAMES,
         glossary.GAINS,
+        glossary.ROLES,
         glossary.WORDS,
         glossary.TABLES,
         glossary.COLUMNS,

@@ -109,7 +109,7 @@ def classify(
         images,
         train,
         field=field,
-        rename={key: name for name, keys in pairs(rename, "--rename").items() for key in items(keys)},
+        rename={name: items(keys) for name, keys in pairs(rename, "--rename").items()},
         model=model,
         bands=items(bands),
         method=method,

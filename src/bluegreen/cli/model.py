@@ -75,11 +75,12 @@ def validate(
     target: Target,
     out: TableOut = None,
     scheme: Annotated[
-        str | None, Option(help="loo, kfold, split, forward or place.  [default: loo up to 40 rows]")
+        str | None,
+        Option(help="loo, kfold, split, forward, place or place-kfold.  [default: suits the table]"),
     ] = None,
     models: Annotated[str, Option(help="Also possible: pso-bp and aco-bp.")] = "ga-bp,bp,ridge,mean",
-    by: Annotated[str | None, Option(help="The column of years or places, for forward and place.")] = None,
-    folds: Annotated[int, Option(help="How many folds, for kfold.")] = 5,
+    by: Annotated[str | None, Option(help="The column of years or places, for the last three schemes.")] = None,
+    folds: Annotated[int, Option(help="How many folds, for kfold and place-kfold.")] = 5,
     repeats: Annotated[int | None, Option(help="How many seeds.  [default: 3, or 1 for much work]")] = None,
     inputs: Inputs = None,
     preset: Preset = "default",

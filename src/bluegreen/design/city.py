@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from bluegreen.accessibility.catchment import Catchment
+from bluegreen.accessibility.spaces import PATH_M, Cover
 from bluegreen.design.growth import Metrics
 from bluegreen.design.sites import KINDS, Sites, built
 from bluegreen.geo.frame import Frame
@@ -15,8 +17,6 @@ from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.patches import merged
 from bluegreen.geo.raster import Raster
 from bluegreen.pattern.connectivity import connected_area_ha
-from bluegreen.quality.access import Catchment
-from bluegreen.quality.spaces import PATH_M, Cover
 
 _MOST_PATCHES = 2000
 

@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from bluegreen.accessibility.residents import amounts
+from bluegreen.accessibility.spaces import Cover
 from bluegreen.design.scene import BUILDING_M, STOREY_M, build_scene
 from bluegreen.design.sites import Sites
 from bluegreen.errors import require_extra
@@ -19,13 +21,12 @@ from bluegreen.geo.legend import ClassKey
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.reading import RasterLike, open_map, open_raster
+from bluegreen.geo.roles import roles_on_map
 from bluegreen.geo.vector import VectorLike, find_field, read_areas
-from bluegreen.landcover.palette import family_of
 from bluegreen.outputs.checks import check_folder
 from bluegreen.outputs.writer import publishing, staged, write_bytes, write_text
-from bluegreen.quality.residents import amounts
-from bluegreen.quality.spaces import Cover
 
+_DRAWN = {"blue": ("water", "wetland"), "green": ("trees", "plants", "crops")}
 _FILES = ("scene.glb", "scene.html", "map.dxf")
 _CAD_COLOURS = {"park": 3, "woodland": 96, "pond": 5, "green": 3, "blue": 5}
 
@@ -46,24 +47,21 @@ def export_map(
 ) -> list[Path]:
     """Write scene.glb, an offline scene.html and map.dxf into the folder `out`.
 
-    The `groups` blue, green and canopy are otherwise guessed from the classes' names. `buildings` are footprints with
-    a field `height` or `floors`.
+    The `groups` blue, green, canopy and built are otherwise taken from well-known names or a known legend.
+    `buildings` are footprints with a field `height` or `floors`.
     """
     require_export()
     inputs = [source, terrain, buildings]
     check_folder(out, _FILES, inputs)
     raster = open_map(source, classes=chain(*(groups or {}).values()), cell_size_m=cell_size_m, nodata=nodata)
     present = class_values(raster).tolist()
-    families = {"blue": ("blue",), "green": ("trees", "green")}
-    members = {
-        group: [value for value in present if family_of(raster.legend.name(value)) in kinds]
-        for group, kinds in families.items()
-    }
-    members |= {
+    given = {
         group: [raster.legend.value(key, raster.name, present) for key in keys]
         for group, keys in (groups or {}).items()
     }
-    cover = Cover.of(raster, cell_sizes(raster.grid, raster.name), members)
+    roles = roles_on_map(raster.legend, present, given)
+    members = {group: [value for value in present if roles.get(value) in _DRAWN[group]] for group in _DRAWN}
+    cover = Cover.of(raster, cell_sizes(raster.grid, raster.name), members | given, roles)
     with publishing(out, "export", inputs) as drafts:
         write_scene(cover, None if terrain is None else open_raster(terrain), buildings, drafts)
         _write_dxf({group: cover.spaces(group, 0) for group in ("green", "blue")}, drafts / "map.dxf")

@@ -9,11 +9,11 @@ import numpy as np
 import shapely
 from rasterio.features import rasterize
 
+from bluegreen.accessibility.spaces import Cover
 from bluegreen.design.sites import Sites
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.tiles import grown
 from bluegreen.geo.tracing import trace_regions
-from bluegreen.quality.spaces import Cover
 
 _SIZES = (1.06, 2.0, 4.0)  # times the least area; a little over, so that its cells reach it too
 _MOST_SEEDS, _TURNS, _LEAST_CELLS = 500, 12, 9

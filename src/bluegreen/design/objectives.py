@@ -8,6 +8,8 @@ import shapely
 from rasterio.windows import Window
 from scipy import sparse
 
+from bluegreen.accessibility.catchment import Catchment
+from bluegreen.accessibility.spaces import PATH_M, Cover, is_large
 from bluegreen.design.city import City
 from bluegreen.design.coverage import Coverage, Equity
 from bluegreen.design.growth import Grading, Growth
@@ -17,8 +19,6 @@ from bluegreen.design.sites import Cells, Sites, changed_cells
 from bluegreen.errors import InputError
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.tracing import trace_regions
-from bluegreen.quality.access import Catchment
-from bluegreen.quality.spaces import PATH_M, Cover, is_large
 
 # With the kinds of site that each is offered by default.
 OBJECTIVES = {

@@ -6,11 +6,12 @@ import numpy as np
 import shapely
 from scipy.ndimage import map_coordinates
 
+from bluegreen.accessibility.spaces import Cover, Patches
+from bluegreen.geo.known_legends import Role
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.sampling import preview, preview_grid
 from bluegreen.geo.tracing import trace_regions
-from bluegreen.landcover.palette import coloured, family_of
-from bluegreen.quality.spaces import Cover, Patches
+from bluegreen.landcover.palette import coloured
 
 _TEXTURE, _MESH, _MOST_TREES = 1024, 128, 12_000
 STOREY_M, BUILDING_M, TREE_M = 3.0, 9.0, 10.0
@@ -29,17 +30,12 @@ def build_scene(cover: Cover, terrain: Raster | None, buildings: tuple[np.ndarra
     values, valid = cover.values[::step, ::step], cover.valid[::step, ::step]
     names = {int(value): cover.source.legend.name(int(value)) for value in np.unique(values[valid])}
     colours = (
-        coloured(names, cover.groups.get("blue", ()), cover.groups.get("green", ())).colours
+        coloured(names, cover.roles, cover.groups.get("blue", ()), cover.groups.get("green", ())).colours
         | cover.source.legend.colours
     )
 
-    def of_family(family: str, group: str = "") -> np.ndarray:
-        return (
-            np.isin(
-                values, cover.groups.get(group) or [value for value, name in names.items() if family_of(name) == family]
-            )
-            & valid
-        )
+    def of_role(role: Role, group: str = "") -> np.ndarray:
+        return np.isin(values, cover.groups.get(group) or cover.classes_of(role)) & valid
 
     def in_metres(columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return cover.frame.xy_in_metres(np.column_stack(grid.coordinates(columns.ravel(), rows.ravel())))
@@ -70,13 +66,13 @@ def build_scene(cover: Cover, terrain: Raster | None, buildings: tuple[np.ndarra
         )
     }
     if buildings is None:
-        roofs = traced(of_family("built"))
+        roofs = traced(of_role("built"))
         buildings = shapely.simplify(roofs, 0.7 * cell_m), np.full(len(roofs), BUILDING_M)
-    rng, crowns = np.random.default_rng(0), np.argwhere(of_family("trees", "canopy"))
+    rng, crowns = np.random.default_rng(0), np.argwhere(of_role("trees", "canopy"))
     count = int(min(len(crowns) * cell_m**2 / 60, _MOST_TREES))
     stems = in_metres(*(crowns[rng.integers(len(crowns) or 1, size=count)] + rng.random((count, 2))).T[::-1])
     parts = {
-        "water": (_prisms(ground, traced(of_family("blue", "blue")), 0.3, walls=False), _WATER),
+        "water": (_prisms(ground, traced(of_role("water", "blue")), 0.3, walls=False), _WATER),
         "trees": (
             _trees(
                 ground,

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from bluegreen.accessibility.residents import amounts
+from bluegreen.accessibility.spaces import Cover
 from bluegreen.errors import InputError, require_choice
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import M2_PER_HA
@@ -16,8 +18,6 @@ from bluegreen.geo.patches import as_patches
 from bluegreen.geo.vector import VectorLike, describe, find_field, read_areas, read_stated
 from bluegreen.names.text import text_of
 from bluegreen.notes import collect_notes, notify
-from bluegreen.quality.residents import amounts
-from bluegreen.quality.spaces import Cover
 
 KINDS = {"park": "green", "woodland": "green", "pond": "blue"}
 UNIT_COSTS = {"park": 100.0, "woodland": 30.0, "pond": 150.0}  # a square metre; placeholders, in no currency

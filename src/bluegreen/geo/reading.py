@@ -3,19 +3,22 @@
 import copy
 import os
 from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 import numpy as np
+from rasterio.io import DatasetReaderBase
 
 from bluegreen.errors import InputError
 from bluegreen.files import PathLike
 from bluegreen.geo import outside
+from bluegreen.geo.datasets import raster_of_dataset
 from bluegreen.geo.legend import ClassKey, numbers_among
 from bluegreen.geo.map_checks import require_classes
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import ArrayRaster, Raster, Stack
 from bluegreen.geo.raster_file import FileRaster
 
-RasterLike = PathLike | Raster | np.ndarray
+RasterLike: TypeAlias = PathLike | Raster | np.ndarray | DatasetReaderBase
 
 
 def open_raster(
@@ -25,7 +28,7 @@ def open_raster(
     cell_size_m: float | None = None,
     nodata: NoData = None,
 ) -> Raster:
-    """One raster from a file, an array, or a list of them whose bands are stacked on the finest grid.
+    """One raster from a file, an array or a rasterio dataset. The bands of a list are stacked on the finest grid.
 
     `bands` names the bands in order. `cell_size_m` gives a scale to an image that has no georeferencing. `nodata` is
     a value that is outside besides what the file declares, or "none" if nothing else is.
@@ -34,8 +37,11 @@ def open_raster(
         raster = copy.copy(source)
     elif isinstance(source, np.ndarray):
         raster = ArrayRaster(source)
-    elif isinstance(source, str | os.PathLike):
-        raster = FileRaster(source) if nodata == "none" else outside.without_stand_ins(FileRaster(source))
+    elif isinstance(source, str | os.PathLike | DatasetReaderBase):
+        stated = raster_of_dataset(source) if isinstance(source, DatasetReaderBase) else FileRaster(source)
+        raster = stated if nodata == "none" else outside.without_stand_ins(stated)
+    elif not isinstance(source, Sequence):
+        raise InputError(f"A {type(source).__name__} is no raster. Give a file, an array or a rasterio dataset.")
     elif len(source) == 0:
         raise InputError("No raster was given. Name at least one file.")
     else:

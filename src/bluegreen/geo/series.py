@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
 from bluegreen.errors import InputError
@@ -16,7 +17,7 @@ from bluegreen.geo.raster import Pixels, Raster
 from bluegreen.geo.reading import RasterLike, open_maps
 
 Label = TypeVar("Label")
-Maps = RasterLike | Sequence[RasterLike] | Mapping[int, RasterLike]
+Maps: TypeAlias = RasterLike | Sequence[RasterLike] | Mapping[int, RasterLike]
 
 
 def labelled(maps: Maps) -> dict[int | str, RasterLike]:
@@ -28,7 +29,8 @@ def labelled(maps: Maps) -> dict[int | str, RasterLike]:
         raise InputError("No map was given. Name at least one.")
     if isinstance(maps, Mapping):
         return dict(sorted(maps.items()))
-    names = [Path(source).stem if isinstance(source, str | os.PathLike) else "" for source in sources]
+    paths = [source.name if isinstance(source, DatasetReader) else source for source in sources]
+    names = [Path(path).stem if isinstance(path, str | os.PathLike) else "" for path in paths]
     years = [re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", name) for name in names]
     if all(len(found) == 1 for found in years) and len({found[0] for found in years}) == len(sources):
         return dict(sorted(zip((int(found[0]) for found in years), sources, strict=True)))

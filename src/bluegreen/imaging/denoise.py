@@ -8,10 +8,12 @@ from typing import Any
 
 import cv2
 import numpy as np
+from rasterio.io import DatasetReaderBase
 from rasterio.windows import Window
 
 from bluegreen.errors import InputError
 from bluegreen.files import PathLike
+from bluegreen.geo.datasets import raster_of_dataset
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Pixels, Raster
 from bluegreen.geo.raster_file import FileRaster
@@ -52,6 +54,8 @@ def denoise(
     `contrast` also spreads a dark or washed-out image over its type's whole range.
     """
     stored = FileRaster(image) if isinstance(image, str | os.PathLike) else image
+    if isinstance(stored, DatasetReaderBase):
+        stored = raster_of_dataset(stored)
     storage: dict[str, Any] = {"nodata": None, "masking": "mask", "scaling": None}
     if isinstance(stored, FileRaster):
         storage = stored.storage

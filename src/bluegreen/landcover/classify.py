@@ -1,6 +1,6 @@
 """Images and samples to a land-cover map."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,12 +14,13 @@ from bluegreen.geo.ground import M2_PER_HA, cell_sizes
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import BandChoice, Raster
 from bluegreen.geo.reading import RasterLike, open_image
+from bluegreen.geo.roles import roles_of
 from bluegreen.geo.sampling import sample_values
 from bluegreen.geo.tiles import tiles
 from bluegreen.geo.writing import GEOTIFF, RasterOutput, class_storage
 from bluegreen.imaging.colour import ColourSpace
 from bluegreen.landcover.features import Describer
-from bluegreen.landcover.labels import Labels, LabelsLike, read_labels, sample_cells
+from bluegreen.landcover.labels import Labels, LabelsLike, Renames, read_labels, sample_cells
 from bluegreen.landcover.mapping import NO_CONFIDENCE, TileMapper, scene_priors, sieve_halo
 from bluegreen.landcover.model import Model, Scene, train
 from bluegreen.landcover.palette import coloured
@@ -63,7 +64,7 @@ def classify(
     train: LabelsLike | None = None,
     *,
     field: str = "class",
-    rename: Mapping[str, str] | None = None,
+    rename: Renames | None = None,
     model: Model | PathLike | None = None,
     bands: Sequence[str] = (),
     method: str = "auto",
@@ -78,7 +79,8 @@ def classify(
     """Map an image, whose bands may be in several files, from samples, from a stored model, or from indices alone.
 
     `train` is shapes with a class `field`, or a raster whose 0 is unlabelled. `rename` turns its values, such as
-    the numbers of proposed clusters, into class names, and leaves out the rest. Beside `out` go NAME_confidence.tif
+    the numbers of proposed clusters, into class names, as {3: "water"} or {"water": [3, 10]}, and leaves out the rest.
+    Beside `out` go NAME_confidence.tif
     and NAME.model.json. `method` is "auto", "regions", "pixels", or "paper" for paper A's own network.
     """
     if train is not None and model is not None:
@@ -195,7 +197,7 @@ def _as_trained(raster: Raster, model: Model, cell_m: float | None) -> Raster:
 def _write_map(
     mapper: TileMapper, tasks: Sequence[tuple], names: dict[int, str], workers: Workers, out: PathLike | None
 ) -> Classification:
-    grid, legend = mapper.raster.grid, coloured(names)
+    grid, legend = mapper.raster.grid, coloured(names, roles_of(names))
     dtype, nodata = class_storage(names)
     values: np.ndarray = np.array([nodata, *names], dtype)
     counts, unlike = np.zeros(len(values), np.int64), 0

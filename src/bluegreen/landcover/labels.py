@@ -1,10 +1,10 @@
 """Training labels, from shapes or from a raster, as a sample of cells on an image's grid."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import cv2
 import geopandas as gpd
@@ -16,7 +16,7 @@ from rasterio.features import rasterize
 from bluegreen.errors import InputError, listing, require_choice
 from bluegreen.geo.classmap import MAX_CLASSES, class_values
 from bluegreen.geo.grid import Grid
-from bluegreen.geo.legend import numbers_among
+from bluegreen.geo.legend import ClassKey, numbers_among
 from bluegreen.geo.outside import map_without_margin
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.reading import RasterLike, open_raster
@@ -36,6 +36,7 @@ from bluegreen.tables.values import year_of
 from bluegreen.workers import SERIAL, Workers
 
 LabelsLike: TypeAlias = VectorLike | RasterLike
+Renames: TypeAlias = Mapping[Any, ClassKey | Sequence[ClassKey]]
 _CELLS_A_GROUP = 150
 _CELLS_A_CLASS = 2000
 _BLOCK = 48  # a label area larger than this is cut into groups of this side
@@ -57,9 +58,8 @@ class Labels:
         return Labels(self.source, self.names, self.shapes[self.shapes["year"].isna() | (self.shapes["year"] == year)])
 
 
-def read_labels(
-    source: LabelsLike, grid: Grid, field: str = "class", rename: Mapping[str, str] | None = None
-) -> Labels:
+def read_labels(source: LabelsLike, grid: Grid, field: str = "class", renames: Renames | None = None) -> Labels:
+    rename = _new_names(renames or {})
     if is_vector(source):
         return _of_shapes(source, grid, field, rename)
     raster = open_raster(source)
@@ -80,6 +80,17 @@ def read_labels(
         raster = Renumbered(raster, {old: new_values.get(olds.get(old, ""), 0) for old in names}, raster.legend)
         names = {value: name for name, value in new_values.items()}
     return Labels(raster.name, names, raster=raster)
+
+
+def _new_names(renames: Renames) -> dict[str, str]:
+    """The new name of each old value, from {3: "water"} or from {"water": [3, 10]}."""
+    new_names: dict[str, str] = {}
+    for key, entry in renames.items():
+        pairs = [(key, entry)] if isinstance(entry, str) else [(old, key) for old in np.array(entry, object).ravel()]
+        for old, new in ((text_of(old), text_of(new)) for old, new in pairs):
+            if new_names.setdefault(old, new) != new:
+                raise InputError(f"{old} is renamed both {new_names[old]} and {new}. Choose one.")
+    return new_names
 
 
 def _of_shapes(source: VectorLike, grid: Grid, field: str, rename: Mapping[str, str] | None) -> Labels:

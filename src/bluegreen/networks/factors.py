@@ -1,5 +1,6 @@
 """Which inputs matter to a model, and how."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,12 +9,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
+from scipy.special import stdtrit
 
 from bluegreen.files import PathLike
 from bluegreen.networks.ensemble import Settings, fit_ensemble
 from bluegreen.networks.folds import Fold, make_folds
 from bluegreen.networks.models import Examples, examples, settings_of
+from bluegreen.networks.regression import regression_table
 from bluegreen.outputs.checks import check_output
 from bluegreen.tables.reading import TableLike, describe, read_frame
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table, write_workbook
@@ -61,26 +63,27 @@ def find_factors(data: Examples, settings: Settings, seed: int, workers: Workers
     least, most = np.percentile(inputs, [2, 98], axis=0)
     sweeps = np.linspace(least, most, _CURVE_POINTS).T
     task = partial(_probe_fold, inputs, target, sweeps, settings, seed)
-    results = workers.unless_small(inputs.size).map(
-        task, make_folds("kfold", len(target), seed, _FOLDS), "Finding key factors"
-    )
+    folds = make_folds("kfold" if data.places is None else "place-kfold", len(target), seed, _FOLDS, data.places)
+    results = workers.unless_small(inputs.size).map(task, folds, "Finding key factors")
     rises, curves = (np.array(part) for part in zip(*results, strict=True))
     importance = pd.DataFrame({"input": data.names, "rmse_rise": rises.mean(axis=0), "sd": rises.std(axis=0, ddof=1)})
-    importance["clear"] = importance["rmse_rise"] > 2.13 * importance["sd"] / np.sqrt(_FOLDS)  # one-sided t at 5%
+    # A one-sided t-test at 5%.
+    importance["clear"] = importance["rmse_rise"] > stdtrit(len(folds) - 1, 0.95) * importance["sd"] / len(folds) ** 0.5
     swept = {"value": sweeps, "predicted": curves.mean(axis=0), "low": curves.min(axis=0), "high": curves.max(axis=0)}
     return Factors(
         importance.sort_values("rmse_rise", ascending=False, kind="stable", ignore_index=True),
         pd.DataFrame(
             {"input": np.repeat(data.names, _CURVE_POINTS)} | {name: part.ravel() for name, part in swept.items()}
         ),
-        regression_table(inputs, target, data.names),
+        regression_table(inputs, target, data.names, data.places),
     )
 
 
 def _probe_fold(
     inputs: np.ndarray, target: np.ndarray, sweeps: np.ndarray, settings: Settings, seed: int, fold: Fold
 ) -> tuple[np.ndarray, np.ndarray]:
-    train, test = fold[0], fold[1][:_MOST_ROWS]
+    train, test = fold
+    test = test[:: math.ceil(len(test) / _MOST_ROWS)]
     model, rng = fit_ensemble(inputs[train], target[train], settings, seed), np.random.default_rng([seed, test[0]])
     rows, rises, curves = inputs[test], [], []
     error = np.sqrt(np.mean((model.predict(rows) - target[test]) ** 2))
@@ -94,24 +97,3 @@ def _probe_fold(
         rises.append(np.sqrt(np.mean((model.predict(scrambled) - np.tile(target[test], _SHUFFLES)) ** 2)) - error)
         curves.append(model.predict(swept).reshape(len(sweep), -1).mean(axis=1))
     return np.array(rises), np.array(curves)
-
-
-def regression_table(inputs: np.ndarray, target: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
-    """With too few rows, or inputs that repeat each other, each input is tested alone, and `test` says so."""
-    deviation, centred = inputs.std(axis=0, ddof=1), target - target.mean()
-    varies = np.ptp(inputs, axis=0) > 0
-    standard = (inputs - inputs.mean(axis=0))[:, varies] / deviation[varies]
-    rows, count = standard.shape
-    together = rows > count + 2 and np.linalg.matrix_rank(standard) == count
-    slopes, f_values, freedom = (
-        np.full(len(names), np.nan),
-        np.full(len(names), np.nan),
-        rows - 1 - (count if together else 1),
-    )
-    for columns in [np.arange(count)] if together else np.arange(count)[:, None]:
-        inverse, own = np.linalg.pinv(standard[:, columns]), np.flatnonzero(varies)[columns]
-        fitted = inverse @ centred
-        noise = max(np.square(centred - standard[:, columns] @ fitted).sum() / freedom, 1e-20 * centred.var())
-        slopes[own], f_values[own] = fitted / deviation[own], fitted**2 / (noise * np.square(inverse).sum(axis=1))
-    table = {"input": names, "mean": inputs.mean(axis=0), "sd": deviation, "slope": slopes, "f": f_values}
-    return pd.DataFrame(table).assign(p=fdtrc(1, freedom, f_values), test="with the others" if together else "alone")

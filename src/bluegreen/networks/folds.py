@@ -10,9 +10,18 @@ SCHEMES = {
     "split": "a 70/15/15 split",
     "forward": "forecasts forward in time",
     "place": "leaving one place out",
+    "place-kfold": "k-fold cross-validation over whole places",
 }
 MIN_ROWS = 5
 Fold = tuple[np.ndarray, np.ndarray]
+
+BY_PLACE = ("place", "place-kfold")
+
+
+def repeated(places: np.ndarray) -> np.ndarray | None:
+    """The places, if they must be held out whole: a network can learn a place by heart from its other years."""
+    counts = np.unique(places.astype(str), return_counts=True)[1]
+    return places if len(counts) > 1 and counts.max() > 1 and len(places) - counts.max() > 1 else None
 
 
 def make_folds(scheme: str, rows: int, seed: int, fold_count: int = 5, labels: np.ndarray | None = None) -> list[Fold]:
@@ -33,6 +42,12 @@ def make_folds(scheme: str, rows: int, seed: int, fold_count: int = 5, labels: n
         raise InputError(f"The scheme '{scheme}' needs a column of {needed}s. Head it '{needed}', or name it (--by).")
     elif scheme == "place":
         tests = [np.flatnonzero(labels == place) for place in dict.fromkeys(labels)]
+    elif scheme == "place-kfold":
+        places = np.unique(labels.astype(str), return_inverse=True)[1]
+        if fold_count < 2:
+            raise InputError(f"The number of folds is {fold_count}. Give 2 or more.")
+        turns = np.random.default_rng(seed).permutation(places.max() + 1) % fold_count
+        tests = [np.flatnonzero(turns[places] == fold) for fold in np.unique(turns)]
     else:
         years = np.unique(labels)
         folds = [(np.flatnonzero(labels < year), np.flatnonzero(labels == year)) for year in years[len(years) // 2 :]]

@@ -11,6 +11,7 @@ from bluegreen.errors import InputError, listing, require_choice, require_used
 from bluegreen.files import PathLike
 from bluegreen.names.headings import means, names_places, place_level
 from bluegreen.networks.ensemble import PRESETS, Ensemble, Settings, fit_ensemble, require_level
+from bluegreen.networks.folds import BY_PLACE, repeated
 from bluegreen.networks.scaling import Scaling
 from bluegreen.networks.validation import MODELS, Validation, require_learnable, validate
 from bluegreen.notes import notify
@@ -31,6 +32,7 @@ class Examples:
     rows: pd.DataFrame
     names: list[str]
     target_name: str
+    places: np.ndarray | None = None  # each row's, where places have several rows
 
     @property
     def inputs(self) -> np.ndarray:
@@ -117,7 +119,20 @@ def examples(
             names=where,
         )
     require_learnable(rows[target].to_numpy(float), source)
-    return Examples(rows, names, target)
+    return Examples(rows, names, target, _repeated_places(rows.drop(columns=target)))
+
+
+def _repeated_places(rows: pd.DataFrame) -> np.ndarray | None:
+    """Places may be numbered, but "distance to city" is a measurement."""
+    numeric = rows.select_dtypes("number")
+    headings = [
+        heading
+        for heading in rows
+        if heading not in numeric or (names_places(heading, qualified=False) and (numeric[heading] % 1 == 0).all())
+    ]
+    if (heading := _column_for("place", headings)) is None:
+        return None
+    return repeated(rows[heading].ffill().astype(str).to_numpy())
 
 
 def settings_of(preset: str, changes: dict[str, Any]) -> Settings:
@@ -185,7 +200,9 @@ def predict(
     return result
 
 
-def default_scheme(rows: int) -> str:
+def default_scheme(rows: int, places: np.ndarray | None) -> str:
+    if places is not None:
+        return "place-kfold"
     return "loo" if rows <= _LOO_ROWS else "kfold"
 
 
@@ -209,13 +226,14 @@ def validate_model(
 ) -> Validation:
     """Held-out errors of GA-BP beside BP, ridge and the mean, and a verdict in words.
 
-    `scheme` is "loo" (the default up to 40 rows), "kfold", "split", "forward" or "place". The last two hold out by the
-    column `by`, which is otherwise found by its heading. `repeats` is the number of seeds.
+    `scheme` is "loo", "kfold", "split", "forward", "place" or "place-kfold". The last three hold out by the column
+    `by`, which is otherwise found by its heading. The default is "place-kfold" where places have several rows, else
+    "loo" up to 40 rows, and "kfold" beyond. `repeats` is the number of seeds.
     """
     if out is not None:
         check_output(out, [table], TABLE_SUFFIXES)
     chosen, frame = settings_of(preset, settings), read_frame(table, sheet=sheet, decimal=decimal)
-    require_used("a column to hold out by", by, "the scheme forward or place", scheme in ("forward", "place"))
+    require_used("a column to hold out by", by, "the scheme forward or place", scheme in ("forward", *BY_PLACE))
     by = find_column(by, frame.columns, describe(table)) if by else _column_for(scheme, list(frame))
     data = examples(frame if by is None else frame.dropna(subset=by), target, inputs, describe(table), by)
     with start_workers(jobs) as workers:
@@ -223,9 +241,9 @@ def validate_model(
             data.inputs,
             data.target,
             chosen,
-            scheme=scheme or default_scheme(len(data.rows)),
+            scheme=scheme or default_scheme(len(data.rows), data.places),
             models=models or MODELS,
-            labels=None if by is None else data.rows[by].to_numpy(),
+            labels=data.places if by is None else data.rows[by].to_numpy(),
             fold_count=folds,
             repeats=repeats,
             seed=seed,
@@ -239,5 +257,5 @@ def validate_model(
 def _column_for(scheme: str | None, headings: list[str]) -> str | None:
     if scheme == "forward":
         return next((heading for heading in headings if means(heading, "year")), None)
-    places = filter(names_places, headings if scheme == "place" else ())
+    places = filter(names_places, headings if scheme in BY_PLACE else ())
     return max(places, key=lambda heading: place_level(heading) or 0, default=None)

@@ -11,7 +11,7 @@ from scipy.special import stdtr
 
 from bluegreen.errors import InputError, require_choice
 from bluegreen.networks.ensemble import Settings, fit_ensemble
-from bluegreen.networks.folds import MIN_ROWS, Fold, make_folds
+from bluegreen.networks.folds import BY_PLACE, MIN_ROWS, Fold, make_folds
 from bluegreen.networks.scaling import Scaling
 from bluegreen.notes import Note
 from bluegreen.workers import SERIAL, Workers
@@ -72,6 +72,9 @@ def validate(
         model: np.mean([(predicted[run] - target[tested]) ** 2 for run in runs if run[0] == model], axis=0)
         for model in scores.index
     }
+    if scheme in BY_PLACE and labels is not None:
+        # A place's errors are alike, so each place is one piece of evidence.
+        squares = {model: pd.Series(own).groupby(labels[tested]).mean().to_numpy() for model, own in squares.items()}
     firsts = {model: predicted[model, seed] for model in models}
     predictions = pd.DataFrame({"actual": target[tested], **firsts}, tested).sort_index()
     return Validation(scores.loc[list(firsts)].reset_index(), predictions, _verdict(squares, scores["rmse"]))

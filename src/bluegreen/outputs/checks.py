@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from bluegreen.addresses import Address
@@ -89,12 +88,11 @@ def _addresses(source: object) -> Iterator[Address]:
         address = Address.of(source)
         yield address
         if address.suffix == ".vrt" and address.file.is_file():
-            from rasterio import open as open_dataset
+            from bluegreen.file_parts import parts_of
 
-            with suppress(OSError), open_dataset(address.file) as mosaic:
-                yield from (Address(Path(name)) for name in mosaic.files)
+            yield from map(Address, parts_of(address.file))
     elif isinstance(source, list | tuple | Mapping):
         for part in source.values() if isinstance(source, Mapping) else source:
             yield from _addresses(part)
     elif hasattr(type(source), "files"):
-        yield from map(Address, source.files)  # type: ignore[attr-defined]
+        yield from (Address(Path(file)) for file in source.files)  # type: ignore[attr-defined]

@@ -12,7 +12,7 @@ from bluegreen.files import PathLike
 from bluegreen.names.text import key_of
 from bluegreen.notes import notify
 from bluegreen.outputs.checks import check_output
-from bluegreen.quality.judgements import Judgements, read_judgements
+from bluegreen.quality.judgements import Judgements, as_tables, read_judgements
 from bluegreen.tables.reading import TableLike, require_sheets
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
 
@@ -60,7 +60,7 @@ class Hierarchy:
 
 
 def ahp(
-    sources: TableLike | Sequence[TableLike],
+    sources: TableLike | np.ndarray | Sequence[TableLike | np.ndarray],
     *,
     sheet: str | None = None,
     random_index: str = "saaty2005",
@@ -71,9 +71,9 @@ def ahp(
 
     A matrix that is named after an item of another (by its corner cell, sheet or file) splits that item's weight.
     Matrices with the same items and the same parent are experts, pooled by the geometric mean of their "judgements"
-    or of their "priorities".
+    or of their "priorities". The items of an array are named "item 1", "item 2" and so on.
     """
-    sources = list(sources) if isinstance(sources, list | tuple) else [sources]
+    sources = as_tables(sources)
     if out is not None:
         check_output(out, sources, TABLE_SUFFIXES)
     require_sheets(sheet, sources)

@@ -1,6 +1,7 @@
 """Reading pairwise judgements: square matrices, any number to a sheet, or a survey with a row for each expert."""
 
 import datetime
+import os
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -37,6 +38,20 @@ class Judgements:
     def in_order(self, items: tuple[str, ...]) -> np.ndarray:
         order = [[*map(key_of, self.items)].index(key_of(item)) for item in items]
         return self.ratios[np.ix_(order, order)]
+
+
+def as_tables(sources: object) -> list[TableLike]:
+    """One source or several. An array, or a list of rows, is a matrix, and a stack of them is a panel of experts."""
+    if isinstance(sources, str | os.PathLike | pd.DataFrame):
+        return [sources]
+    if not isinstance(sources, list | tuple | np.ndarray) or not len(sources):
+        raise InputError("There are no judgements. Give files, tables or square arrays.")
+    if all(isinstance(row, list | tuple | np.ndarray) and np.array(row, object).ndim == 1 for row in sources):
+        if {len(row) for row in sources} != {len(sources)}:
+            raise InputError(f"A pairwise matrix is square, so each of its {len(sources)} rows needs as many values.")
+        items = [f"item {number + 1}" for number in range(len(sources))]
+        return [pd.DataFrame([list(row) for row in sources], items, items)]
+    return [table for source in sources for table in as_tables(source)]
 
 
 def read_judgements(source: TableLike, sheet: str | None = None) -> list[Judgements]:

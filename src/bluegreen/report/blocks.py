@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bluegreen.report.figures import FIGURES, available_figures
-from bluegreen.report.glossary import TABLES
+from bluegreen.report.glossary import ROLES, TABLES
 from bluegreen.report.results import Results
 
 _MOST_ROWS = 120
@@ -91,6 +91,8 @@ def _cells(results: Results, heading: str, column: pd.Series) -> list[str]:
     texts = ["" if pd.isna(value) else str(value) for value in column]
     if heading in ("plan", "criterion", "missing"):
         return list(map(results.say.plan if heading == "plan" else results.say, texts))
+    if heading == "role":
+        return [results.say(ROLES[role]) for role in texts]
     if heading in ("indicator", "input", "other"):
         return list(map(results.indicator, texts))
     return list(map(results.say.word, texts)) if heading in _OUR_COLUMNS or column.dtype == bool else texts

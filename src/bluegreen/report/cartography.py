@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import shapely
-from shapely.affinity import affine_transform
 
 from bluegreen.geo.display import Stretch
 from bluegreen.geo.grid import LOCAL_METRES
@@ -13,6 +12,8 @@ from bluegreen.geo.legend import Legend
 from bluegreen.geo.raster import Raster
 from bluegreen.landcover.spectral import standard_names
 from bluegreen.report.results import Atlas
+
+_TOLERANCE_CELLS = 0.4
 
 
 def painted(atlas: Atlas, raster: Raster, legend: Legend) -> tuple[np.ndarray, np.ndarray]:
@@ -33,9 +34,13 @@ def swatches(legend: Legend) -> dict[str, str]:
     return {legend.name(value): "#{:02x}{:02x}{:02x}".format(*colour) for value, colour in legend.colours.items()}
 
 
-def in_cells(atlas: Atlas, shape: Any) -> Any:
-    """A shape in the columns and rows of the previews."""
-    return affine_transform(shape, (~atlas.shown.transform).to_shapely()).simplify(0.4)
+def in_cells(atlas: Atlas, shapes: Any) -> shapely.GeometryCollection:
+    """One shape or many in the columns and rows of the previews, without the detail that those cannot show."""
+    to_cells = ~atlas.shown.transform
+    parts = shapely.transform(shapely.get_parts(shapes), lambda xy: np.column_stack(to_cells @ tuple(xy.T)))
+    # Keeping topology takes minutes on a city's green. Without it a small shape may vanish, and then stays as it is.
+    simple = shapely.simplify(parts, _TOLERANCE_CELLS, preserve_topology=False)
+    return shapely.GeometryCollection(list(shapely.get_parts(np.where(shapely.is_empty(simple), parts, simple))))
 
 
 def rings(shape: Any) -> list[np.ndarray]:

@@ -11,6 +11,18 @@ METRIC_NAMES = {
     "AI": "aggregation",
 }
 LEVEL_NAMES = {"I": "excellent", "II": "good", "III": "fair", "IV": "poor"}
+ROLES = {
+    "water": "water",
+    "trees": "trees",
+    "plants": "other plants",
+    "wetland": "wetland",
+    "crops": "crops",
+    "built": "built land",
+    "roads": "roads and paving",
+    "bare": "bare land",
+    "other": "other cover",
+    "unknown": "not known",
+}
 GAINS = {
     "access": "Residents newly near green",
     "water": "Residents newly near water",
@@ -24,6 +36,7 @@ _AS_THEY_ARE = (
     *("blue", "green", "canopy", "tables", "never", "kept", "gained", "lost", "more", "less", "range"),
     *("fixed", "relative", "fitted", "goalposts", "goalposts, log", "fitted, log", "pixels", "regions", "indices"),
     *("same as last", "damped trend", "with the others", "alone", "given", "equal", "entropy"),
+    *("declared", "its name"),
     *("reweight", "previous", "interpolate", "worst", "arithmetic", "geometric"),
 )
 WORDS = {word: word for word in _AS_THEY_ARE} | {
@@ -33,6 +46,7 @@ WORDS = {word: word for word in _AS_THEY_ARE} | {
     "mean": "the mean",
     "loo": "leave-one-out",
     "kfold": "5-fold",
+    "place-kfold": "whole places held out",
     "ahp": "AHP",
     "critic": "CRITIC",
     "entropy-minmax": "entropy",
@@ -49,6 +63,7 @@ TABLES = {
     "breaks": "Jumps in a series that may be a change of method",
     "duplicates": "Indicators that move as one",
     "data": "All the values that were read or measured",
+    "classes": "The classes, and what each is taken to be",
     "map_quality": "How each year's map was made, and how well its samples separate",
     "metrics": "Landscape metrics by place, year and class",
     "transitions": "What turned into what",
@@ -85,7 +100,7 @@ COLUMNS = {
     **{name: name.capitalize() for name in ("input", "slope", "test", "scenario", "change", "now", "needed", "low")},
     **{name: name.capitalize() for name in ("high", "before", "after", "compares", "experts", "other", "correlation")},
     **{name: name.capitalize() for name in ("residents", "basis", "criterion", "value", "threshold", "verdict")},
-    **{name: name.capitalize() for name in ("plan", "sites", "cost", "kind")},
+    **{name: name.capitalize() for name in ("plan", "sites", "cost", "kind", "code", "name", "role")},
     "left_out": "Left out",
     "served_percent": "Within reach (%)",
     "mean_distance_m": "Mean distance (m)",

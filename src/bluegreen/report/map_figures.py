@@ -94,9 +94,7 @@ def left_out(results: Results) -> Figure:
 def left_out_on_map(atlas: Atlas, say: Voice) -> Figure:
     figure, (axes,) = _sheet(atlas, [""])
     colours = {say("Within reach"): "#B5BDB9", say("Left out"): style.ORANGE, say("Spaces that count"): "#7CC4A4"}
-    _add_shape(
-        axes, cartography.in_cells(atlas, shapely.GeometryCollection(list(atlas.drawings.spaces))), "#7CC4A4", "none"
-    )
+    _add_shape(axes, cartography.in_cells(atlas, atlas.drawings.spaces), "#7CC4A4", "none")
     residents: Any = atlas.drawings.residents
     x, y = ~atlas.shown.transform @ (residents["x"].to_numpy(), residents["y"].to_numpy())
     # Many points are summed on a lattice, so that a dot's area is always its people.
@@ -130,7 +128,7 @@ def plans_on_map(atlas: Atlas, say: Voice) -> Figure:
     figure, grid = _sheet(atlas, list(map(say.plan, shown)))
     for axes, (name, raster) in zip(grid, shown.items(), strict=True):
         _paint(axes, atlas, raster, atlas.legend, alpha=0.6)
-        sites = cartography.in_cells(atlas, shapely.GeometryCollection(list(atlas.drawings.plans.get(name, ()))))
+        sites = cartography.in_cells(atlas, atlas.drawings.plans.get(name, ()))
         _add_shape(axes, sites, style.ORANGE + "55", style.ORANGE, 1.3)
     faded = {name: f"{colour}99" for name, colour in list(cartography.swatches(atlas.legend).items())[:23]}
     _key(figure, faded | {say("New site"): style.ORANGE})

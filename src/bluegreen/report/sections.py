@@ -72,6 +72,7 @@ def _maps(results: Results) -> Blocks:
         yield viewer(
             atlas, pairs, len(pairs) - 1, say("Year"), (say("Image"), say("Land cover")), _VIEWER_BYTES // len(atlases)
         )
+    yield table(results, "classes", ("place", "code", "name", "group", "role", "basis"), is_open=len(atlases) == 1)
     yield from (picture(results, name) for name in ("gain_loss", "transitions", "accuracy"))
     yield table(results, "gains", ("place", "start", "end", "class", "gained_ha", "lost_ha", "net_ha"))
     yield table(

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import shapely
 from PIL import Image
 
 from bluegreen.geo.raster import Raster
@@ -76,7 +75,7 @@ def viewer(
                 label,
                 picture(left) if left else None,
                 picture(right),
-                _path(cartography.in_cells(atlas, shapely.GeometryCollection(list(own)))),
+                _path(cartography.in_cells(atlas, own)),
             )
             for (label, (left, right)), own in zip(pairs.items(), sites or [()] * len(pairs), strict=True)
         ],

@@ -5,53 +5,52 @@ import json
 import shutil
 import tempfile
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
 from bluegreen.addresses import Address
+from bluegreen.file_parts import parts_of
 from bluegreen.files import sha256_of
 from bluegreen.notes import Note, collect_notes, repeat
 from bluegreen.outputs.writer import DRAFT_PREFIX
 
-_SIDECARS = (".dbf", ".shx", ".prj", ".cpg", ".tfw", ".jgw", ".pgw", ".wld", ".rpb")
-
 
 def file_hash(path: Path) -> str:
-    """SHA-256 of a file. That of a file with sidecars, or of a folder, is made from those of its parts."""
-    path = Address.of(path).file
-    if path.is_dir():
-        parts = sorted(part for part in path.rglob("*") if part.is_file())
-    else:
-        beside = [
-            *map(path.with_suffix, _SIDECARS),
-            *(Path(f"{path}{end}") for end in (".aux.xml", ".vat.dbf", ".msk", "-wal")),
-        ]
-        parts = [path, *(part for part in beside if part.is_file())]
-    hashes = list(map(sha256_of, parts))
+    """SHA-256 of a file. That of a file in several parts, or of a folder, is made from those of its parts."""
+    hashes = list(map(sha256_of, parts_of(Address.of(path).file)))
     return hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
 
 
 @cache
 def code_version() -> str:
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    package = Path(__file__).parents[1]
+    sources = sorted([*package.rglob("*.py"), *package.rglob("*.csv")])
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
 
 def stage_key(*inputs: Any) -> str:
     """A path counts by its content, so an edited file runs the stage again and a mere touch does not."""
 
-    def plain(value: Any) -> Any:
-        return (
-            [str(value), file_hash(value)]
-            if isinstance(value, Path)
-            else dict(value)
-            if hasattr(value, "model_dump")
-            else repr(value)
-        )
+    described = json.dumps([code_version(), *inputs], default=_plain)
+    return hashlib.sha256(described.encode()).hexdigest()[:24]
 
-    return hashlib.sha256(json.dumps([code_version(), *inputs], default=plain).encode()).hexdigest()[:24]
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Path):
+        return [str(value), file_hash(value)]
+    if isinstance(value, BaseModel):
+        return dict(value)
+    if isinstance(value, pd.DataFrame):
+        return value.to_dict("split")
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    return vars(value) if is_dataclass(value) else repr(value)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bluegreen.accessibility.catchment import assess_access
+from bluegreen.accessibility.spaces import Cover
+from bluegreen.accessibility.standards import scorecard
 from bluegreen.addresses import Address
 from bluegreen.design.city import City
 from bluegreen.design.planning import TODAY, Comparison, compare, propose
@@ -16,9 +19,6 @@ from bluegreen.geo.raster import Raster
 from bluegreen.geo.reading import open_raster
 from bluegreen.geo.vector import VectorLike
 from bluegreen.notes import notify
-from bluegreen.quality.access import assess_access
-from bluegreen.quality.spaces import Cover
-from bluegreen.quality.standards import scorecard
 from bluegreen.report.results import Drawings
 from bluegreen.study.examining import examiner_of
 from bluegreen.study.layers import candidate_sites, catchment_of, drawn_sites, site_classes
@@ -53,7 +53,7 @@ def city_of(study: Study, graded: Graded | None, workers: Workers) -> City:
         site, maps = graded.cities[0].site, graded.cities[0].maps.rasters
         latest = open_raster(maps[max(maps)])
         latest.legend = site.legend  # a file's palette may list values that are no class
-        cover = Cover.of(latest, site.sizes, site.groups)
+        cover = Cover.of(latest, site.sizes, site.groups, site.classes.roles)
         frame, zones, examiner = (
             Frame(site.grid),
             site.zones,

@@ -1,24 +1,25 @@
 """The layers under [access] and [design], read into one frame."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import shapely
 
+from bluegreen.accessibility.catchment import Catchment, open_catchment
+from bluegreen.accessibility.spaces import Cover, is_large
+from bluegreen.accessibility.standards import THRESHOLDS
 from bluegreen.design.generating import free_land, generate_sites
 from bluegreen.design.objectives import OBJECTIVES
 from bluegreen.design.shaping import fit_outlines
 from bluegreen.design.sites import KINDS, UNIT_COSTS, Sites, outside_exclusions, read_sites
 from bluegreen.errors import InputError, listing, require_choice
 from bluegreen.geo.frame import Frame
+from bluegreen.geo.known_legends import Role
+from bluegreen.geo.legend import Legend
 from bluegreen.geo.reading import open_raster
 from bluegreen.geo.vector import find_field, is_vector, read_areas, read_shapes, read_stated
-from bluegreen.landcover.palette import family_of
 from bluegreen.notes import collect_notes, notify
-from bluegreen.quality.access import Catchment, open_catchment
-from bluegreen.quality.spaces import Cover, is_large
-from bluegreen.quality.standards import THRESHOLDS
 from bluegreen.study.settings import Access, Design, Study, named_files
 from bluegreen.study.sites import Site
 
@@ -29,9 +30,12 @@ def check_design_inputs(study: Study, sites: Sequence[Site]) -> None:
             read_stated(path) if is_vector(path) else open_raster(path)
     for name in study.access.standards if study.access else ():
         require_choice("threshold", name, THRESHOLDS)
+    design = study.design or Design()
     for site in sites:
-        for key in study.design.eligible if study.design else ():
+        for key in design.eligible:
             site.legend.value(key, site.place, site.legend.colours)
+        if design.budget is not None and design.sites is None and not design.eligible:
+            _open_land(site.classes.roles, site.groups, site.legend)
 
 
 def catchment_of(access: Access, frame: Frame, zones: dict[str, Any], cover: Cover | None) -> Catchment:
@@ -53,12 +57,12 @@ def site_classes(cover: Cover | None) -> dict[str, int]:
     """What each kind of site becomes on the map. A kind whose group has no class is left out."""
     if cover is None:
         return dict.fromkeys(KINDS, 0)
-    green, legend = cover.groups["green"], cover.source.legend
-    trees = [value for value in green if value in cover.groups["canopy"]] or [
-        value for value in green if family_of(legend.name(value)) == "trees"
-    ]
+    green = cover.groups["green"]
+    canopy = [value for value in green if value in cover.groups["canopy"]]
+    trees = canopy or [value for value in green if cover.roles[value] == "trees"]
+    lawns = [value for value in green if cover.roles[value] == "plants"]
     options = {
-        "park": [*(value for value in green if value not in trees), *green],
+        "park": [*lawns, *(value for value in green if value not in trees), *green],
         "woodland": [*trees, *green],
         "pond": cover.groups["blue"],
     }
@@ -118,23 +122,25 @@ def _eligible(design: Design, cover: Cover) -> list[int]:
     legend = cover.source.legend
     if design.eligible:
         return [legend.value(key, cover.source.name) for key in design.eligible]
-    rest = [
-        value
-        for value in np.unique(cover.values[cover.valid]).tolist()
-        if value not in (*cover.groups["blue"], *cover.groups["green"])
-    ]
-    unbuilt = [
-        value
-        for value in rest
-        if family_of(legend.name(value)) not in ("built", "road") and value not in cover.groups["residential"]
-    ]
-    names = listing(map(legend.name, unbuilt or rest)) or "-"
+    eligible = _open_land(cover.roles, cover.groups, legend)
     notify(
         "design",
         "Sites were laid out on {names}, which may not all be free to build on. Choose with 'eligible'.",
-        names=names,
+        names=listing(map(legend.name, eligible)),
     )
-    return unbuilt or rest
+    return eligible
+
+
+def _open_land(roles: Mapping[int, Role], groups: Mapping[str, Sequence[int]], legend: Legend) -> list[int]:
+    """A class whose role is not known may be houses or a railway, so it is never taken unasked."""
+    others = [value for value in legend.colours if value not in (*groups["blue"], *groups["green"])]
+    if found := [value for value in others if roles.get(value) in ("bare", "crops")]:
+        return found
+    raise InputError(
+        "No class is known to be bare land or crops, so there is nowhere to lay out sites. Under [design], list the "
+        "classes that they may take as 'eligible', or name your own 'sites'. "
+        f"Besides blue and green, the map has: {listing(map(legend.name, others)) or 'nothing'}."
+    )
 
 
 def _reference(source: Any) -> shapely.Geometry:

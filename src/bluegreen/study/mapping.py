@@ -17,7 +17,6 @@ from bluegreen.landcover.classify import COARSE_M, Options, classify_raster, con
 from bluegreen.landcover.steady import Year, steady
 from bluegreen.notes import Note, collect_notes, notify, repeat
 from bluegreen.study.cache import Cache, stage_key
-from bluegreen.study.settings import Classes
 from bluegreen.study.sites import Site
 from bluegreen.study.sources import match_years
 from bluegreen.workers import SERIAL, Workers
@@ -34,15 +33,17 @@ class Maps:
     quality: pd.DataFrame  # by year, for maps made here: method, separability and the shares that `steady` gives
 
 
-def make_maps(site: Site, classes: Classes, seed: int, cache: Cache, workers: Workers) -> Maps:
+def make_maps(site: Site, seed: int, cache: Cache, workers: Workers) -> Maps:
     if site.is_imagery:
         images, keys = match_years(site.settings, site.rasters, cache, workers)
         site = replace(site, rasters=images)
         years = _classify_years(site, keys, seed, cache, workers)
-        key = stage_key("steady", [folder.name for folder, _ in years.values()], classes, site.settings.boundary)
+        key = stage_key(
+            "steady", [folder.name for folder, _ in years.values()], site.place, site.legend, site.settings.boundary
+        )
         folder, rows = cache.stage(key, partial(_steady, site, years, workers))
     else:
-        key = stage_key("copy", site.settings.landcover, site.settings.cell_size_m, site.settings.nodata, classes)
+        key = stage_key("copy", site.settings.landcover, site.settings.cell_size_m, site.settings.nodata, site.legend)
         folder, rows = cache.stage(key, partial(_copy, site))
     return Maps(key, folder, {year: FileRaster(folder / f"{year}.tif") for year in site.rasters}, pd.DataFrame(rows))
 

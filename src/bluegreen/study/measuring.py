@@ -32,7 +32,9 @@ _DIP_POINTS = 4.0
 def measure(site: Site, maps: Maps, metrics: Sequence[str], cache: Cache, workers: Workers) -> tuple[Tables, Path]:
     """The tables, and the folder of the maps of gain and loss."""
     city = site.settings
-    key = stage_key("measure", maps.key, list(site.zones), city.boundary, city.districts, city.reference, metrics)
+    key = stage_key(
+        "measure", maps.key, site.groups, list(site.zones), city.boundary, city.districts, city.reference, metrics
+    )
     folder, tables = cache.stage(key, partial(_measure, site, maps, metrics, workers))
     return {name: pd.DataFrame(columns) for name, columns in tables.items()}, folder
 

@@ -23,7 +23,7 @@ from bluegreen.report.writing import write_figure
 from bluegreen.study.cache import Cache
 from bluegreen.study.designing import Designed, city_of, design_city, named
 from bluegreen.study.folder import check_results_folder, locked
-from bluegreen.study.settings import Design, replaced
+from bluegreen.study.settings import Design, StudyLike, replaced
 from bluegreen.study.stages import grade_opened, open_study
 from bluegreen.study.summary import atlas_of
 from bluegreen.tables.writing import write_table, write_workbook
@@ -46,7 +46,7 @@ class Plans:
 
 
 def design_study(
-    study: PathLike,
+    study: StudyLike,
     budget: float | None,
     out: PathLike,
     *,
@@ -64,7 +64,7 @@ def design_study(
 
 
 def compare_plans(
-    study: PathLike,
+    study: StudyLike,
     drawn: Sequence[PathLike] | Mapping[str, VectorLike],
     out: PathLike,
     *,
@@ -76,7 +76,7 @@ def compare_plans(
 
 
 def _plans(
-    path: PathLike,
+    source: StudyLike,
     budget: float | None,
     solving: bool,
     out: Path,
@@ -88,7 +88,7 @@ def _plans(
 ) -> Plans:
     if export:
         require_export()
-    opened = open_study(path, out, seed=seed)
+    opened = open_study(source, out, seed=seed)
     settings = replaced(opened.study.design or Design(), budget=budget, objective=objective)
     study = opened.study.model_copy(update={"design": settings})
     if solving and settings.budget is None:

@@ -10,6 +10,9 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
+from bluegreen.accessibility.catchment import assess_access, open_catchment
+from bluegreen.accessibility.spaces import Cover
+from bluegreen.accessibility.standards import scorecard
 from bluegreen.errors import InputError, require_choice, require_used
 from bluegreen.files import PathLike
 from bluegreen.geo.classmap import class_values
@@ -20,15 +23,13 @@ from bluegreen.geo.layer_file import write_vector
 from bluegreen.geo.legend import ClassKey
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.reading import RasterLike, open_map, open_raster
+from bluegreen.geo.roles import roles_on_map
 from bluegreen.geo.vector import VectorLike, describe, is_vector, read_areas, read_stated, read_vector, require_field
 from bluegreen.geo.zones import read_zones
 from bluegreen.names.text import text_of
 from bluegreen.notes import collect_notes
 from bluegreen.outputs.checks import check_folder
 from bluegreen.outputs.writer import publishing
-from bluegreen.quality.access import assess_access, open_catchment
-from bluegreen.quality.spaces import Cover
-from bluegreen.quality.standards import scorecard
 from bluegreen.tables.writing import write_table
 
 _WHOLE = "all"
@@ -120,11 +121,13 @@ def zones_in(
 
 def _cover(source: RasterLike, groups: Mapping[str, Sequence[ClassKey]], nodata: NoData) -> Cover:
     raster = open_map(source, classes=chain(*groups.values()), nodata=nodata)
-    class_values(raster)
+    present = class_values(raster).tolist()
     for name in groups:
         require_choice("group", name, ("green", "blue", "canopy", "residential"))
     members = {name: [raster.legend.value(key, raster.name) for key in keys] for name, keys in groups.items()}
-    return Cover.of(raster, cell_sizes(raster.grid, raster.name), members)
+    return Cover.of(
+        raster, cell_sizes(raster.grid, raster.name), members, roles_on_map(raster.legend, present, members)
+    )
 
 
 def _selected(source: VectorLike | None, select: Mapping[str, Sequence[str]], frame: Frame) -> gpd.GeoDataFrame:

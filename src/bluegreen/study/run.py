@@ -17,6 +17,7 @@ from bluegreen.study.designing import design_for_report
 from bluegreen.study.folder import check_results_folder, locked
 from bluegreen.study.plans import write_plans
 from bluegreen.study.result import StudyResult
+from bluegreen.study.settings import StudyLike
 from bluegreen.study.stages import Graded, Opened, grade_opened, open_study
 from bluegreen.study.summary import summarise
 from bluegreen.version import __version__
@@ -26,10 +27,11 @@ _LIBRARIES = ("numpy", "scipy", "numba", "pandas", "rasterio", "shapely", "sciki
 
 
 def run_study(
-    study: PathLike, out: PathLike, *, refit: bool = False, seed: int | None = None, jobs: Jobs = None
+    study: StudyLike, out: PathLike, *, refit: bool = False, seed: int | None = None, jobs: Jobs = None
 ) -> StudyResult:
-    """Run a study file, and write its maps, tables, figures, workbook and report into the folder `out`.
+    """Run a study, and write its maps, tables, figures, workbook and report into the folder `out`.
 
+    `study` is a study file, or a dictionary of the same keys, whose paths start at the working folder.
     Stages whose inputs have not changed since the last run into that folder are not repeated. Its baseline is reused
     unless `refit` is set, or the rows that it was fitted to have changed.
     """
@@ -37,7 +39,7 @@ def run_study(
     with collect_notes() as notes:
         opened = open_study(study, out, refit, seed)
         if not (opened.sites or opened.study.tables):
-            raise InputError(f"{study} has nothing to grade. Add [imagery.years], [landcover.years] or tables.")
+            raise InputError("The study has nothing to grade. Add [imagery.years], [landcover.years] or tables.")
         check_results_folder(out, _sure_files(opened), opened.files)
         with (
             locked(out) as work,
@@ -48,7 +50,7 @@ def run_study(
             cache.begin()
             graded = grade_opened(opened, cache, workers)
             designed = design_for_report(graded, workers)
-            results = summarise(graded, designed, workers, notes)
+            results = summarise(graded, designed, cache, workers, notes)
             if designed.comparison:
                 write_plans(designed, drafts / "design")
             _write_maps(graded, drafts / "maps")

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -19,6 +19,7 @@ from pydantic import (
 
 from bluegreen.errors import InputError, listing, suggestion
 from bluegreen.files import PathLike, existing_file, read_text
+from bluegreen.geo.known_legends import LegendName
 
 MAX_BYTES = 2_000_000
 
@@ -28,7 +29,7 @@ def _beside_the_study(path: Path, info: ValidationInfo) -> Path:
 
 
 def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
+    return list(value) if isinstance(value, list | tuple | range) else [value]
 
 
 def _as_years(value: Any) -> Any:
@@ -41,7 +42,11 @@ def _as_weights(value: Any) -> Any:
 
 
 def _as_file(value: Any) -> Any:
-    return {"file": value} if isinstance(value, str) else value
+    return {"file": value} if isinstance(value, str | Path) else value
+
+
+def _as_slug(value: Any) -> Any:
+    return re.sub("[ _]", "-", value.strip().lower()) if isinstance(value, str) else value
 
 
 File = Annotated[Path, AfterValidator(_beside_the_study)]
@@ -64,6 +69,13 @@ class Classes(Section):
     green: ClassKeys = key([], "The classes that are green space.")
     canopy: ClassKeys = key([], "The classes that are tree canopy.")
     residential: ClassKeys = key([], "The classes where people live. Residents of a polygon are spread over these.")
+    built: ClassKeys = key([], "The classes that are buildings or built-up land.")
+    roads: ClassKeys = key([], "The classes that are roads, railways or paving.")
+    crops: ClassKeys = key([], "The classes that are farmland.")
+    bare: ClassKeys = key([], "The classes that are bare or vacant ground.")
+    legend: Annotated[LegendName, BeforeValidator(_as_slug)] | None = key(
+        None, "worldcover, esri, dynamic-world, clcd, nlcd or corine. It gives names, colours and roles."
+    )
     names: dict[int, str] = key({}, 'Names for numbered classes, as in { 1 = "forest" }.')
 
 
@@ -168,7 +180,7 @@ class Design(Section):
         None, "Candidate polygons, with optional fields `cost` and `kind`. Without them, sites are generated."
     )
     eligible: ClassKeys = key(
-        [], "The classes that generated sites may take. By default, all but blue, green, built and roads."
+        [], "The classes that generated sites may take. By default, bare land and crops that are not green."
     )
     exclusions: Files = key([], "Shapes that no site may enter.")
     kinds: Annotated[list[Kind], BeforeValidator(_as_list)] = key(
@@ -258,19 +270,34 @@ class Study(City):
         return self
 
 
-def read_study(path: PathLike) -> Study:
+StudyLike = PathLike | Mapping[str, Any]
+
+
+def read_study(source: StudyLike) -> Study:
+    """From a file, or from a dictionary of the same keys, whose paths start at the working folder."""
+    if isinstance(source, Mapping):
+        return _validated(source, Path.cwd(), "The study")
+    return _validated(_read_toml(source), Path(source).parent.absolute(), str(source))
+
+
+def _validated(keys: Mapping[str, Any], folder: Path, source: str) -> Study:
+    try:
+        return Study.model_validate(keys, context={"folder": folder})
+    except ValidationError as error:
+        problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        raise InputError(f"{source}: {_explain(problems[0])}") from error
+
+
+def _read_toml(path: PathLike) -> dict[str, Any]:
     file = existing_file(path)
     if file.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, which no study file is. Check the name.")
     try:
-        return Study.model_validate(tomllib.loads(read_text(file)), context={"folder": file.parent.absolute()})
+        return tomllib.loads(read_text(file))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. Put text in straight quotes, and write / in paths, not \\."
         ) from error
-    except ValidationError as error:
-        problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        raise InputError(f"{path}: {_explain(problems[0])}") from error
 
 
 def replaced(section: Any, **changes: Any) -> Any:

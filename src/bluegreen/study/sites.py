@@ -12,16 +12,17 @@ from bluegreen.geo.classmap import class_values, falls_between
 from bluegreen.geo.footprint import Footprint, coarsest_grid, common_ground_of_images, on_common_ground
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import CellSizes, cell_sizes
+from bluegreen.geo.known_legends import published
 from bluegreen.geo.legend import Legend, means_no_class
 from bluegreen.geo.raster import Raster, blank
 from bluegreen.geo.series import open_series
 from bluegreen.geo.zones import Places, outline_of, read_boundary, read_places
 from bluegreen.landcover.accuracy import read_reference
 from bluegreen.landcover.labels import Labels, read_labels
-from bluegreen.landcover.palette import coloured
 from bluegreen.landcover.spectral import INDEX_CLASSES, require_index_bands, standard_names
 from bluegreen.notes import notify
-from bluegreen.study.settings import City, Classes
+from bluegreen.study.classes import Groups, LandClasses, declared_keys, resolve_classes
+from bluegreen.study.settings import City, Classes, Study
 from bluegreen.study.sources import images_of, is_ready
 
 
@@ -34,11 +35,18 @@ class Site:
     rasters: dict[int, Raster]  # images or finished maps, on the grid
     footprint: Footprint | None  # of images that do not all cover the same ground
     labels: Labels | None
-    legend: Legend  # every class, with its colour
-    groups: dict[str, list[int]]
+    classes: LandClasses
     boundary: Any  # None for the whole raster
     districts: Places
     reference: gpd.GeoDataFrame | None
+
+    @property
+    def legend(self) -> Legend:
+        return self.classes.legend
+
+    @property
+    def groups(self) -> Groups:
+        return self.classes.groups
 
     @property
     def is_imagery(self) -> bool:
@@ -50,8 +58,10 @@ class Site:
         return {self.place: self.boundary, **self.districts.zones}
 
 
-def open_site(place: str, city: City, classes: Classes, qualify_districts: bool, make: Callable[[int], Raster]) -> Site:
+def open_site(study: Study, place: str, make: Callable[[int], Raster]) -> Site:
     """`make` gives the image of a year that the study names no finished one for."""
+    city = study.mapped_cities[place]
+    classes = study.classes
     imagery = city.imagery
     footprint = None
     if city.landcover.years:
@@ -72,7 +82,7 @@ def open_site(place: str, city: City, classes: Classes, qualify_districts: bool,
         values = sorted({int(value) for raster in rasters.values() for value in class_values(raster)})
         names, source = {value: first.legend.name(value) for value in values}, first.name
         # A class of the legend may be missing from these maps, as water is from a dry town.
-        listed = {str(key).casefold() for key in (*classes.blue, *classes.green, *classes.canopy, *classes.residential)}
+        listed = {str(key).casefold() for key in declared_keys(classes)}
         names |= {value: name for value, name in first.legend.names.items() if {str(value), name.casefold()} & listed}
     elif imagery.training is None:
         for raster in rasters.values():
@@ -84,20 +94,22 @@ def open_site(place: str, city: City, classes: Classes, qualify_districts: bool,
             else classes.model_copy(update={"blue": ["water"], "green": ["green"]})
         )
     else:
-        rename = {str(old): name for name, olds in imagery.rename.items() for old in olds}
-        labels = read_labels(imagery.training, grid, imagery.field, rename)
+        labels = read_labels(imagery.training, grid, imagery.field, imagery.rename)
         names, source = labels.names, labels.source
         for year in rasters:
             _require_samples(labels, year, grid)
-    legend, groups = _classes(classes, names, source)
+    colours = first.legend.colours if city.landcover.years else {}
+    land_classes = resolve_classes(classes, Legend(names, colours), source, study.language)
     reference = None if city.reference is None else read_reference(city.reference, grid)
-    districts = _districts(place, city, grid, boundary, qualify_districts)
-    return Site(place, city, grid, sizes, rasters, footprint, labels, legend, groups, boundary, districts, reference)
+    districts = _districts(place, city, grid, boundary, qualify=len(study.cities) > 1)
+    return Site(place, city, grid, sizes, rasters, footprint, labels, land_classes, boundary, districts, reference)
 
 
 def _open_maps(city: City, classes: Classes) -> dict[int, Raster]:
-    named = [*classes.blue, *classes.green, *classes.canopy, *classes.residential]
+    named = declared_keys(classes)
     named += [value for value, name in classes.names.items() if not means_no_class(name)]
+    if classes.legend:
+        named += published()[classes.legend].classes  # Dynamic World's water is 0
     return open_series(dict(sorted(city.landcover.years.items())), named, city.cell_size_m, city.nodata)
 
 
@@ -109,24 +121,6 @@ def _require_samples(labels: Labels, year: int, grid: Grid) -> None:
             f"{labels.source} has samples of fewer than two classes on the image of {year}. "
             "Check their place, their coordinate system and their field 'year'."
         )
-
-
-def _classes(classes: Classes, names: dict[int, str], source: str) -> tuple[Legend, dict[str, list[int]]]:
-    # A named class may be missing from these maps, as water is from a dry town.
-    names = dict(sorted((names | classes.names).items()))
-    groups = {
-        group: [Legend(names).value(key, source, names) for key in getattr(classes, group)]
-        for group in ("blue", "green", "canopy", "residential")
-    }
-    if not groups["blue"] and not groups["green"]:
-        raise InputError(
-            f"Say which classes are blue and green, under [classes]. {source} has: {listing(names.values())}."
-        )
-    if both := set(groups["blue"]) & set(groups["green"]):
-        raise InputError(
-            f"{listing(names[value] for value in both)} is both blue and green under [classes]. Choose one."
-        )
-    return coloured(names, groups["blue"], groups["green"]), groups
 
 
 def _districts(place: str, city: City, grid: Grid, boundary: Any, qualify: bool) -> Places:

@@ -1,6 +1,6 @@
 """A study from its file to its index: what every command on a study begins with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,8 +11,7 @@ import pandas as pd
 from bluegreen import progress
 from bluegreen.addresses import Address
 from bluegreen.errors import InputError
-from bluegreen.files import PathLike, existing_file
-from bluegreen.geo.raster import Raster
+from bluegreen.files import existing_file
 from bluegreen.notes import Note, collect_notes, notify, repeat
 from bluegreen.quality.baseline import BaselineFile
 from bluegreen.quality.grading import Index
@@ -21,7 +20,7 @@ from bluegreen.study.layers import check_design_inputs
 from bluegreen.study.mapping import Maps, make_maps
 from bluegreen.study.measuring import Tables, measure
 from bluegreen.study.scoring import Scoring, grade_study, joined_values, prepare_scoring
-from bluegreen.study.settings import Study, named_files, read_study
+from bluegreen.study.settings import Study, StudyLike, named_files, read_study
 from bluegreen.study.sites import Site, open_site
 from bluegreen.study.sources import is_ready, make_image, stand_in
 from bluegreen.study.unused import require_used_keys
@@ -58,13 +57,14 @@ class Opened:
     baseline: BaselineFile
 
 
-def open_study(path: PathLike, out: Path, refit: bool = False, seed: int | None = None) -> Opened:
+def open_study(source: StudyLike, out: Path, refit: bool = False, seed: int | None = None) -> Opened:
     with progress.step("Checking the inputs"):
-        study = read_study(path)
+        study = read_study(source)
         study = study if seed is None else study.model_copy(update={"seed": seed})
-        files = list(dict.fromkeys([Path(path), *(Address.of(file).file for file in named_files(study))]))
+        own = [] if isinstance(source, Mapping) else [Path(source)]
+        files = list(dict.fromkeys([*own, *(Address.of(file).file for file in named_files(study))]))
         require_used_keys(study)
-        sites = _each_city(study.mapped_cities, lambda place, city: _open(study, place, partial(stand_in, city)))
+        sites = _each_city(study.mapped_cities, lambda place, city: open_site(study, place, partial(stand_in, city)))
         check_design_inputs(study, sites)
         named = study.index.baseline
         baseline = BaselineFile(existing_file(named) if named else out / "baseline.json", named is not None, refit)
@@ -83,16 +83,12 @@ def grade_opened(opened: Opened, cache: Cache, workers: Workers) -> Graded:
     return Graded(study, scoring, cities, known, grade_study(scoring, known, absent, opened.baseline))
 
 
-def _open(study: Study, place: str, make: Callable[[int], Raster]) -> Site:
-    return open_site(place, study.mapped_cities[place], study.classes, len(study.cities) > 1, make)
-
-
 def _map_and_measure(
     study: Study, scoring: Scoring, cache: Cache, workers: Workers, place: str, site: Site
 ) -> Measured:
     if site.is_imagery and not all(is_ready(site.settings, year) for year in site.rasters):
-        site = _open(study, place, partial(make_image, site.settings, cache, workers))
-    maps = make_maps(site, study.classes, study.seed, cache, workers)
+        site = open_site(study, place, partial(make_image, site.settings, cache, workers))
+    maps = make_maps(site, study.seed, cache, workers)
     return Measured(site, maps, *measure(site, maps, scoring.metrics, cache, workers))
 
 

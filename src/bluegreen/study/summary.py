@@ -11,20 +11,24 @@ from bluegreen.notes import Note
 from bluegreen.quality.index import index_tables
 from bluegreen.quality.uncertainty import uncertainty
 from bluegreen.report.results import Atlas, Results
+from bluegreen.study.cache import Cache
 from bluegreen.study.designing import Designed
 from bluegreen.study.modelling import model_study
+from bluegreen.study.sites import Site
 from bluegreen.study.stages import Graded, Measured
 from bluegreen.workers import Workers
 
 _DRAWS, _MOST_DRAWN = 2000, 20_000_000
 
 
-def summarise(graded: Graded, designed: Designed, workers: Workers, notes: list[Note]) -> Results:
+def summarise(graded: Graded, designed: Designed, cache: Cache, workers: Workers, notes: list[Note]) -> Results:
     study, index = graded.study, graded.index
-    parts = [{"map_quality": city.maps.quality, **city.tables} for city in graded.cities]
+    parts = [
+        {"classes": _classes(city.site), "map_quality": city.maps.quality, **city.tables} for city in graded.cities
+    ]
     names = dict.fromkeys(name for part in parts for name in part)
     measured = {name: pd.concat([part[name] for part in parts if name in part], ignore_index=True) for name in names}
-    modelled = model_study(study, index, graded.known, measured.get("metrics"), workers)
+    modelled = model_study(study, index, graded.known, measured.get("metrics"), cache, workers)
     tables = index_tables(index) | {"data": graded.known.reset_index()} | measured | modelled.tables | designed.tables
     draws = min(_DRAWS, _MOST_DRAWN // len(index.table))
     tables["uncertainty"] = uncertainty(index, draws, seed=study.seed)
@@ -44,6 +48,10 @@ def summarise(graded: Graded, designed: Designed, workers: Workers, notes: list[
     return Results(study.title, study.language, study.synthetic, tables, list(notes), modelled.verdicts, facts, atlases)
 
 
+def _classes(site: Site) -> pd.DataFrame:
+    return site.classes.table.assign(place=site.place)[["place", *site.classes.table]]
+
+
 def atlas_of(city: Measured, designed: Designed) -> Atlas:
     """The study area and a margin around it."""
     site, window = city.site, city.site.grid.whole
@@ -60,4 +68,4 @@ def atlas_of(city: Measured, designed: Designed) -> Atlas:
     images = site.rasters if site.is_imagery else {}
     sizes = site.sizes.rows(window.row_off, window.height)
     rasters = cropped(city.maps.rasters), cropped(images), cropped(changes)
-    return Atlas(site.place, sizes, site.legend, site.zones, *rasters, designed.drawings(cropped))
+    return Atlas(site.place, sizes, site.classes.labelled_legend, site.zones, *rasters, designed.drawings(cropped))

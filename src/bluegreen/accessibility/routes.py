@@ -9,9 +9,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
+from bluegreen.accessibility.residents import Residents
+from bluegreen.accessibility.streets import Network
+from bluegreen.accessibility.walking import Links, homes_within
 from bluegreen.geo.frame import Frame
-from bluegreen.quality.residents import Residents
-from bluegreen.quality.streets import Network
 
 _ENTRY_M = 40.0  # a space can be entered from a street this near
 _OUTLINE_POINTS = 2_000_000
@@ -20,6 +21,9 @@ _OUTLINE_POINTS = 2_000_000
 class Routes(Protocol):
     def within(self, spaces: np.ndarray, distance_m: float) -> sparse.csc_array:
         """Resident by space: who is within the distance of which."""
+
+    def served(self, spaces: np.ndarray, distance_m: float) -> np.ndarray:
+        """Whether each resident is within the distance of any space."""
 
     def distances(self, spaces: np.ndarray) -> np.ndarray:
         """Each resident's distance to the nearest space."""
@@ -33,6 +37,9 @@ class Straight:
     def within(self, spaces: np.ndarray, distance_m: float) -> sparse.csc_array:
         columns, rows = self._residents.tree.query(spaces, "dwithin", distance_m * self._frame.scale_at(spaces))
         return sparse.csc_array((np.ones(len(rows), bool), (rows, columns)), (len(self._residents.xy), len(spaces)))
+
+    def served(self, spaces: np.ndarray, distance_m: float) -> np.ndarray:
+        return self.within(spaces, distance_m).sum(axis=1) > 0
 
     def distances(self, spaces: np.ndarray) -> np.ndarray:
         """To the nearest of many points on the outlines, which is right to a metre or two."""
@@ -54,36 +61,40 @@ class Streets:
         self._doors, walks = network.doors(residents.xy, is_water)
         self._walks_m = walks / frame.scale(residents.xy)
         self._graph = network.graph
+        self._homes = Links.by_origin(self._doors, self._walks_m, len(network.nodes))
         self._frame = frame
         self._tree = shapely.STRtree(shapely.points(network.nodes))
         self._straight = Straight(residents, frame)
 
-    def _with_spaces(self, spaces: np.ndarray) -> sparse.csr_array:
-        """Each space is one more node, with one-way links, so that no route is shortened by passing through it."""
+    def _entries(self, spaces: np.ndarray) -> sparse.csr_array:
+        """Space by node: the metres from each space to the streets beside it."""
         scales = self._frame.scale_at(spaces)
         space, node = self._tree.query(spaces, "dwithin", _ENTRY_M * scales)
         lengths = shapely.distance(spaces[space], self._tree.geometries[node]) / scales[space] + 1e-9
-        entries = sparse.csr_array((lengths, (space, node)), (len(spaces), self._graph.shape[0]))
-        return sparse.block_array([[self._graph, None], [entries, sparse.csr_array((len(spaces),) * 2)]], format="csr")
+        return sparse.csr_array((lengths, (space, node)), (len(spaces), self._graph.shape[0]))
+
+    def _walk(self, entries: Links, distance_m: float) -> tuple[np.ndarray, np.ndarray]:
+        return homes_within(entries, Links.of(self._graph), self._homes, len(self._doors[0]), float(distance_m))
 
     def within(self, spaces: np.ndarray, distance_m: float) -> sparse.csc_array:
-        graph, first = self._with_spaces(spaces), self._graph.shape[0]
-        columns = []
-        for part in np.array_split(np.arange(len(spaces)), len(spaces) // 32 + 1):
-            along = dijkstra(graph, indices=first + part, limit=distance_m)
-            near = np.flatnonzero(np.isfinite(along).any(axis=0)[self._doors].any(axis=0))
-            space, home = np.nonzero(
-                (along[:, self._doors[:, near]] + self._walks_m[:, near]).min(axis=1) <= distance_m
-            )
-            shape = (len(part), self._doors.shape[1])
-            columns.append(sparse.csr_array((np.ones(len(space), bool), (space, near[home])), shape))
-        return (sparse.vstack(columns).T + self._straight.within(spaces, min(_ENTRY_M, distance_m))).tocsc()
+        starts, homes = self._walk(Links.of(self._entries(spaces)), distance_m)
+        along = sparse.csc_array((np.ones(len(homes), bool), homes, starts), (len(self._doors[0]), len(spaces)))
+        return (along + self._straight.within(spaces, min(_ENTRY_M, distance_m))).tocsc()
+
+    def served(self, spaces: np.ndarray, distance_m: float) -> np.ndarray:
+        entries = Links.of(self._entries(spaces))
+        as_one_space = entries._replace(starts=np.array([0, len(entries.ends)], np.int64))
+        _, homes = self._walk(as_one_space, distance_m)
+        served = self._straight.served(spaces, min(_ENTRY_M, distance_m))
+        served[homes] = True
+        return served
 
     def distances(self, spaces: np.ndarray) -> np.ndarray:
         straight = self._straight.distances(spaces)
         if len(spaces) == 0:
             return straight
-        along = dijkstra(
-            self._with_spaces(spaces), indices=self._graph.shape[0] + np.arange(len(spaces)), min_only=True
-        )
+        # Each space is one more node, with one-way links, so that no route is shortened by passing through it.
+        no_links = sparse.csr_array((len(spaces), len(spaces)))
+        graph = sparse.block_array([[self._graph, None], [self._entries(spaces), no_links]], format="csr")
+        along = dijkstra(graph, indices=self._graph.shape[0] + np.arange(len(spaces)), min_only=True)
         return np.where(straight <= _ENTRY_M, straight, (along[self._doors] + self._walks_m).min(axis=0))

@@ -9,16 +9,19 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from bluegreen.accessibility.residents import Residents, StudyArea, read_residents
+from bluegreen.accessibility.routes import Routes, Straight, Streets
+from bluegreen.accessibility.spaces import PATH_M, Cover, is_large
 from bluegreen.errors import InputError, listing
 from bluegreen.geo.frame import Frame
+from bluegreen.geo.known_legends import Role
 from bluegreen.geo.patches import merged
 from bluegreen.geo.reading import RasterLike
 from bluegreen.geo.vector import VectorLike, describe, read_areas, read_lines
 from bluegreen.geo.zones import outline_of
 from bluegreen.notes import notify
-from bluegreen.quality.residents import Residents, StudyArea, read_residents
-from bluegreen.quality.routes import Routes, Straight, Streets
-from bluegreen.quality.spaces import PATH_M, Cover, is_large
+
+_UNINHABITED: tuple[Role, ...] = ("water", "wetland", "trees", "plants", "crops", "bare", "roads")
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Catchment:
         return self.cover.spaces(group, least) if self.cover else np.empty(0, object)
 
     def served(self, spaces: np.ndarray, distance_m: float | None = None) -> np.ndarray:
-        return self.routes.within(spaces, distance_m or self.distance_m).sum(axis=1) > 0
+        return self.routes.served(spaces, distance_m or self.distance_m)
 
     def shares(self, served: np.ndarray) -> dict[str, float]:
         """The percentage of each zone's people that is served."""
@@ -120,14 +123,14 @@ def _extent(boundary: shapely.Geometry | None, cover: Cover | None) -> shapely.G
 
 
 def _suitability(cover: Cover | None, spaces: Mapping[str, np.ndarray], xy: np.ndarray) -> np.ndarray:
-    """People live on residential land, else on other dry land, else among plants, and never in a park or in water."""
+    """People live on residential land, else on what may be built, else on open ground. Never in a park or in water."""
     is_barred = _is_water(cover, spaces, xy) | _lies_in(spaces.get("green"), xy)
     if cover is None:
         return np.where(is_barred, 0.0, 1.0)
-    is_mapped, is_residential, is_green = (
-        cover.at(mask, xy) for mask in (cover.valid, cover.mask("residential"), cover.mask("green"))
-    )
-    return np.select([~is_mapped, is_barred, is_residential, is_green], [np.nan, 0, 3, 1], 2)
+    open_ground = cover.mask("green") | np.isin(cover.values, cover.classes_of(*_UNINHABITED))
+    is_mapped = cover.at(cover.valid, xy)
+    is_residential = cover.at(cover.mask("residential"), xy)
+    return np.select([~is_mapped, is_barred, is_residential, cover.at(open_ground, xy)], [np.nan, 0, 3, 1], 2)
 
 
 def _is_water(cover: Cover | None, spaces: Mapping[str, np.ndarray], xy: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from bluegreen.geo.classmap import inside
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import M2_PER_HA, CellSizes
+from bluegreen.geo.known_legends import Role
 from bluegreen.geo.raster import ArrayRaster, Raster
 from bluegreen.geo.tracing import trace_regions
 
@@ -45,16 +46,20 @@ class Cover:
     sizes: CellSizes
     frame: Frame
     groups: Mapping[str, Sequence[int]]
+    roles: Mapping[int, Role]  # of the classes whose role is known
     _patches: dict[str, Patches] = field(default_factory=dict)
+    _spaces: dict[tuple[str, float], np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, raster: Raster, sizes: CellSizes, groups: Mapping[str, Sequence[int]]) -> "Cover":
+    def of(
+        cls, raster: Raster, sizes: CellSizes, groups: Mapping[str, Sequence[int]], roles: Mapping[int, Role]
+    ) -> "Cover":
         if raster.grid.width * raster.grid.height > MAX_CELLS:
             raise InputError(
                 f"{raster.name} has over {MAX_CELLS:,} cells, too many for access or design. Crop it to one city."
             )
         (values,), valid = raster.read()
-        return cls(values, valid, raster, sizes, Frame(raster.grid), groups)
+        return cls(values, valid, raster, sizes, Frame(raster.grid), groups, roles)
 
     @property
     def grid(self) -> Grid:
@@ -64,10 +69,13 @@ class Cover:
         return ArrayRaster(np.ma.array(self.values, mask=~self.valid), self.grid, legend=self.source.legend)
 
     def with_values(self, values: np.ndarray) -> "Cover":
-        return replace(self, values=values, _patches={})
+        return replace(self, values=values, _patches={}, _spaces={})
 
     def mask(self, *groups: str) -> np.ndarray:
         return np.isin(self.values, [value for group in groups for value in self.groups.get(group, ())]) & self.valid
+
+    def classes_of(self, *roles: Role) -> list[int]:
+        return [value for value, role in self.roles.items() if role in roles]
 
     def patches(self, group: str) -> Patches:
         if group not in self._patches:
@@ -80,7 +88,9 @@ class Cover:
         return self.frame.in_metres(trace_regions(numbers, self.grid)) if chosen.any() else np.empty(0, object)
 
     def spaces(self, group: str, min_area_ha: float) -> np.ndarray:
-        return self.shapes(group, is_large(self.patches(group).area_m2, min_area_ha))
+        if (group, min_area_ha) not in self._spaces:
+            self._spaces[group, min_area_ha] = self.shapes(group, is_large(self.patches(group).area_m2, min_area_ha))
+        return self._spaces[group, min_area_ha]
 
     def under(self, shape: Any) -> tuple[np.ndarray, np.ndarray]:
         """The rows and columns of the mapped cells whose centres lie in a shape."""

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from bluegreen.accessibility.catchment import Catchment
+from bluegreen.accessibility.residents import Residents
+from bluegreen.accessibility.routes import Straight
 from bluegreen.errors import require_choice
-from bluegreen.quality.access import Catchment
-from bluegreen.quality.residents import Residents
-from bluegreen.quality.routes import Straight
 
 THRESHOLDS = {
     "who_distance_m": 300.0,
@@ -123,10 +123,6 @@ def _service_radius(catchment: Catchment, limits: dict[str, float]) -> Row:
         cover.frame.xy_in_metres(np.column_stack(cover.grid.coordinates(columns + 0.5, rows + 0.5))),
         cover.sizes.area_m2[rows],
     )
-    served = (
-        Straight(land, cover.frame)
-        .within(catchment.spaces("green", limits["china_area_ha"]), limits["china_distance_m"])
-        .sum(axis=1)
-        > 0
-    )
+    parks = catchment.spaces("green", limits["china_area_ha"])
+    served = Straight(land, cover.frame).served(parks, limits["china_distance_m"])
     return "china", whole, 100 * np.average(served, weights=land.people), limits["china_percent"], ""

@@ -1,0 +1,1 @@
+"""Residents, the ways that they walk, and the green and water within their reach."""

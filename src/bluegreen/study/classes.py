@@ -1,0 +1,141 @@
+"""Each class's name, colour and role: as the study declares it, else as its name or a known legend says."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bluegreen.errors import InputError, listing
+from bluegreen.geo.known_legends import KnownLegend, Role, legend_named, recognise
+from bluegreen.geo.legend import ClassKey, Legend, numbers_among
+from bluegreen.geo.roles import role_of, roles_of, with_declared
+from bluegreen.landcover.palette import coloured
+from bluegreen.notes import notify
+from bluegreen.study.settings import Classes
+
+Groups = dict[str, list[int]]
+
+_EXCLUSIVE = ("blue", "green", "built", "roads", "crops", "bare")
+_GROUPS = (*_EXCLUSIVE, "canopy", "residential")
+_DEFAULT_MEMBERS: dict[str, tuple[Role, ...]] = {
+    "blue": ("water",),
+    "green": ("trees", "plants", "wetland"),
+    "canopy": ("trees",),
+}
+
+
+@dataclass(frozen=True)
+class LandClasses:
+    legend: Legend  # every class, with its colour
+    groups: Groups  # blue, green, canopy and residential, which are measured
+    roles: dict[int, Role]  # of the classes whose role is known
+    table: pd.DataFrame  # a row for each class, for the report
+
+    @property
+    def labelled_legend(self) -> Legend:
+        """For figures, where a recognised legend's names stand for bare numbers. Tables keep the numbers."""
+        return Legend(dict(zip(self.table["code"], self.table["name"], strict=True)), self.legend.colours)
+
+
+def declared_keys(classes: Classes) -> list[ClassKey]:
+    return [key for group in _GROUPS for key in getattr(classes, group)]
+
+
+def resolve_classes(classes: Classes, found: Legend, source: str, language: str) -> LandClasses:
+    """`found` names every class of the maps or samples, if only by its number."""
+    known = _known_legend(classes, found, source)
+    names = dict(found.names)
+    if known and classes.legend:
+        names |= _published_names(known, classes, found, language)
+    # A named class may be missing from these maps, as water is from a dry town.
+    names = dict(sorted((names | classes.names).items()))
+    groups = {group: [_value(key, names, known, source) for key in getattr(classes, group)] for group in _GROUPS}
+    _require_one_role(groups, names)
+    declared = {value for values in groups.values() for value in values}
+    roles = with_declared(roles_of(names, known), groups)
+    if not groups["blue"] and not groups["green"]:
+        groups |= _default_groups(groups, roles, names, source)
+    legend = coloured(names, roles, groups["blue"], groups["green"])
+    if known and classes.legend:
+        published = {value: known.classes[value].colour for value in names if value in known.classes}
+        legend = Legend(legend.names, legend.colours | published)
+
+    def row(value: int) -> dict[str, int | str]:
+        entry = known.classes.get(value) if known else None
+        is_unnamed = names[value] == str(value)
+        if value in declared:
+            basis = "declared"
+        elif known and entry and (classes.legend or role_of(names[value]) is None):
+            basis = known.title
+        else:
+            basis = "its name" if value in roles else ""
+        return {
+            "code": value,
+            "name": entry.names[language] if entry and is_unnamed else names[value],
+            "group": next((group for group in ("blue", "green") if value in groups[group]), ""),
+            "role": roles.get(value, "unknown"),
+            "basis": basis,
+        }
+
+    measured = {group: groups[group] for group in ("blue", "green", "canopy", "residential")}
+    return LandClasses(legend, measured, roles, pd.DataFrame(map(row, names)))
+
+
+def _known_legend(classes: Classes, found: Legend, source: str) -> KnownLegend | None:
+    if classes.legend is None:
+        return recognise(found.names, found.colours, numbers_among(classes.blue))
+    known = legend_named(classes.legend, found.names)
+    if strays := found.names.keys() - known.classes.keys() - classes.names.keys():
+        raise InputError(
+            f"{source} has the classes {listing(map(str, sorted(strays)))}, which {known.title} does not. "
+            "Check 'legend' under [classes], or add them under 'names'."
+        )
+    return known
+
+
+def _published_names(known: KnownLegend, classes: Classes, found: Legend, language: str) -> dict[int, str]:
+    """Those of the classes that are on the maps or that the study speaks of."""
+    keys = {str(key).strip().casefold() for key in declared_keys(classes)}
+    return {
+        value: entry.names[language]
+        for value, entry in known.classes.items()
+        if value in found.names or keys & {str(value), *map(str.casefold, entry.names.values())}
+    }
+
+
+def _value(key: ClassKey, names: Mapping[int, str], known: KnownLegend | None, source: str) -> int:
+    """A legend's class may be called by its name in either language."""
+    text = str(key).strip().casefold()
+    if known and text not in map(str.casefold, names.values()):
+        for value, entry in known.classes.items():
+            if value in names and text in map(str.casefold, entry.names.values()):
+                return value
+    return Legend(dict(names)).value(key, source, names)
+
+
+def _require_one_role(groups: Groups, names: Mapping[int, str]) -> None:
+    for value, name in names.items():
+        first, *others = [group for group in _EXCLUSIVE if value in groups[group]] or [""]
+        # Farmland may count as green space.
+        if others and (first, others) != ("green", ["crops"]):
+            raise InputError(f"{name} is both {first} and {others[0]} under [classes]. Choose one.")
+
+
+def _default_groups(groups: Groups, roles: Mapping[int, Role], names: Mapping[int, str], source: str) -> Groups:
+    """Only where every class is known, since one that is not might be a park."""
+    found = {
+        group: groups[group] or [value for value in names if roles.get(value) in members]
+        for group, members in _DEFAULT_MEMBERS.items()
+    }
+    if names.keys() - roles.keys() or not (found["blue"] or found["green"]):
+        raise InputError(
+            "Say which classes are blue and green under [classes], or name the map's 'legend' there. "
+            f"{source} has: {listing(names.values())}."
+        )
+    notify(
+        "maps",
+        "The study does not say which classes are blue and green. Blue is taken to be {water}, and green {plants}.",
+        water=listing(names[value] for value in found["blue"]) or "-",
+        plants=listing(names[value] for value in found["green"]) or "-",
+    )
+    return found
