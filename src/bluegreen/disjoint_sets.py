@@ -16,5 +16,6 @@ def find_root(parent: np.ndarray, item: int) -> int:
 @inlined
 def unite(parent: np.ndarray, first: int, second: int) -> None:
     """The earlier root survives, so a patch is always known by its first cell."""
-    first, second = find_root(parent, first), find_root(parent, second)
+    first = find_root(parent, first)
+    second = find_root(parent, second)
     parent[max(first, second)] = min(first, second)

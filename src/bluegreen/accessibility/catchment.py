@@ -161,12 +161,15 @@ def _members(residents: Residents, districts: Mapping[str, shapely.Geometry]) ->
 
 def assess_access(catchment: Catchment) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each zone and kind of space, and a row for each point of residents."""
-    people, rows = catchment.residents.people, []
+    people = catchment.residents.people
+    rows = []
     points = pd.DataFrame(catchment.residents.xy, columns=["x", "y"]).assign(people=people)
     for group in catchment.groups:
         spaces = catchment.spaces(group)
-        served, distances = catchment.served(spaces), catchment.routes.distances(spaces)
-        points[f"{group}_served"], points[f"{group}_m"] = served, np.where(np.isfinite(distances), distances, np.nan)
+        served = catchment.served(spaces)
+        distances = catchment.routes.distances(spaces)
+        points[f"{group}_served"] = served
+        points[f"{group}_m"] = np.where(np.isfinite(distances), distances, np.nan)
         basis = (
             "proxy"
             if group == "green" and group not in catchment.layers
@@ -175,7 +178,9 @@ def assess_access(catchment: Catchment) -> tuple[pd.DataFrame, pd.DataFrame]:
             else "map"
         )
         for place, own in catchment.members.items():
-            total, reached, known = people[own].sum(), people[own] @ served[own], own[np.isfinite(distances[own])]
+            total = people[own].sum()
+            reached = people[own] @ served[own]
+            known = own[np.isfinite(distances[own])]
             spread = (
                 (np.average(distances[known], weights=people[known]), gini(distances[known], people[known]))
                 if len(known)
@@ -201,5 +206,6 @@ def assess_access(catchment: Catchment) -> tuple[pd.DataFrame, pd.DataFrame]:
 def gini(values: np.ndarray, weights: np.ndarray) -> float:
     """0 if all have the same value, and near 1 if few have all of it."""
     order = np.argsort(values, kind="stable")
-    shares, amounts = weights[order] / weights.sum(), (values * weights)[order]
+    shares = weights[order] / weights.sum()
+    amounts = (values * weights)[order]
     return float(1 - shares @ (2 * amounts.cumsum() - amounts) / amounts.sum()) if amounts.sum() > 0 else 0.0

@@ -134,7 +134,8 @@ def _of_shapes(
     if extent is not None:
         parts, sources = _clipped(parts, extent)
         shares = np.divide(shapely.area(parts), areas[sources], out=np.ones(len(parts)), where=areas[sources] > 0)
-        people, owners = people[sources] * shares, owners[sources]
+        people = people[sources] * shares
+        owners = owners[sources]
     parts, people, owners = parts[people > 0], people[people > 0], owners[people > 0]
     xy, parts_of = _points_on(parts, spacing_m)
     return _Spread(xy, people[parts_of] / np.bincount(parts_of)[parts_of], owners[parts_of], total)

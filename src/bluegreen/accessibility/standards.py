@@ -48,7 +48,8 @@ def scorecard(catchment: Catchment, metrics: pd.DataFrame | None, changes: Mappi
     """Values and thresholds are percentages. `metrics` has the maps' PLAND by place, year and class."""
     for name in changes:
         require_choice("threshold", name, THRESHOLDS)
-    limits, whole = THRESHOLDS | dict(changes), next(iter(catchment.members))
+    limits = THRESHOLDS | dict(changes)
+    whole = next(iter(catchment.members))
     rows = [
         *_nearness(catchment, limits),
         *_canopy(catchment, limits),
@@ -70,12 +71,15 @@ def _nearness(catchment: Catchment, limits: dict[str, float]) -> Iterator[Row]:
 
 
 def _canopy(catchment: Catchment, limits: dict[str, float]) -> Iterator[Row]:
-    cover, whole = catchment.cover, next(iter(catchment.members))
+    cover = catchment.cover
+    whole = next(iter(catchment.members))
     if cover is None or not cover.groups.get("canopy"):
         yield "trees", whole, np.nan, 100, "canopy"
         yield "canopy", whole, np.nan, limits["canopy_percent"], "canopy"
         return
-    canopy, xy, near = cover.mask("canopy"), catchment.residents.xy, np.zeros(len(catchment.residents.xy), bool)
+    canopy = cover.mask("canopy")
+    xy = catchment.residents.xy
+    near = np.zeros(len(catchment.residents.xy), bool)
     steps = np.linspace(-1, 1, 2 * min(int(limits["trees_distance_m"] / cover.sizes.typical_m), 6) + 3)
     lattice = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
     for offset in lattice[np.hypot(*lattice.T) <= 1]:
@@ -111,7 +115,8 @@ def _trends(metrics: pd.DataFrame | None, whole: str, limits: dict[str, float]) 
 
 
 def _service_radius(catchment: Catchment, limits: dict[str, float]) -> Row:
-    cover, (whole, boundary) = catchment.cover, next(iter(catchment.zones.items()))
+    cover = catchment.cover
+    whole, boundary = next(iter(catchment.zones.items()))
     if cover is None or "green" not in catchment.layers:
         return "china", whole, np.nan, limits["china_percent"], "residential"
     cells = np.array(np.nonzero(cover.valid) if boundary is None else cover.under(boundary))

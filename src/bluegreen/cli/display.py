@@ -131,7 +131,8 @@ class _Bars:
                     *columns, progress.TimeElapsedColumn(), console=Console(stderr=True), transient=True
                 )
                 self._bars.start()
-            bars, task = self._bars, self._bars.add_task(label, total=total)
+            bars = self._bars
+            task = self._bars.add_task(label, total=total)
         try:
             yield lambda: bars.advance(task)
         finally:

@@ -57,7 +57,8 @@ def whole_numbers(text: str | None, option: str, wrap_at: int | None = None) -> 
     for part in items(text):
         if (ends := re.fullmatch(r"(\d{1,4})(?:\s*[-–]\s*(\d{1,4}))?", part)) is None:
             raise InputError(f"{option} is '{text}'. Give numbers or ranges, as in 6-9 or 2018,2020.")
-        first, last = int(ends[1]), int(ends[2] or ends[1])
+        first = int(ends[1])
+        last = int(ends[2] or ends[1])
         found += (
             [*range(first, wrap_at + 1), *range(1, last + 1)] if wrap_at and last < first else range(first, last + 1)
         )

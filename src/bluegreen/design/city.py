@@ -41,7 +41,8 @@ class City:
     link_m: float
 
     def with_sites(self, sites: Sites) -> "City":
-        cover, catchment = self.cover and built(sites, self.cover, self.classes), self.catchment
+        cover = self.cover and built(sites, self.cover, self.classes)
+        catchment = self.catchment
         if catchment is not None:
             layers = {
                 group: merged(np.r_[shapes, sites.shapes[sites.of_group(group)]], PATH_M)
@@ -61,7 +62,9 @@ class Outcome:
 
 def outcome(city: City, sites: Sites) -> Outcome:
     """Everything is measured afresh on the changed map. Nothing is taken from the solver."""
-    changed, places, metrics = city.with_sites(sites), pd.DataFrame(), pd.DataFrame()
+    changed = city.with_sites(sites)
+    places = pd.DataFrame()
+    metrics = pd.DataFrame()
     areas = pd.Series(shapely.area(sites.shapes) / M2_PER_HA).groupby(sites.kinds).sum()
     summary = {
         "sites": len(sites),

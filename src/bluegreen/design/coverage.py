@@ -12,8 +12,10 @@ class Coverage:
     def __init__(self, covers: sparse.sparray, weights: np.ndarray) -> None:
         self.covers, owners = distinct_rows(covers)
         self.weights = np.bincount(owners[owners >= 0], weights[owners >= 0], self.covers.shape[0]).astype(float)
-        self._by_site, self._gains = self.covers.tocsc(), self.covers.T @ self.weights
-        self._counts, self._held = np.zeros(len(self.weights), np.int32), np.zeros(covers.shape[1], bool)
+        self._by_site = self.covers.tocsc()
+        self._gains = self.covers.T @ self.weights
+        self._counts = np.zeros(len(self.weights), np.int32)
+        self._held = np.zeros(covers.shape[1], bool)
         self._value = 0.0
 
     def scores(self, plan: np.ndarray, candidates: np.ndarray) -> tuple[float, np.ndarray]:
@@ -23,7 +25,8 @@ class Coverage:
         self._value += _toggle(
             np.flatnonzero(held != self._held), held, *layout, self.weights, self._counts, self._gains
         )
-        self._held, gains = held, self._gains[candidates]
+        self._held = held
+        gains = self._gains[candidates]
         # Adding and taking away leaves crumbs.
         return self._value, self._value + np.where(gains > 1e-7, gains, 0)
 
@@ -76,7 +79,8 @@ class Equity:
         merging = sparse.csr_array(
             (np.ones(len(reached)), (reached, owners[reached])), (len(owners), self.covers.shape[0])
         )
-        self.points, self.served = sparse.csr_array(points @ merging), served
+        self.points = sparse.csr_array(points @ merging)
+        self.served = served
 
     def scores(self, plan: np.ndarray, candidates: np.ndarray) -> tuple[float, np.ndarray]:
         covered = self.covers @ np.bincount(plan, minlength=self.covers.shape[1]) > 0

@@ -38,7 +38,9 @@ def choose_sites(
     seed: int = 0,
 ) -> Solution:
     """The sites that cover most people for a budget. `covers` says for each row of people which sites reach it."""
-    matrix, weights, prices = sparse.csr_array(covers), np.asarray(people, float), np.asarray(costs, float)
+    matrix = sparse.csr_array(covers)
+    weights = np.asarray(people, float)
+    prices = np.asarray(costs, float)
     if matrix.shape != (len(weights), len(prices)) or not (np.r_[weights, prices, budget] >= 0).all():
         raise InputError(
             "Give a row of covers for each count of people and a column for each cost, with none negative."
@@ -51,7 +53,8 @@ def solve_exactly(objective: Coverage | Equity, market: Market, seconds: float, 
     deadline = time.monotonic() + seconds
     sites = np.flatnonzero(market.open_to(NOTHING) & (objective.covers.sum(axis=0) > 0))
     plan, value = improve(objective, market, min(2 * len(sites), 4000 if isinstance(objective, Coverage) else 50), seed)
-    tolerance, bound = (0.0 if len(sites) <= _SMALL else _LARGE_GAP), np.inf if len(sites) else value
+    tolerance = 0.0 if len(sites) <= _SMALL else _LARGE_GAP
+    bound = np.inf if len(sites) else value
     rounds = [sites]
     if isinstance(objective, Coverage) and len(sites) > _SMALL:
         bound, ceilings = _lagrangian_bound(objective, market, sites, value)
@@ -76,10 +79,16 @@ def _lagrangian_bound(objective: Coverage, market: Market, sites: np.ndarray, kn
 
     Also gives a bound on any plan that holds each site.
     """
-    covers, weights, costs = objective.covers[:, sites], objective.weights, np.maximum(market.costs[sites], 1e-12)
+    covers = objective.covers[:, sites]
+    weights = objective.weights
+    costs = np.maximum(market.costs[sites], 1e-12)
     by_site = covers.T.tocsr()
-    prices, direction = weights / 2, np.zeros(len(weights))
-    best, ceilings, pace, stalled = np.inf, np.zeros(len(sites)), 1.0, 0
+    prices = weights / 2
+    direction = np.zeros(len(weights))
+    best = np.inf
+    ceilings = np.zeros(len(sites))
+    pace = 1.0
+    stalled = 0
     for _ in range(_BOUND_STEPS):
         worth = by_site @ prices
         order = np.argsort(-worth / costs)
@@ -90,9 +99,9 @@ def _lagrangian_bound(objective: Coverage, market: Market, sites: np.ndarray, kn
         if bound < best:
             rate = worth[bought[-1]] / costs[bought[-1]] * (shares[-1] < 1) if len(bought) else np.max(worth / costs)
             margins = worth - rate * costs
-            best, ceilings = (
-                bound,
-                weights.sum() - prices.sum() + rate * market.budget + margins.clip(0).sum() + margins.clip(None, 0),
+            best = bound
+            ceilings = (
+                weights.sum() - prices.sum() + rate * market.budget + margins.clip(0).sum() + margins.clip(None, 0)
             )
         if best - known <= 0.5 * _LARGE_GAP * best or pace < 1e-3:
             break
@@ -111,17 +120,18 @@ def _with_highs(
     """The unknowns are the sites, then the rows, and last the worst district's percentage."""
     if isinstance(objective, Coverage):
         part = Coverage(objective.covers[:, sites], objective.weights)
-        covers, gains, points, served = (
-            part.covers,
-            np.r_[part.weights, 0],
-            sparse.csr_array((0, len(part.weights))),
-            np.empty(0),
-        )
+        covers = part.covers
+        gains = np.r_[part.weights, 0]
+        points = sparse.csr_array((0, len(part.weights)))
+        served = np.empty(0)
     else:
-        covers, points, served = objective.covers[:, sites], objective.points, objective.served
+        covers = objective.covers[:, sites]
+        points = objective.points
+        served = objective.served
         gains = np.r_[objective.TIE_BREAK * points.mean(axis=0), 1]
     one, other = sparse.triu(market.clashes[sites][:, sites]).coords
-    each, scale = sparse.eye_array(len(sites), format="csr"), max(market.budget, 1e-12)
+    each = sparse.eye_array(len(sites), format="csr")
+    scale = max(market.budget, 1e-12)
     matrix = sparse.block_array(
         [
             [-covers, sparse.eye_array(covers.shape[0]), None],

@@ -83,10 +83,8 @@ def _footprints(source: VectorLike, cover: Cover) -> tuple[np.ndarray, np.ndarra
         for name, scale in (("height", 1), ("floors", STOREY_M))
         if find_field(features, name)
     )
-    heights, shapes = (
-        np.nan_to_num(next(given, np.full(len(features), BUILDING_M)), nan=BUILDING_M),
-        cover.frame.in_metres(features.geometry.to_numpy()),
-    )
+    heights = np.nan_to_num(next(given, np.full(len(features), BUILDING_M)), nan=BUILDING_M)
+    shapes = cover.frame.in_metres(features.geometry.to_numpy())
     kept = heights > 0
     return shapes[kept], heights[kept]
 

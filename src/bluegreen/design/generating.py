@@ -16,13 +16,16 @@ from bluegreen.geo.tiles import grown
 from bluegreen.geo.tracing import trace_regions
 
 _SIZES = (1.06, 2.0, 4.0)  # times the least area; a little over, so that its cells reach it too
-_MOST_SEEDS, _TURNS, _LEAST_CELLS = 500, 12, 9
+_MOST_SEEDS = 500
+_TURNS = 12
+_LEAST_CELLS = 9
 _MOST_TRIMMED = 0.2
 
 
 def free_land(cover: Cover, eligible: list[int], boundary: Any, exclusions: np.ndarray) -> np.ndarray:
     """Eligible cells that lie wholly inside the boundary and touch no exclusion."""
-    free, barred = np.isin(cover.values, eligible) & cover.valid, list(cover.frame.on_grid(exclusions))
+    free = np.isin(cover.values, eligible) & cover.valid
+    barred = list(cover.frame.on_grid(exclusions))
     if boundary is not None:
         barred.append(shapely.box(*cover.grid.bounds).difference(cover.frame.on_grid(boundary)))
     if barred := [shape for shape in barred if not shape.is_empty]:
@@ -52,7 +55,8 @@ def generate_sites(
             # Each site tries the outlines in another order, so that a plan's sites differ.
             if shape := _laid_out(np.roll(scaled, 17 * number, axis=0) + centre, centre, cover, free, least_m2):
                 shapes.append(shape)
-    all_shapes, all_kinds = np.repeat(np.array(shapes, object), len(kinds)), np.array(kinds * len(shapes), object)
+    all_shapes = np.repeat(np.array(shapes, object), len(kinds))
+    all_kinds = np.array(kinds * len(shapes), object)
     costs = (shapely.area(all_shapes) * np.array([unit_costs[kind] for kind in all_kinds])).round(2)
     return Sites(
         gpd.GeoDataFrame(geometry=cover.frame.on_grid(all_shapes), crs=cover.grid.crs), all_shapes, all_kinds, costs
@@ -63,10 +67,14 @@ def _seeds(cover: Cover, room_m: np.ndarray, least_room_m: float, radius_m: floa
     """The roomiest cell of each square of a lattice, which widens until they are few enough."""
     rows, columns = np.nonzero(room_m >= 0.8 * least_room_m)
     order = np.argsort(-np.minimum(room_m[rows, columns], 2 * radius_m), kind="stable")
-    rows, columns, step = rows[order], columns[order], 1.5 * radius_m / cover.sizes.typical_m
+    rows = rows[order]
+    columns = columns[order]
+    step = 1.5 * radius_m / cover.sizes.typical_m
     while True:
         firsts = np.sort(np.unique((rows // step) * cover.grid.width + columns // step, return_index=True)[1])
-        rows, columns, step = rows[firsts], columns[firsts], 1.2 * step
+        rows = rows[firsts]
+        columns = columns[firsts]
+        step = 1.2 * step
         if len(rows) <= _MOST_SEEDS:
             return cover.frame.xy_in_metres(np.column_stack(cover.grid.coordinates(columns + 0.5, rows + 0.5))) @ [
                 1,

@@ -25,9 +25,11 @@ def _components(count: int, one: np.ndarray, other: np.ndarray) -> np.ndarray:
 def _pieces(cells: Cells, row_areas: np.ndarray) -> tuple[pd.DataFrame, np.ndarray, int]:
     """Of a site's cells: those on the rim of each connected piece, each piece's area, and the sides that they share."""
     rows, columns = cells
-    top, left = rows.min() - 1, columns.min() - 1
+    top = rows.min() - 1
+    left = columns.min() - 1
     mask = np.zeros((np.ptp(rows) + 3, np.ptp(columns) + 3), bool)
-    y, x = rows - top, columns - left
+    y = rows - top
+    x = columns - left
     mask[y, x] = True
     found = Patches.of(mask, row_areas[top : top + len(mask)])
     around = sum(mask[y + down, x + across].astype(int) for down in (-1, 0, 1) for across in (-1, 0, 1))
@@ -54,15 +56,18 @@ class Growth:
             patches.area_m2.sum(),
             patches.area_m2.max(),
         )
-        self._cells, self._pairs = np.zeros(len(added)), np.zeros(len(added))
-        rims, areas = [pd.DataFrame(columns=["row", "column", "piece"], dtype=int)], [np.empty(0)]
+        self._cells = np.zeros(len(added))
+        self._pairs = np.zeros(len(added))
+        rims = [pd.DataFrame(columns=["row", "column", "piece"], dtype=int)]
+        areas = [np.empty(0)]
         owners: list[int] = []
         for site, (rows, columns) in enumerate(added):
             if (new := free[rows + 1, columns + 1]).any():
                 rim, piece_m2, self._pairs[site] = _pieces((rows[new] + 1, columns[new] + 1), row_areas)
                 rims.append(rim.assign(piece=rim["piece"] + len(owners)))
                 areas.append(piece_m2)
-                self._cells[site], owners = new.sum(), owners + [site] * len(piece_m2)
+                self._cells[site] = new.sum()
+                owners = owners + [site] * len(piece_m2)
         self._link(pd.concat(rims), np.array(owners, int), np.concatenate(areas), patches)
 
     def _link(self, rims: pd.DataFrame, owners: np.ndarray, piece_m2: np.ndarray, patches: Patches) -> None:
@@ -72,10 +77,8 @@ class Growth:
         )
         beside = rims.merge(steps, "cross").eval("row = row + y\ncolumn = column + x")
         beside["patch"] = patches.labels[beside["row"], beside["column"]]
-        touching, meeting = (
-            beside[beside["patch"] > 0],
-            beside.merge(rims, on=["row", "column"], suffixes=("", "_other")),
-        )
+        touching = beside[beside["patch"] > 0]
+        meeting = beside.merge(rims, on=["row", "column"], suffixes=("", "_other"))
         meeting = meeting[owners[meeting["piece"]] != owners[meeting["piece_other"]]]
         self._pairs += np.bincount(owners[touching["piece"]], touching["is_side"], len(self._pairs))
         ends = owners[meeting["piece"]], owners[meeting["piece_other"]]
@@ -85,12 +88,15 @@ class Growth:
             np.column_stack([touching["piece"], nodes + len(owners)]), meeting[["piece", "piece_other"]].to_numpy()
         ]
         self._links = np.unique(links, axis=0).astype(int).T
-        self._owners, self._area_m2 = np.r_[owners, np.full(len(used), -1)], np.r_[piece_m2, patches.area_m2[used]]
+        self._owners = np.r_[owners, np.full(len(used), -1)]
+        self._area_m2 = np.r_[piece_m2, patches.area_m2[used]]
         self._site_m2 = np.bincount(owners, piece_m2, len(self._pairs))
 
     def metrics(self, plan: np.ndarray, candidates: np.ndarray) -> Metrics:
         """For the plan, and then for the plan with each candidate."""
-        (one, other), nodes, sites = self._links, len(self._owners), len(self._pairs)
+        one, other = self._links
+        nodes = len(self._owners)
+        sites = len(self._pairs)
         held = np.bincount(plan, minlength=sites + 1) > 0
         is_on = held[self._owners] | (self._owners < 0)
         joined = is_on[one] & is_on[other]
@@ -128,7 +134,8 @@ class Grading:
     """`lqci` turns each group's metrics into the index."""
 
     def __init__(self, growths: Mapping[str, Growth], lqci: Callable[[dict[str, Metrics]], np.ndarray]) -> None:
-        self._growths, self._lqci = growths, lqci
+        self._growths = growths
+        self._lqci = lqci
 
     def scores(self, plan: np.ndarray, candidates: np.ndarray) -> tuple[float, np.ndarray]:
         values = self._lqci({group: growth.metrics(plan, candidates) for group, growth in self._growths.items()})

@@ -18,8 +18,11 @@ class Linking:
     ) -> None:
         """A gap of `distance_m` is crossed half of the time. A site that is no green space has an area of 0."""
         kept = np.argsort(-patch_ha, kind="stable")[:_MOST_PATCHES]
-        self._decay, self._sites, self._site_ha = np.log(2) / distance_m, sites, site_ha
-        self._patch_ha, patches = patch_ha[kept], patches[kept]
+        self._decay = np.log(2) / distance_m
+        self._sites = sites
+        self._site_ha = site_ha
+        self._patch_ha = patch_ha[kept]
+        patches = patches[kept]
         with np.errstate(divide="ignore"):
             steps = -np.log(self._chances(patches, patches))
         self._between = (
@@ -40,16 +43,15 @@ class Linking:
 
     def scores(self, plan: np.ndarray, candidates: np.ndarray) -> tuple[float, np.ndarray]:
         plan = plan[self._site_ha[plan] > 0]
-        rows, count = np.r_[plan, candidates], len(self._patch_ha)
+        rows = np.r_[plan, candidates]
+        count = len(self._patch_ha)
         for site in set(plan) - set(self._to_sites):
             self._to_sites[site] = self._chances(self._sites[[site]], self._sites)[0] * (self._site_ha > 0)
         reach = np.column_stack([self._to_patches[rows], *(self._to_sites[site][rows] for site in plan)]).astype(
             np.float32
         )
-        between, areas = (
-            np.pad(self._between, (0, len(plan))),
-            np.r_[self._patch_ha, self._site_ha[plan]].astype(np.float32),
-        )
+        between = np.pad(self._between, (0, len(plan)))
+        areas = np.r_[self._patch_ha, self._site_ha[plan]].astype(np.float32)
         for node in range(count, count + len(plan)):
             own = np.r_[_through(reach[node - count, None, :node], between[:node, :node])[0], 1]
             between[: node + 1, : node + 1] = np.maximum(between[: node + 1, : node + 1], np.outer(own, own))
@@ -76,7 +78,8 @@ def _gains(reach: np.ndarray, between: np.ndarray, areas: np.ndarray, own_areas:
     gains = own_areas**2
     for row in range(len(reach)):
         for one in range(len(areas)):
-            chance, shortcuts = reach[row, one], np.float32(0)
+            chance = reach[row, one]
+            shortcuts = np.float32(0)
             if chance > _FAINT:
                 for other in range(one):
                     shortcuts += areas[other] * max(chance * reach[row, other] - between[one, other], np.float32(0))

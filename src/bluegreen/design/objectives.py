@@ -48,7 +48,8 @@ class Mix:
 
 class Aims:
     def __init__(self, city: City, sites: Sites) -> None:
-        self._city, self._sites = city, sites
+        self._city = city
+        self._sites = sites
 
     def mixed(self, weights: Mapping[str, float], market: Market) -> Objective:
         parts = [(self.single(name), weight) for name, weight in weights.items()]
@@ -68,10 +69,8 @@ class Aims:
                 f"The objective '{name}' needs a graded map of the latest year. Add one, or choose another."
             )
         if name == "connectivity":
-            patches, (shapes, added_m2) = (
-                city.cover.spaces("green", city.min_area_ha),
-                self._on_map(city.cover, "green"),
-            )
+            patches = city.cover.spaces("green", city.min_area_ha)
+            shapes, added_m2 = self._on_map(city.cover, "green")
             return Linking(patches, shapely.area(patches) / M2_PER_HA, shapes, added_m2 / M2_PER_HA, city.link_m)
         area = city.cover.valid.copy()
         if city.boundary is not None:
@@ -90,7 +89,8 @@ class Aims:
             if group in catchment.layers or not catchment.cover
             else self._on_map(catchment.cover, group)[0]
         )
-        served, people = catchment.served(catchment.spaces(group)), catchment.residents.people
+        served = catchment.served(catchment.spaces(group))
+        people = catchment.residents.people
         covers = sparse.csr_array(catchment.routes.within(shapes, catchment.distance_m))[np.flatnonzero(~served)]
         if not by_district:
             return Coverage(covers, people[~served])
@@ -105,7 +105,8 @@ class Aims:
 
     def _beside(self, spaces: np.ndarray, group: str) -> np.ndarray:
         """Each site with the small spaces that it would join, or nothing if together they are still too small."""
-        shapes, tree = np.full(len(self._sites), shapely.Polygon()), shapely.STRtree(spaces)
+        shapes = np.full(len(self._sites), shapely.Polygon())
+        tree = shapely.STRtree(spaces)
         for site in np.flatnonzero(self._sites.of_group(group)):
             touched = spaces[tree.query(self._sites.shapes[site], "dwithin", PATH_M)]
             is_enough = is_large(shapely.area(touched), self._city.min_area_ha)
@@ -116,22 +117,23 @@ class Aims:
 
     def _on_map(self, cover: Cover, group: str) -> tuple[np.ndarray, np.ndarray]:
         """The same for mapped patches, with the area that each site adds to the spaces that count."""
-        patches, least = cover.patches(group), self._city.min_area_ha
+        patches = cover.patches(group)
+        least = self._city.min_area_ha
         is_small = (patches.area_m2 > 0) & ~is_large(patches.area_m2, least)
-        added, mask = self._added(cover, group), patches.labels > 0
+        added = self._added(cover, group)
+        mask = patches.labels > 0
         added = [(rows[~mask[rows, columns]], columns[~mask[rows, columns]]) for rows, columns in added]
         touched = [np.unique(_around(patches.labels, cells)) for cells in added]
         wanted = np.isin(np.arange(len(is_small)), np.concatenate([NOTHING, *touched])) & is_small
         small = dict(zip(np.flatnonzero(wanted), cover.shapes(group, wanted), strict=True))
-        shapes, added_m2 = np.full(len(added), shapely.Polygon()), np.zeros(len(added))
+        shapes = np.full(len(added), shapely.Polygon())
+        added_m2 = np.zeros(len(added))
         for site, (cells, labels) in enumerate(zip(added, touched, strict=True)):
             own_m2 = cover.sizes.area_m2[cells[0]].sum()
             if own_m2 and is_large(own_m2 + patches.area_m2[labels].sum(), least):
                 parts = [_outline(cover, cells), *(small[label] for label in labels[is_small[labels]])]
-                shapes[site], added_m2[site] = (
-                    shapely.multipolygons(shapely.get_parts(parts)),
-                    own_m2 + patches.area_m2[labels] @ is_small[labels],
-                )
+                shapes[site] = shapely.multipolygons(shapely.get_parts(parts))
+                added_m2[site] = own_m2 + patches.area_m2[labels] @ is_small[labels]
         return shapes, added_m2
 
     def _added(self, cover: Cover, group: str) -> list[Cells]:

@@ -16,7 +16,8 @@ from bluegreen.design.sites import Sites, entering
 from bluegreen.geo.raster import Raster
 from bluegreen.notes import notify
 
-TODAY, BEST = "today", "plan"
+TODAY = "today"
+BEST = "plan"
 _CURVE = (0.25, 0.5, 0.75, 1.5, 2.0)  # times the budget
 _ROUNDS = 200
 
@@ -57,7 +58,8 @@ def propose(
     market = Market.of(sites.costs, budget, entering(sites.shapes, sites.shapes))
     with progress.step("Choosing sites", 1 + alternatives + len(_CURVE)) as advance:
         objective = Aims(city, sites).mixed(aims, market)
-        solutions, others = {BEST: (latest := solve(objective, market, seconds, seed))}, market
+        solutions = {BEST: (latest := solve(objective, market, seconds, seed))}
+        others = market
         if not len(latest.sites):
             notify("design", "No site within the budget would improve the objective.")
         for number in range(1, alternatives + 1):

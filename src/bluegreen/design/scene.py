@@ -13,9 +13,15 @@ from bluegreen.geo.sampling import preview, preview_grid
 from bluegreen.geo.tracing import trace_regions
 from bluegreen.landcover.palette import coloured
 
-_TEXTURE, _MESH, _MOST_TREES = 1024, 128, 12_000
-STOREY_M, BUILDING_M, TREE_M = 3.0, 9.0, 10.0
-_WATER, _CROWN, _WALL = (60, 135, 200), (45, 120, 65), (235, 225, 215)
+_TEXTURE = 1024
+_MESH = 128
+_MOST_TREES = 12_000
+STOREY_M = 3.0
+BUILDING_M = 9.0
+TREE_M = 10.0
+_WATER = (60, 135, 200)
+_CROWN = (45, 120, 65)
+_WALL = (235, 225, 215)
 
 
 def build_scene(cover: Cover, terrain: Raster | None, buildings: tuple[np.ndarray, np.ndarray] | None) -> Any:
@@ -27,7 +33,8 @@ def build_scene(cover: Cover, terrain: Raster | None, buildings: tuple[np.ndarra
     from PIL import Image
 
     grid, step = preview_grid(cover.grid, _TEXTURE)
-    values, valid = cover.values[::step, ::step], cover.valid[::step, ::step]
+    values = cover.values[::step, ::step]
+    valid = cover.valid[::step, ::step]
     names = {int(value): cover.source.legend.name(int(value)) for value in np.unique(values[valid])}
     colours = (
         coloured(names, cover.roles, cover.groups.get("blue", ()), cover.groups.get("green", ())).colours
@@ -47,7 +54,8 @@ def build_scene(cover: Cover, terrain: Raster | None, buildings: tuple[np.ndarra
         )
 
     lattice = np.meshgrid(np.linspace(0, grid.width, _MESH + 1), np.linspace(0, grid.height, _MESH + 1))
-    ground, cell_m = _Ground(cover, terrain), step * cover.sizes.typical_m
+    ground = _Ground(cover, terrain)
+    cell_m = step * cover.sizes.typical_m
     texture = np.full((*values.shape, 3), 255, np.uint8)
     for value in names:
         texture[(values == value) & valid] = colours[value]
@@ -68,7 +76,8 @@ def build_scene(cover: Cover, terrain: Raster | None, buildings: tuple[np.ndarra
     if buildings is None:
         roofs = traced(of_role("built"))
         buildings = shapely.simplify(roofs, 0.7 * cell_m), np.full(len(roofs), BUILDING_M)
-    rng, crowns = np.random.default_rng(0), np.argwhere(of_role("trees", "canopy"))
+    rng = np.random.default_rng(0)
+    crowns = np.argwhere(of_role("trees", "canopy"))
     count = int(min(len(crowns) * cell_m**2 / 60, _MOST_TREES))
     stems = in_metres(*(crowns[rng.integers(len(crowns) or 1, size=count)] + rng.random((count, 2))).T[::-1])
     parts = {
@@ -98,7 +107,8 @@ def build_scene(cover: Cover, terrain: Raster | None, buildings: tuple[np.ndarra
 
 class _Ground:
     def __init__(self, cover: Cover, terrain: Raster | None) -> None:
-        self._frame, self._grid = cover.frame, preview_grid(cover.grid, 2 * _MESH)[0]
+        self._frame = cover.frame
+        self._grid = preview_grid(cover.grid, 2 * _MESH)[0]
         self._heights = np.zeros(self._grid.shape)
         if terrain is not None:
             (values, *_), valid = preview(terrain.on(self._grid), 2 * _MESH)
@@ -122,11 +132,9 @@ def _prisms(ground: _Ground, shapes: np.ndarray, heights: np.ndarray | float, wa
         polygons, shape_of = shapely.get_parts(shapes, return_index=True)
         rings, polygon_of = shapely.get_rings(polygons, return_index=True)
         xy, ring_of = shapely.get_coordinates(rings, return_index=True)
-        low, high, sides = (
-            ground.place(xy, 0),
-            ground.place(xy, heights[shape_of[polygon_of[ring_of]]]),
-            np.flatnonzero(ring_of[1:] == ring_of[:-1]),
-        )
+        low = ground.place(xy, 0)
+        high = ground.place(xy, heights[shape_of[polygon_of[ring_of]]])
+        sides = np.flatnonzero(ring_of[1:] == ring_of[:-1])
         triangles += [
             np.stack([low[sides], low[sides + 1], high[sides + 1]], 1),
             np.stack([low[sides], high[sides + 1], high[sides]], 1),

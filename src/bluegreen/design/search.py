@@ -54,7 +54,8 @@ def fill(
     taste: np.ndarray | None = None,
 ) -> tuple[np.ndarray, float]:
     """Add the best site while any helps: by gain for its cost, or with no `thrift`, by gain alone."""
-    appeal, is_open = (1 if taste is None else taste) / np.maximum(market.costs, 1e-12) ** thrift, market.open_to(plan)
+    appeal = (1 if taste is None else taste) / np.maximum(market.costs, 1e-12) ** thrift
+    is_open = market.open_to(plan)
     while True:
         candidates = np.flatnonzero(is_open)
         value, values = objective.scores(plan, candidates)
@@ -70,11 +71,13 @@ def improve(
     objective: Objective, market: Market, rounds: int, seed: int, start: np.ndarray = NOTHING
 ) -> tuple[np.ndarray, float]:
     """From the better greedy plan, drop a few sites or force one in, fill up again, and keep what is no worse."""
-    rng, wanted = np.random.default_rng(seed), np.flatnonzero(market.open_to(NOTHING))
+    rng = np.random.default_rng(seed)
+    wanted = np.flatnonzero(market.open_to(NOTHING))
     plan, value = max((fill(objective, market, start, thrift) for thrift in (1.0, 0.0)), key=lambda found: found[1])
     for _ in range(rounds if len(wanted) else 0):
         order = rng.permutation(plan)
-        kept, taste = order[rng.integers(1, 4) :], np.ones(len(market.costs))
+        kept = order[rng.integers(1, 4) :]
+        taste = np.ones(len(market.costs))
         taste[order[: min(1, len(order))]] = 1e-6
         # Two sites may be worth more together than apart, which no single step would show.
         if rng.random() < 0.3 and (site := rng.choice(wanted)) not in plan:
@@ -82,7 +85,8 @@ def improve(
             kept = np.append(kept[market.affords(market.costs[kept].cumsum() + market.costs[site])], site)
         trial, trial_value = fill(objective, market, kept, rng.choice([1.0, 1.0, 0.5, 0.0]), taste)
         if trial_value >= value:
-            plan, value = trial, trial_value
+            plan = trial
+            value = trial_value
     return without_idle(objective, market, plan)
 
 
@@ -91,5 +95,6 @@ def without_idle(objective: Objective, market: Market, plan: np.ndarray) -> tupl
     value = objective.scores(plan, NOTHING)[0]
     for site in plan[np.argsort(-market.costs[plan], kind="stable")]:
         if (less := objective.scores(plan[plan != site], NOTHING)[0]) >= value - 1e-12 * abs(value):
-            plan, value = plan[plan != site], less
+            plan = plan[plan != site]
+            value = less
     return np.sort(plan), value

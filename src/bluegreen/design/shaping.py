@@ -6,7 +6,9 @@ from scipy.optimize import least_squares
 
 from bluegreen.form.outlines import INVARIANTS, outline_form
 
-_HARMONICS, _POINTS, _VARIETIES = 5, 64, 4
+_HARMONICS = 5
+_POINTS = 64
+_VARIETIES = 4
 _ANGLES = np.linspace(0, 2 * np.pi, _POINTS, endpoint=False)
 _ORDERS = np.arange(2, _HARMONICS + 2)
 _WAVES = np.vstack([np.cos(_ORDERS[:, None] * _ANGLES), np.sin(_ORDERS[:, None] * _ANGLES)])
@@ -29,7 +31,8 @@ def _scaled_form(shapes: np.ndarray) -> np.ndarray:
 def fit_outlines(reference: shapely.Geometry | None, seed: int) -> np.ndarray:
     """A few different outlines of one form. Without a reference, that of a pebble."""
     wanted = _scaled_form(_outlines(_PEBBLE[None]) if reference is None else np.array([reference]))[0]
-    rng, smoothness = np.random.default_rng(seed), np.r_[0, _ORDERS, _ORDERS]
+    rng = np.random.default_rng(seed)
+    smoothness = np.r_[0, _ORDERS, _ORDERS]
 
     def misses(terms: np.ndarray) -> np.ndarray:
         return np.r_[_scaled_form(_outlines(terms[None]))[0] - wanted, smoothness * terms]

@@ -18,7 +18,9 @@ from bluegreen.workers import Jobs, start_workers
 
 _TIES_A_PAIR = 60
 # Each term's pull towards no correction, in tie points.
-_GAIN_PULL, _SLOPE_PULL, _FALLOFF_PULL = 2.0, 0.3, 0.1
+_GAIN_PULL = 2.0
+_SLOPE_PULL = 0.3
+_FALLOFF_PULL = 0.1
 _SLOPE_BOND = 20.0
 _MEAN_SQUARE = 0.125  # about the mean squared distance of a photo's points from its centre
 
@@ -35,7 +37,8 @@ class Correction:
         height, width = pixels.shape[:2]
         x, y = ((np.arange(side) + 0.5 - side / 2) / max(height, width) for side in (width, height))
         across = np.exp(self.slopes[0] * x + self.falloff * (x**2 - _MEAN_SQUARE))[:, None] * self.gains
-        down, corrected = np.exp(self.slopes[1] * y + self.falloff * y**2).astype(np.float32), np.empty_like(pixels)
+        down = np.exp(self.slopes[1] * y + self.falloff * y**2).astype(np.float32)
+        corrected = np.empty_like(pixels)
         for top in range(0, height, 64):  # in bands, which stay in the processor's cache
             rows = slice(top, top + 64)
             scaled = pixels[rows].reshape(-1, 3 * width) * np.outer(down[rows], across.astype(np.float32))
@@ -45,7 +48,8 @@ class Correction:
 
 def find_corrections(ties: Ties) -> list[Correction]:
     """All photos are solved together, in logarithms, and pulled gently towards no change so that none can drift."""
-    count, sides = len(ties.features), []
+    count = len(ties.features)
+    sides = []
     for side in (0, 1):
         picked = [(pair[side], rows[:: len(rows) // _TIES_A_PAIR + 1, side]) for pair, rows in ties.matches.items()]
         photos = np.concatenate([np.full(len(rows), photo) for photo, rows in picked])
@@ -58,18 +62,19 @@ def find_corrections(ties: Ties) -> list[Correction]:
             [own, own * points[:, :1], own * points[:, 1:], np.square(points).sum(axis=1)[:, None]], "csr"
         )
         sides.append((terms, np.log(colours + 0.5), ((colours > 8) & (colours < 245)).all(axis=1)))
-    design, ratios, usable = sides[0][0] - sides[1][0], sides[1][1] - sides[0][1], sides[0][2] & sides[1][2]
-    pulls, weights = (
-        sparse.diags_array(np.repeat([_GAIN_PULL, _SLOPE_PULL, _FALLOFF_PULL], [count, 2 * count, 1])),
-        usable * 1.0,
-    )
+    design = sides[0][0] - sides[1][0]
+    ratios = sides[1][1] - sides[0][1]
+    usable = sides[0][2] & sides[1][2]
+    pulls = sparse.diags_array(np.repeat([_GAIN_PULL, _SLOPE_PULL, _FALLOFF_PULL], [count, 2 * count, 1]))
+    weights = usable * 1.0
     steps = _slope_differences(ties)
     pulls = pulls + _SLOPE_BOND * steps.T @ steps
     for _ in range(3):  # a car that moved, or a glint, is weighed down
         weighted = design.T @ sparse.diags_array(weights)
         logs = spsolve((weighted @ design + pulls).tocsc(), weighted @ ratios)
         weights = usable / (1 + np.square(design @ logs - ratios).mean(axis=1) / 0.1**2)
-    slopes, falloff = logs[count:-1].mean(axis=1).reshape(2, count).T, float(logs[-1].mean().clip(0, 2))
+    slopes = logs[count:-1].mean(axis=1).reshape(2, count).T
+    falloff = float(logs[-1].mean().clip(0, 2))
     return [
         Correction(tuple(np.exp(own)), tuple(slope), falloff) for own, slope in zip(logs[:count], slopes, strict=True)
     ]
@@ -77,7 +82,8 @@ def find_corrections(ties: Ties) -> list[Correction]:
 
 def _slope_differences(ties: Ties) -> sparse.csr_array:
     """The sun is the same for neighbours, so their slopes should be too, once one is turned to face like the other."""
-    count, entries = len(ties.features), []
+    count = len(ties.features)
+    entries = []
     for number, (pair, rows) in enumerate(ties.matches.items()):
         here, there = (ties.features[photo].points[own] @ [1, 1j] for photo, own in zip(pair, rows.T, strict=True))
         angle = np.angle(np.vdot(here - here.mean(), there - there.mean()))

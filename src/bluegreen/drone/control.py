@@ -25,8 +25,10 @@ def read_control(path: PathLike, photos: list[Photo]) -> tuple[pd.DataFrame, CRS
     """A row for each mark: `target`, its `x`, `y` and `z` in a metric system, and its `photo`, `u` and `v` there."""
     lines = [(number, line.strip()) for number, line in enumerate(read_text(path).splitlines(), 1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")] or [(1, "")]
-    crs, numbers = _system(lines[0][1], path), {photo.path.name.casefold(): index for index, photo in enumerate(photos)}
-    rows, unknown = [], []
+    crs = _system(lines[0][1], path)
+    numbers = {photo.path.name.casefold(): index for index, photo in enumerate(photos)}
+    rows = []
+    unknown = []
     for number, line in lines[1:]:
         parts = re.fullmatch(r"((?:[^\s,;]+[\s,;]+){5})(.+?\.\w{3,4})(?:[\s,;]+([^\s,;]+).*)?", line)
         values = pd.to_numeric(re.findall(r"[^\s,;]+", parts[1] if parts else ""), errors="coerce")

@@ -18,7 +18,8 @@ from bluegreen.notes import notify
 
 MAX_PHOTOS = 100_000
 _LEGAL_CEILING_M = 120
-_TURN_S, _SHUTTER_S = 5.0, 2.0
+_TURN_S = 5.0
+_SHUTTER_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ def plan_flight(
     ):
         raise InputError("Give a height and a speed above 0, and overlaps from 1 to 98 percent, such as 70.")
     across, along = (height_m * side / camera.focal_mm for side in camera.sensor_mm)
-    photo_m, line_m = along * (1 - forward_overlap / 100), across * (1 - side_overlap / 100)
+    photo_m = along * (1 - forward_overlap / 100)
+    line_m = across * (1 - side_overlap / 100)
     features = _on_utm(area)
     shape = shapely.union_all(features.geometry.to_numpy())
     if shape.is_empty or shape.convex_hull.area / (photo_m * line_m) + shape.length / min(photo_m, line_m) > MAX_PHOTOS:
@@ -126,7 +128,8 @@ def _route(shape: shapely.Geometry, heading: float, photo_m: float, line_m: floa
         for start, end in _merged(sorted(part.bounds[1::2] for part in parts if part.area > 0), 2 * photo_m):
             ys = _spaced(start, end, photo_m, math.ceil((end - start) / photo_m - 1e-9) + 1)
             lines.append(shapely.get_coordinates(rotate(shapely.multipoints([(x, y) for y in ys]), -heading, origin)))
-    route, ends = [lines[0]], np.array([line[[0, -1]] for line in lines])
+    route = [lines[0]]
+    ends = np.array([line[[0, -1]] for line in lines])
     ends[0] = np.inf
     for _ in lines[1:]:
         nearest, is_reversed = divmod(int(np.linalg.norm(ends - route[-1][-1], axis=2).argmin()), 2)

@@ -22,7 +22,8 @@ MODELS = {
 }
 _WINDOW = 11  # pixels each way in which a corner is refined, as in OpenCV's own calibration
 _KIND = "lens model"
-_LEAST_BOARDS, _SEARCH_SIDE = 3, 1280
+_LEAST_BOARDS = 3
+_SEARCH_SIDE = 1280
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,9 @@ class Lens:
     @classmethod
     def load(cls, path: PathLike) -> "Lens":
         with restored(path, _KIND) as parts:
-            (width, height), (x, y), terms = parts["size"], parts["centre_px"], tuple(map(float, parts["distortion"]))
+            width, height = parts["size"]
+            x, y = parts["centre_px"]
+            terms = tuple(map(float, parts["distortion"]))
             if len(terms) not in (5, 12) or min(width, height, parts["focal_px"]) <= 0:
                 raise ValueError("its terms are impossible")
             return cls(
@@ -118,7 +121,8 @@ def _corners(board: tuple[int, ...], window: int | None, photo: Photo) -> np.nda
 
 def undistort(photos: PhotosLike, lens: Lens | PathLike, out: PathLike, *, jobs: Jobs = None) -> list[Path]:
     """Write straightened copies, with the same tags and focal length, into the folder `out`."""
-    lens, found = lens if isinstance(lens, Lens) else Lens.load(lens), read_photos(photos)
+    lens = lens if isinstance(lens, Lens) else Lens.load(lens)
+    found = read_photos(photos)
     paths = copy_paths(found, out)
     for photo in found:
         if abs(photo.size[0] / photo.size[1] * lens.size[1] / lens.size[0] - 1) > 0.01:
@@ -138,6 +142,7 @@ def _straighten(lens: Lens, task: tuple[Photo, Path]) -> None:
 @lru_cache(maxsize=1)
 def _maps(lens: Lens, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
     scale = size[0] / lens.size[0]
-    focal, (x, y) = lens.focal_px * scale, (np.array(lens.centre_px) + 0.5) * scale - 0.5
+    focal = lens.focal_px * scale
+    x, y = (np.array(lens.centre_px) + 0.5) * scale - 0.5
     matrix = np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]])
     return cv2.initUndistortRectifyMap(matrix, np.array(lens.distortion), np.eye(3), matrix, size, cv2.CV_16SC2)

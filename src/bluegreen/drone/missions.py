@@ -16,10 +16,17 @@ from bluegreen.notes import notify
 from bluegreen.outputs.writer import publishing, staged, write_text
 
 MOST_WAYPOINTS = 99  # of a DJI mission
-_LITCHI_HEIGHT_M, _LITCHI_SPEED_M_S, _LITCHI_LEG_M = 500, 15, 2000
+_LITCHI_HEIGHT_M = 500
+_LITCHI_SPEED_M_S = 15
+_LITCHI_LEG_M = 2000
 # MAVLink's numbers.
-_WAYPOINT, _RETURN, _TAKE_OFF, _SET_SPEED, _TRIGGER_EVERY = 16, 20, 22, 178, 206
-_NO_FRAME, _ABOVE_HOME = 2, 3
+_WAYPOINT = 16
+_RETURN = 20
+_TAKE_OFF = 22
+_SET_SPEED = 178
+_TRIGGER_EVERY = 206
+_NO_FRAME = 2
+_ABOVE_HOME = 3
 
 
 def write_missions(
@@ -155,8 +162,11 @@ def _preview(points: pd.DataFrame, area: Any, path: Path) -> None:
     from matplotlib.figure import Figure
     from shapely.plotting import patch_from_polygon
 
-    figure, (west, south) = Figure((7, 6), layout="constrained"), area.bounds[:2]
-    axes, x, y = figure.subplots(), points["x"] - west, points["y"] - south
+    figure = Figure((7, 6), layout="constrained")
+    west, south = area.bounds[:2]
+    axes = figure.subplots()
+    x = points["x"] - west
+    y = points["y"] - south
     axes.add_patch(patch_from_polygon(shapely.transform(area, lambda xy: xy - (west, south)), color="#CFE5D6"))
     axes.plot(x, y, ".-", color="#0072B2", lw=0.8, ms=4, label="Route and photos")
     axes.plot(x[:1], y[:1], "^", color="#D55E00", ms=9, label="Start")

@@ -80,10 +80,8 @@ def mosaic(
 def open_survey(source: PhotosLike, control: PathLike | None = None) -> Survey:
     require_extra("drone", "pycolmap", proviso="It installs on Windows, x86 Linux and Macs with Apple silicon.")
     photos = read_photos(source)
-    control, located = (
-        control or control_file(photos),
-        {index: photo.position for index, photo in enumerate(photos) if photo.position},
-    )
+    control = control or control_file(photos)
+    located = {index: photo.position for index, photo in enumerate(photos) if photo.position}
     if control is None and len(set(located.values())) < 2:
         raise InputError(
             f"The photos of {source} have neither GPS tags nor control points. Use the originals, or add a "
@@ -104,7 +102,8 @@ def stitch(
     blocks, marks = _place(survey, list(map(placing.levelled, solve_poses(survey.photos, ties, seed))))
     solved = {index: pose for block in blocks for index, pose in block.poses.items()}
     _require_most(survey, ties, set(solved))
-    poses, corrections = solved | placing.guessed_poses(solved, survey.photos, survey.places), find_corrections(ties)
+    poses = solved | placing.guessed_poses(solved, survey.photos, survey.places)
+    corrections = find_corrections(ties)
     views = [View(survey.photos[index], poses[index], corrections[index], index in solved) for index in sorted(poses)]
     table = pd.DataFrame({"photo": [photo.path.name for photo in survey.photos]})
     table["status"] = np.select(
@@ -139,7 +138,8 @@ def _place(survey: Survey, blocks: list[Block]) -> tuple[list[Block], pd.DataFra
     for block in blocks:
         if survey.marks is not None and (found := placing.by_control(block, survey.marks)):
             for number, miss in found.misses.items():
-                target, photo = survey.marks["target"][number], survey.photos[survey.marks["photo"][number]].path.name
+                target = survey.marks["target"][number]
+                photo = survey.photos[survey.marks["photo"][number]].path.name
                 rows.append((target, photo, miss, number not in found.strays))
                 if number in found.strays:
                     notify(

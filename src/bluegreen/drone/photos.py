@@ -100,8 +100,11 @@ def read_photos(sources: PhotosLike) -> list[Photo]:
 
 def read_photo(path: Path) -> Photo:
     with _opened(path) as image:
-        exif, size, xmp = image.getexif(), image.size, image.info.get("xmp", b"")
-        lens, gps = exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)
+        exif = image.getexif()
+        size = image.size
+        xmp = image.info.get("xmp", b"")
+        lens = exif.get_ifd(IFD.Exif)
+        gps = exif.get_ifd(IFD.GPSInfo)
     yaw = re.search(rb'(?:GimbalYawDegree|FlightYawDegree|Camera:Yaw)(?:="|>)([-+]?\d+\.?\d*)', xmp)
     model = f"{exif.get(Base.Model, '')} {lens.get(Base.FocalLength, '')}"
     return Photo(path.absolute(), size, model, _focal(lens, size), _position(gps), float(yaw[1]) if yaw else None)

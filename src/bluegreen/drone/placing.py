@@ -45,7 +45,8 @@ def by_gps(block: Block, places: pd.DataFrame) -> Placed | None:
 
 
 def by_control(block: Block, marks: pd.DataFrame) -> Placed | None:
-    known, surface = marks[marks["photo"].isin(block.poses)], Surface.through([block])
+    known = marks[marks["photo"].isin(block.poses)]
+    surface = Surface.through([block])
     if len(known.drop_duplicates(["x", "y"])) < 3:
         return None
     found = np.array(
@@ -57,12 +58,15 @@ def by_control(block: Block, marks: pd.DataFrame) -> Placed | None:
 def _placed(block: Block, found: np.ndarray, wanted: pd.DataFrame, least_stray_m: float) -> Placed | None:
     if len(wanted.drop_duplicates(["x", "y"])) < 2:
         return None
-    source, target = found[:, :2] @ [1, 1j], wanted[["x", "y"]].to_numpy() @ [1, 1j]
+    source = found[:, :2] @ [1, 1j]
+    target = wanted[["x", "y"]].to_numpy() @ [1, 1j]
     misses = _least_median_misses(source, target)
     kept = misses <= max(_STRAY * np.median(misses), least_stray_m)
-    source, target = source - source[kept].mean(), target - target[kept].mean()
+    source = source - source[kept].mean()
+    target = target - target[kept].mean()
     turn = (target * source.conj())[kept].sum() / np.square(np.abs(source[kept])).sum()
-    scale, rotation = abs(turn), Rotation.from_rotvec((0, 0, np.angle(turn))).as_matrix()
+    scale = abs(turn)
+    rotation = Rotation.from_rotvec((0, 0, np.angle(turn))).as_matrix()
     goal = wanted.reindex(columns=["x", "y", "z"]).to_numpy()
     rotation = _tilt(scale * found[kept] @ rotation.T, goal[kept]) @ rotation
     moved = scale * found @ rotation.T
@@ -75,7 +79,8 @@ def _least_median_misses(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """Points are complex numbers, in which a turn and a scale are one product. Each trial fits two of them."""
     one, other = np.random.default_rng(0).integers(len(source), size=(2, 500))
     apart = (target[one] != target[other]) & (source[one] != source[other])
-    one, other = one[apart, None], other[apart, None]
+    one = one[apart, None]
+    other = other[apart, None]
     misses = np.abs(
         (target[one] - target[other]) / (source[one] - source[other]) * (source - source[one]) + target[one] - target
     )
@@ -84,7 +89,8 @@ def _least_median_misses(source: np.ndarray, target: np.ndarray) -> np.ndarray:
 
 def _tilt(found: np.ndarray, goal: np.ndarray) -> np.ndarray:
     """Control points with heights, if they do not lie on one line, say better which way is up."""
-    found, goal = found - found.mean(axis=0), goal - goal.mean(axis=0)
+    found = found - found.mean(axis=0)
+    goal = goal - goal.mean(axis=0)
     spreads = np.linalg.svd(found[:, :2], compute_uv=False)
     if np.isnan(goal).any() or spreads[1] < 0.15 * spreads[0]:
         return np.eye(3)
@@ -98,12 +104,15 @@ def with_ground_at(block: Block, height: float) -> Block:
 
 def guessed_poses(solved: dict[int, Pose], photos: list[Photo], places: pd.DataFrame) -> dict[int, Pose]:
     """Open water has no tie points. Its photos go where GPS says, at the height of the nearest solved one in order."""
-    guesses, centres = {}, np.array([pose.centre[:2] for pose in solved.values()])
+    guesses = {}
+    centres = np.array([pose.centre[:2] for pose in solved.values()])
     reach = np.ptp(centres, axis=0).max() + 1000  # beyond this, a position is a glitch
     for index, place in places[~places.index.isin(solved)].iterrows():
         nearest = min(solved, key=lambda other: abs(other - index))
         if np.linalg.norm(centres - place.to_numpy(), axis=1).min() < reach:
-            pose, own, other = solved[nearest], photos[index].yaw, photos[nearest].yaw
+            pose = solved[nearest]
+            own = photos[index].yaw
+            other = photos[nearest].yaw
             turn = Rotation.from_rotvec(
                 (0, 0, 0 if own is None or other is None else own - other), degrees=True
             ).as_matrix()

@@ -70,7 +70,8 @@ def solve_poses(photos: list[Photo], ties: Ties, seed: int) -> list[Block]:
         options = pycolmap.GlobalPipelineOptions(num_threads=1, random_seed=seed, min_model_size=2)
         options.mapper.track_min_num_views_per_track = options.mapper.bundle_adjustment.min_track_length = 2
         options.mapper.track_required_tracks_per_view = 400
-        options.mapper.skip_retriangulation, options.mapper.ba_num_iterations = True, 2
+        options.mapper.skip_retriangulation = True
+        options.mapper.ba_num_iterations = 2
         # Straight down, focal length trades off against height, so a stated one is trusted.
         options.mapper.bundle_adjustment.refine_focal_length = not all(photo.focal for photo in photos)
         options.mapper.bundle_adjustment.ceres.solver_options.max_num_iterations = 40
@@ -94,7 +95,9 @@ def _fill(pycolmap: Any, database: Any, photos: list[Photo], ties: Ties, seed: i
         points.append((cameras[key], features.points * WORKING_SIDE + (width / 2, height / 2)))
         database.write_keypoints(index + 1, points[-1][1].astype(np.float32))
     options = pycolmap.TwoViewGeometryOptions(detect_watermark=False, min_num_inliers=LEAST_TIES)
-    options.ransac.random_seed, options.ransac.min_num_trials, options.ransac.max_num_trials = seed, 20, 500
+    options.ransac.random_seed = seed
+    options.ransac.min_num_trials = 20
+    options.ransac.max_num_trials = 500
     for (one, other), matches in ties.matches.items():
         geometry = pycolmap.estimate_two_view_geometry(*points[one], *points[other], matches, options)
         database.write_two_view_geometry(one + 1, other + 1, geometry)

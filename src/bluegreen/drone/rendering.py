@@ -36,8 +36,10 @@ def render(
     native_m, side = np.median([(view.cell_m(surface), max(view.photo.size)) for view in views], axis=0)
     cell_m = cell_m or float(f"{native_m:.2g}")
     boxes = np.array([footprint(view, surface) for view in views])
-    low, high = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
-    area, pixels = np.prod(high - low), sum(np.prod(view.photo.size) for view in views)
+    low = boxes[:, :2].min(axis=0)
+    high = boxes[:, 2:].max(axis=0)
+    area = np.prod(high - low)
+    pixels = sum(np.prod(view.photo.size) for view in views)
     if not (cell_m > 0 and area <= min(MAX_CELLS * cell_m**2, _MOST_SPARSE * pixels * min(cell_m, native_m) ** 2)):
         width, height = high - low
         raise InputError(
@@ -47,7 +49,8 @@ def render(
     factor = max(round(native_m * side / THUMBNAIL / cell_m), 1)
     small = north_up((*low, *high), factor * cell_m, crs)
     grid = Grid(small.width * factor, small.height * factor, small.transform @ small.transform.scale(1 / factor), crs)
-    pieces, todo = cut_pieces(views, surface, small, workers), tiles(grid, _TILE)
+    pieces = cut_pieces(views, surface, small, workers)
+    todo = tiles(grid, _TILE)
     tasks = [
         (tile, [piece for piece in pieces if intersect(_scaled(piece.window, factor), tile.window)]) for tile in todo
     ]
@@ -90,10 +93,8 @@ def _render_tile(
     surface: Surface, grid: Grid, factor: int, longest: float | None, task: tuple[Tile, list[Piece]]
 ) -> Pixels:
     tile, pieces = task
-    sums, totals = (
-        np.zeros((tile.window.height, tile.window.width, 3), np.float32),
-        np.zeros((tile.window.height, tile.window.width), np.float32),
-    )
+    sums = np.zeros((tile.window.height, tile.window.width, 3), np.float32)
+    totals = np.zeros((tile.window.height, tile.window.width), np.float32)
     for piece in pieces:
         left, top, width, height = cv2.boundingRect((piece.weight > 0).view(np.uint8))
         held = _scaled(Window(piece.window.col_off + left, piece.window.row_off + top, width, height), factor)

@@ -34,10 +34,13 @@ def cut_pieces(views: list[View], surface: Surface, grid: Grid, workers: Workers
     small = list(
         workers.map(partial(_thumbnail, surface, grid), zip(views, windows, strict=True), "Laying out the photos")
     )
-    owners, best = np.full(grid.shape, -1), np.zeros(grid.shape, np.float32)
-    sums, totals = np.zeros((*grid.shape, 3), np.float32), np.zeros((*grid.shape, 1), np.float32)
+    owners = np.full(grid.shape, -1)
+    best = np.zeros(grid.shape, np.float32)
+    sums = np.zeros((*grid.shape, 3), np.float32)
+    totals = np.zeros((*grid.shape, 1), np.float32)
     for index, (window, (colours, inward, merit)) in enumerate(zip(windows, small, strict=True)):
-        part, weight = window.toslices(), (np.square(inward) * np.minimum(merit, 1))[..., None]
+        part = window.toslices()
+        weight = (np.square(inward) * np.minimum(merit, 1))[..., None]
         owners[part][merit > best[part]] = index
         np.maximum(best[part], merit, out=best[part])
         sums[part] += weight * colours
@@ -64,7 +67,8 @@ def cut_pieces(views: list[View], surface: Surface, grid: Grid, workers: Workers
 
 def _thumbnail(surface: Surface, grid: Grid, task: tuple[View, Window]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Its colours, how far inside its frame each cell lies, and how good its view of each is."""
-    view, part = task[0], grid.crop(task[1])
+    view = task[0]
+    part = grid.crop(task[1])
     colours, inward = rectified(view, view.correction.apply(view.photo.pixels(THUMBNAIL)), surface, part)
     x, y = part.coordinates(*np.meshgrid(np.arange(part.width) + 0.5, np.arange(part.height) + 0.5))
     height = view.pose.centre[2] - surface.under(view.pose.centre[None, :2])[0, 2]
@@ -82,7 +86,10 @@ def _tint(colours: np.ndarray, covered: np.ndarray, average: np.ndarray) -> np.n
 
 def _along_likeness(owners: np.ndarray, windows: list[Window], images: list[np.ndarray]) -> np.ndarray:
     """Move each seam to where its two photos agree, by a graph cut, so that it goes round trees and roofs."""
-    leeway, crops, corners, masks = np.ones((2 * _LEEWAY + 1,) * 2, np.uint8), [], [], []
+    leeway = np.ones((2 * _LEEWAY + 1,) * 2, np.uint8)
+    crops = []
+    corners = []
+    masks = []
     for index, (window, image) in enumerate(zip(windows, images, strict=True)):
         own = owners[window.toslices()] == index
         inside = cv2.erode(np.isfinite(image[..., 0]).view(np.uint8), np.ones((5, 5), np.uint8), borderValue=0)

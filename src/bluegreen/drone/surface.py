@@ -24,7 +24,8 @@ class Surface:
         points = np.concatenate([block.points for block in blocks])
         centres = np.array([pose.centre for block in blocks for pose in block.poses.values()])
         height = abs(float(np.median(centres[:, 2]) - np.median(points[:, 2])))
-        low, high = centres[:, :2].min(axis=0) - 2 * height, centres[:, :2].max(axis=0) + 2 * height
+        low = centres[:, :2].min(axis=0) - 2 * height
+        high = centres[:, :2].max(axis=0) + 2 * height
         cell = max(height / _CELLS_A_HEIGHT, float((high - low).max()) / _MOST_CELLS)
         points = points[((points[:, :2] > low) & (points[:, :2] < high)).all(axis=1)]
         x, y = ((points[:, :2] - low) // cell).astype(int).T

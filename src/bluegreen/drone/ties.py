@@ -13,7 +13,9 @@ from bluegreen.workers import Workers
 
 WORKING_SIDE = 1000
 LEAST_TIES = 15
-_FEATURES, _NEIGHBOURS, _WORDS = 2000, 8, 32
+_FEATURES = 2000
+_NEIGHBOURS = 8
+_WORDS = 32
 Pair = tuple[int, int]
 
 
@@ -81,14 +83,17 @@ def _match(pair: tuple[Features, Features]) -> np.ndarray:
     one, other = pair
     if min(len(one.points), len(other.points)) < LEAST_TIES:
         return np.empty((0, 2), np.uint32)
-    likeness, rows = _unit(one.descriptors) @ _unit(other.descriptors).T, np.arange(len(one.points))
+    likeness = _unit(one.descriptors) @ _unit(other.descriptors).T
+    rows = np.arange(len(one.points))
     best = likeness.argmax(axis=1)
-    first, is_mutual = likeness[rows, best], likeness[rows, best] >= likeness.max(axis=0)[best]
+    first = likeness[rows, best]
+    is_mutual = likeness[rows, best] >= likeness.max(axis=0)[best]
     likeness[rows, best] = 0
     candidates = np.column_stack([rows, best])[is_mutual & (1 - first < 0.85**2 * (1 - likeness.max(axis=1)))]
     if len(candidates) < LEAST_TIES:
         return np.empty((0, 2), np.uint32)
-    here, there = one.points[candidates[:, 0]] * WORKING_SIDE, other.points[candidates[:, 1]] * WORKING_SIDE
+    here = one.points[candidates[:, 0]] * WORKING_SIDE
+    there = other.points[candidates[:, 1]] * WORKING_SIDE
     # Seen from above, ground is nearly flat. Allowing for trees and roofs, that still rules out chance matches.
     _, fits = cv2.findHomography(here, there, cv2.USAC_FAST, 0.025 * WORKING_SIDE, maxIters=1500)
     candidates = candidates[fits.ravel() > 0] if fits is not None else candidates[:0]

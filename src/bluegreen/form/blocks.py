@@ -16,7 +16,8 @@ def block_form(plane: np.ndarray, side: int) -> dict[str, np.ndarray]:
         size = side * len(values) // len(plane)
         return values.reshape(len(values) // size, size, -1, size).swapaxes(1, 2).reshape(-1, size, size)
 
-    own, across = blocks(plane).astype(float), np.arange(side) - (side - 1) / 2
+    own = blocks(plane).astype(float)
+    across = np.arange(side) - (side - 1) / 2
     mass = np.maximum(own.sum(axis=(1, 2)), 1e-9)
     x, y = (
         offsets - ((own * offsets).sum(axis=(1, 2)) / mass)[:, None, None] for offsets in (across, -across[:, None])
@@ -37,5 +38,6 @@ def block_form(plane: np.ndarray, side: int) -> dict[str, np.ndarray]:
         coarser = shrink(approximation, 2)
         # What a step of Haar's wavelet takes away is the energy of its three details.
         lost = blocks(approximation**2).mean(axis=(1, 2)) - blocks(coarser**2).mean(axis=(1, 2))
-        columns[f"detail_{scale}"], approximation = np.sqrt(np.maximum(lost, 0)), coarser
+        columns[f"detail_{scale}"] = np.sqrt(np.maximum(lost, 0))
+        approximation = coarser
     return columns

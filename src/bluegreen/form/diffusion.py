@@ -22,10 +22,8 @@ def diffusion_map(features: np.ndarray, count: int = 3) -> np.ndarray:
     )
     kernel = kernel.maximum(kernel.T) + 1e-6 * sparse.eye_array(places)
     roots = np.sqrt(kernel.sum(axis=1))
-    symmetric, steady = (
-        sparse.diags_array(1 / roots) @ kernel @ sparse.diags_array(1 / roots),
-        roots / np.linalg.norm(roots),
-    )
+    symmetric = sparse.diags_array(1 / roots) @ kernel @ sparse.diags_array(1 / roots)
+    steady = roots / np.linalg.norm(roots)
     if places <= _DENSE:
         values, vectors = np.linalg.eigh(symmetric.toarray() - np.outer(steady, steady))
     else:

@@ -29,14 +29,19 @@ def outline_form(shapes: np.ndarray) -> dict[str, np.ndarray]:
     owners = shape_of[polygon_of[ring_of]]
     points = points - shapely.get_coordinates(shapely.centroid(shapes))[owners]
     is_side = ring_of[1:] == ring_of[:-1]
-    (x, y), (next_x, next_y), owners = points[:-1][is_side].T, points[1:][is_side].T, owners[1:][is_side]
+    x, y = points[:-1][is_side].T
+    next_x, next_y = points[1:][is_side].T
+    owners = owners[1:][is_side]
 
     def total(values: np.ndarray) -> np.ndarray:
         return np.bincount(owners, values, len(shapes))
 
     # Green's theorem turns sums over the area into sums over the sides.
-    cross, dx, dy = x * next_y - next_x * y, next_x - x, next_y - y
-    area, lengths = total(cross) / 2, np.maximum(np.hypot(dx, dy), 1e-12)
+    cross = x * next_y - next_x * y
+    dx = next_x - x
+    dy = next_y - y
+    area = total(cross) / 2
+    lengths = np.maximum(np.hypot(dx, dy), 1e-12)
     mu20, mu02 = (total(cross * (a * a + a * b + b * b)) / 12 for a, b in ((x, next_x), (y, next_y)))
     mu11 = total(cross * (x * next_y + next_x * y + 2 * (x * y + next_x * next_y))) / 24
     direction, coherence = orientation(total(dy * dy / lengths), total(-dx * dy / lengths), total(dx * dx / lengths))

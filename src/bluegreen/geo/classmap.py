@@ -47,9 +47,11 @@ class ClassMap:
 
     def merged(self, groups: Iterable[np.ndarray]) -> "ClassMap":
         """The map with each group of codes turned into the group's first code."""
-        recode, changed = np.arange(OUTSIDE + 1, dtype=np.uint16), False
+        recode = np.arange(OUTSIDE + 1, dtype=np.uint16)
+        changed = False
         for codes in groups:
-            recode[codes], changed = codes[0], changed or len(codes) > 1
+            recode[codes] = codes[0]
+            changed = changed or len(codes) > 1
         return replace(self, recode=recode) if changed else self
 
     def cut_to(self, zone: Any, window: Window) -> "ClassMap":

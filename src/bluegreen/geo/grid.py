@@ -59,7 +59,8 @@ class Grid:
         if not all(map(math.isfinite, bounds)):
             return None
         left, top, right, bottom = (round(edge, 6) for edge in _box_through(~self.transform, bounds))
-        column, row = max(math.floor(left) - margin, 0), max(math.floor(top) - margin, 0)
+        column = max(math.floor(left) - margin, 0)
+        row = max(math.floor(top) - margin, 0)
         end_column = min(max(math.ceil(right), math.floor(left) + 1) + margin, self.width)
         end_row = min(max(math.ceil(bottom), math.floor(top) + 1) + margin, self.height)
         return (
@@ -73,7 +74,8 @@ class Grid:
     def spanning(self, bounds: Bounds) -> "Grid":
         """The same cells, over a box that may reach beyond this grid."""
         left, top, right, bottom = (round(edge, 6) for edge in _box_through(~self.transform, bounds))
-        column, row = math.floor(left), math.floor(top)
+        column = math.floor(left)
+        row = math.floor(top)
         return self.crop(Window(column, row, math.ceil(right) - column, math.ceil(bottom) - row))
 
     def bounds_in(self, crs: CRS | None) -> Bounds:
@@ -85,7 +87,8 @@ class Grid:
         if self.crs and other.crs and self.crs != other.crs:
             return None
         relative = ~other.transform @ self.transform
-        column, row = round(relative.c), round(relative.f)
+        column = round(relative.c)
+        row = round(relative.f)
         corners = [(0, 0), (self.width, 0), (0, self.height)]
         aligned = all(math.dist(relative @ (x, y), (x + column, y + row)) < 0.01 for x, y in corners)
         return (row, column) if aligned else None

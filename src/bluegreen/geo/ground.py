@@ -13,7 +13,8 @@ from bluegreen.notes import notify
 
 M2_PER_HA = 10_000.0
 SCALE_TOLERANCE = 0.02
-_EQUATOR_M, _ECCENTRICITY_SQUARED = 6_378_137.0, 6.694_379_990_14e-3
+_EQUATOR_M = 6_378_137.0
+_ECCENTRICITY_SQUARED = 6.694_379_990_14e-3
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,8 @@ def _nominal(grid: Grid, metres_per_unit: float) -> CellSizes:
 def _on_ellipsoid(grid: Grid) -> CellSizes:
     """Measure the middle column's cells from their corners in space."""
     left, right = (_corners_in_space(grid, grid.width / 2 + shift) for shift in (-0.5, 0.5))
-    across, down = right - left, np.diff((left + right) / 2, axis=0)
+    across = right - left
+    down = np.diff((left + right) / 2, axis=0)
     area = np.linalg.norm(np.cross((across[:-1] + across[1:]) / 2, down), axis=1)
     return CellSizes(np.linalg.norm(across, axis=1), np.linalg.norm(down, axis=1), area)
 
@@ -90,7 +92,8 @@ def _corners_in_space(grid: Grid, column: float) -> np.ndarray:
         # Naming no datum spares PROJ a slow search for a shift that would not change any length.
         x, y = transform(grid.crs, CRS.from_proj4("+proj=longlat +ellps=WGS84"), x, y)
     with np.errstate(invalid="ignore"):
-        longitude, latitude = np.radians(x), np.radians(y)
+        longitude = np.radians(x)
+        latitude = np.radians(y)
         normal = _EQUATOR_M / np.sqrt(1 - _ECCENTRICITY_SQUARED * np.sin(latitude) ** 2)
         ring = normal * np.cos(latitude)
         height = normal * (1 - _ECCENTRICITY_SQUARED) * np.sin(latitude)

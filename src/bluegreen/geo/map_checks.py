@@ -76,6 +76,7 @@ def _between_neighbours(probe: Pixels) -> tuple[np.ndarray, np.ndarray]:
     is_between = np.zeros(middle.shape, bool)
     for one, other in ((np.s_[1:-1, :-2], np.s_[1:-1, 2:]), (np.s_[:-2, 1:-1], np.s_[2:, 1:-1])):
         known &= valid[one] & valid[other]
-        low, high = np.minimum(values[one], values[other]), np.maximum(values[one], values[other])
+        low = np.minimum(values[one], values[other])
+        high = np.maximum(values[one], values[other])
         is_between |= (low < middle) & (middle < high)
     return middle[known], is_between[known]

@@ -27,7 +27,8 @@ class Overview:
         )
         parts = []
         for strip in strips(raster.grid):
-            top, height = strip.window.row_off, strip.window.height
+            top = strip.window.row_off
+            height = strip.window.height
             own = rows[(rows >= top) & (rows < top + height)] - top
             parts.append([part.take(own, axis=-2).take(columns, axis=-1) for part in raster.read(strip.window)])
         return cls(rows, columns, Pixels(*(np.concatenate(part, axis=-2) for part in zip(*parts, strict=True))))

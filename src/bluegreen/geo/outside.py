@@ -58,7 +58,8 @@ class WithoutValues(Masked):
 
     def _read_inside(self, window: Window) -> Pixels:
         values, valid = self._source.read(window)
-        low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+        low = np.fmin.reduce(values, axis=None)
+        high = np.fmax.reduce(values, axis=None)
         for value in self._values:
             if low <= value <= high:
                 valid &= ~self._combine(values == value, axis=0)

@@ -63,7 +63,9 @@ def _merged(shapes: np.ndarray, kinds: np.ndarray, gap_m: float) -> tuple[np.nda
     """The pieces in order of their first part, and for each the position of the shape with its largest part."""
     parts, owners = simple_parts(shapes)
     areas = shapely.area(parts)
-    parts, owners, areas = parts[areas > 0], owners[areas > 0], areas[areas > 0]
+    parts = parts[areas > 0]
+    owners = owners[areas > 0]
+    areas = areas[areas > 0]
     if not len(parts):
         return parts, owners
     one, other = shapely.STRtree(parts).query(parts, "dwithin", gap_m)

@@ -49,7 +49,8 @@ class Raster(ABC):
             return self._blank(window)
         if inside == window:
             return self._read_inside(window)
-        pixels, (rows, columns) = self._blank(window), within(inside, window)
+        pixels = self._blank(window)
+        rows, columns = within(inside, window)
         pixels.values[:, rows, columns], pixels.valid[rows, columns] = self._read_inside(inside)
         return pixels
 
@@ -86,8 +87,11 @@ class ArrayRaster(Raster):
         if array.ndim not in (2, 3) or array.size == 0 or array.dtype.kind not in "biuf":
             raise InputError(f"An array of {array.dtype} with shape {array.shape} is no raster. Give rows of numbers.")
         array = array.astype(np.uint8) if array.dtype == bool else array
-        self._array, self._nodata = array.reshape(-1, *array.shape[-2:]), nodata
-        self.name, self.dtype, self.legend = "The array", array.dtype, legend or Legend()
+        self._array = array.reshape(-1, *array.shape[-2:])
+        self._nodata = nodata
+        self.name = "The array"
+        self.dtype = array.dtype
+        self.legend = legend or Legend()
         self.grid = grid or Grid(array.shape[-1], array.shape[-2])
         self.bands = tuple(bands) or ("",) * len(self._array)
         if self.grid.shape != array.shape[-2:]:
@@ -112,8 +116,13 @@ class Regridded(Raster):
             raise InputError(f"{source.name} cannot be aligned with the other rasters: georeference all or none.")
         if source.grid.window_under(grid) is None:
             raise InputError(f"{source.name} does not overlap the other rasters. Check its place and its CRS.")
-        self._source, self._offset, self._categorical = source, grid.offset_in(source.grid), categorical
-        self.name, self.grid, self.bands, self.legend = source.name, grid, source.bands, source.legend
+        self._source = source
+        self._offset = grid.offset_in(source.grid)
+        self._categorical = categorical
+        self.name = source.name
+        self.grid = grid
+        self.bands = source.bands
+        self.legend = source.legend
         self.dtype = source.dtype if categorical or self._offset is not None else np.dtype(np.float32)
 
     def _read_inside(self, window: Window) -> Pixels:
@@ -149,7 +158,8 @@ class Regridded(Raster):
         """On parallel grids, picking rows and columns is many times faster than warping."""
         columns = np.floor(relative.c + relative.a * (np.arange(window.width) + 0.5) + 1e-6).astype(int)
         rows = np.floor(relative.f + relative.e * (np.arange(window.height) + 0.5) + 1e-6).astype(int)
-        left, top = int(columns.min()), int(rows.min())
+        left = int(columns.min())
+        top = int(rows.min())
         under = self._source.read(Window(left, top, int(np.ptp(columns)) + 1, int(np.ptp(rows)) + 1))
         return Pixels(*(part.take(columns - left, axis=-1).take(rows - top, axis=-2) for part in under))
 
@@ -167,8 +177,12 @@ class BandChoice(Raster):
     """Some of a raster's bands, in a given order and under given names."""
 
     def __init__(self, source: Raster, indexes: Iterable[int], names: Sequence[str]) -> None:
-        self._source, self._indexes = source, list(indexes)
-        self.name, self.grid, self.dtype, self.bands = source.name, source.grid, source.dtype, tuple(names)
+        self._source = source
+        self._indexes = list(indexes)
+        self.name = source.name
+        self.grid = source.grid
+        self.dtype = source.dtype
+        self.bands = tuple(names)
 
     def _read_inside(self, window: Window) -> Pixels:
         values, valid = self._source.read(window)
@@ -181,7 +195,8 @@ class Stack(Raster):
     def __init__(self, layers: Sequence[Raster], names: Sequence[str] = (), *, nearest: bool = False) -> None:
         grid = max((layer.grid for layer in layers), key=lambda grid: grid.width * grid.height)
         self._layers = [layer.on(grid, categorical=nearest) for layer in layers]
-        self.name, self.grid = layers[0].name, grid
+        self.name = layers[0].name
+        self.grid = grid
         self.files = tuple(file for layer in layers for file in layer.files)
         self.declares_gaps = any(layer.declares_gaps for layer in layers)
         self.bands = tuple(names) or tuple(band for layer in layers for band in layer.bands)

@@ -39,7 +39,8 @@ if "GDAL_CACHEMAX" not in os.environ:
 class FileRaster(Raster):
     def __init__(self, path: PathLike, member: str | None = None, *, scaled: bool = True) -> None:
         """`member` is a file inside the zip or tar at `path`. Unless `scaled`, values come as they are stored."""
-        self.path, self.name = existing_file(path).absolute(), f"{path}/{member}" if member else str(path)
+        self.path = existing_file(path).absolute()
+        self.name = f"{path}/{member}" if member else str(path)
         system = "vsizip" if self.path.suffix.lower() == ".zip" else "vsitar"
         self._address = f"/{system}/{{{self.path}}}/{member}" if member else self.path
         self._idle: list[Any] = []

@@ -15,7 +15,8 @@ def scattered(candidates: list[Tile]) -> list[Tile]:
 
 def sample_values(raster: Raster, count: int = 200_000) -> np.ndarray:
     """About `count` valid cells as (cell, band)."""
-    wanted, parts = 32, []
+    wanted = 32
+    parts = []
     candidates = scattered(tiles(raster.grid, 512))
     # A file in full-width strips is slow to read out of order.
     for first in range(0, len(candidates), wanted):
@@ -43,11 +44,15 @@ def preview_grid(grid: Grid, longest: int) -> tuple[Grid, int]:
 def preview(raster: Raster, longest: int) -> Pixels:
     """Every so-many-th cell, for the grid that `preview_grid` gives."""
     grid, step = preview_grid(raster.grid, longest)
-    values, valid = np.zeros((len(raster.bands), *grid.shape), raster.dtype), np.zeros(grid.shape, bool)
+    values = np.zeros((len(raster.bands), *grid.shape), raster.dtype)
+    valid = np.zeros(grid.shape, bool)
     for tile in tiles(raster.grid, step * max(1024 // step, 1)):
         part = raster.read(tile.window)
         kept = part.valid[::step, ::step]
-        top, left = tile.window.row_off // step, tile.window.col_off // step
-        rows, columns = slice(top, top + kept.shape[0]), slice(left, left + kept.shape[1])
-        values[:, rows, columns], valid[rows, columns] = part.values[:, ::step, ::step], kept
+        top = tile.window.row_off // step
+        left = tile.window.col_off // step
+        rows = slice(top, top + kept.shape[0])
+        columns = slice(left, left + kept.shape[1])
+        values[:, rows, columns] = part.values[:, ::step, ::step]
+        valid[rows, columns] = kept
     return Pixels(values, valid)

@@ -53,7 +53,8 @@ def _on_one_legend(rasters: dict[Label, Raster]) -> dict[Label, Raster]:
     for value, name in (pair for legend in legends for pair in legend.names.items()):
         if name not in names.values():
             names[max(names) + 1 if value in names else value] = name
-    value_of, shared = {name: value for value, name in names.items()}, Legend(names, colours)
+    value_of = {name: value for value, name in names.items()}
+    shared = Legend(names, colours)
     return {
         label: Renumbered(raster, {value: value_of[name] for value, name in raster.legend.names.items()}, shared)
         for label, raster in rasters.items()
@@ -62,8 +63,12 @@ def _on_one_legend(rasters: dict[Label, Raster]) -> dict[Label, Raster]:
 
 class Renumbered(Raster):
     def __init__(self, source: Raster, numbers: dict[int, int], legend: Legend) -> None:
-        self._source, self._numbers = source, {old: new for old, new in numbers.items() if old != new}
-        self.name, self.grid, self.bands, self.legend = source.name, source.grid, source.bands, legend
+        self._source = source
+        self._numbers = {old: new for old, new in numbers.items() if old != new}
+        self.name = source.name
+        self.grid = source.grid
+        self.bands = source.bands
+        self.legend = legend
         self.files = source.files
         self.dtype = np.result_type(source.dtype, *map(np.min_scalar_type, self._numbers.values()))
 

@@ -24,7 +24,8 @@ class Tile:
 
 
 def within(window: Window, outer: Window) -> tuple[slice, slice]:
-    top, left = window.row_off - outer.row_off, window.col_off - outer.col_off
+    top = window.row_off - outer.row_off
+    left = window.col_off - outer.col_off
     return slice(top, top + window.height), slice(left, left + window.width)
 
 

@@ -61,7 +61,8 @@ def read_stated(source: VectorLike) -> gpd.GeoDataFrame:
 
 def read_vector(source: VectorLike, grid: Grid | None = None) -> gpd.GeoDataFrame:
     """Shapes as they were drawn, repaired, and in the coordinates of the grid if one is given."""
-    features, name = read_stated(source), describe(source)
+    features = read_stated(source)
+    name = describe(source)
     features = coordinates.by_itself(features, name) if grid is None else coordinates.on_grid(features, grid, name)
     # The other side of the Earth has no coordinates in a local projection.
     is_placed = np.isfinite(shapely.bounds(features.geometry.to_numpy())).all(axis=1)

@@ -55,8 +55,13 @@ class RasterOutput:
         masking: Literal["mask", "alpha"] | None = None,
         copy_as: Mapping[str, Any] | None = None,
     ) -> None:
-        self._path, self._grid, self._dtype, self._nodata = path, grid, np.dtype(dtype), nodata
-        self._bands, self._legend, self._threads = tuple(bands), legend or Legend(), threads
+        self._path = path
+        self._grid = grid
+        self._dtype = np.dtype(dtype)
+        self._nodata = nodata
+        self._bands = tuple(bands)
+        self._legend = legend or Legend()
+        self._threads = threads
         self._scaling = scaling  # what a stored value is multiplied by, and what is then added
         self._masking, self._copy_as = masking, copy_as  # GDAL's options for a format that cannot take tiles
         self._valid = np.ones(grid.shape if masking and path is None else 0, bool)
@@ -100,7 +105,8 @@ class RasterOutput:
 
     @contextmanager
     def _create(self, path: PathLike) -> Iterator[Any]:
-        grid, legend = self._grid, self._legend
+        grid = self._grid
+        legend = self._legend
         with staged(path) as draft, rasterio.Env(GDAL_TIFF_INTERNAL_MASK=True):
             tiled = draft.with_name(f"tiled-{draft.name}.tif") if self._copy_as else draft
             with rasterio.open(

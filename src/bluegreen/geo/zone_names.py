@@ -80,7 +80,8 @@ def _is_wider(field: str, other: str) -> bool:
     numbered = [re.fullmatch(r"(?i)name_(\d)", name) for name in (field, other)]  # as GADM heads its levels
     if numbered[0] and numbered[1]:
         return numbered[0][1] < numbered[1][1]
-    own, theirs = place_level(field), place_level(other)
+    own = place_level(field)
+    theirs = place_level(other)
     return own is not None and (theirs is None or own < theirs)
 
 

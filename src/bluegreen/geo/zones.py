@@ -86,7 +86,8 @@ def _aliases(features: gpd.GeoDataFrame, names: pd.Series) -> dict[str, dict[str
 def grid_zones(grid: Grid, sizes: CellSizes, side_m: float) -> Zones:
     """Blocks of whole cells, as near to the given side as cells allow, named by row and column."""
     middle = grid.height // 2
-    rows, columns = round(side_m / sizes.height_m[middle]), round(side_m / sizes.width_m[middle])
+    rows = round(side_m / sizes.height_m[middle])
+    columns = round(side_m / sizes.width_m[middle])
     if min(rows, columns) < 1 or grid.width * grid.height / (rows * columns) > MAX_ZONES:
         raise InputError(f"A grid of {side_m:g} m is finer than a cell, or gives over {MAX_ZONES:,} zones. Widen it.")
     windows = (tile.window for tile in tiles(grid, rows, columns))

@@ -18,7 +18,8 @@ _ALLOWANCE = 0.0018
 _CHI_SQUARED_SCALE = 0.25
 _EDGE_POWER = 1.6  # how fast a visible border lowers the weight
 _RHO, _ETA, _K = 2.0, 0.5, 0.005  # of Eq. 6 and 7
-_ITERATIONS, _MOVES = 4, 8
+_ITERATIONS = 4
+_MOVES = 8
 _SPECK = 8  # times smaller than its neighbour
 _JOINED_SHARE = 0.3  # of the vertices, at most, in one layer
 
@@ -42,7 +43,8 @@ class _Graph(NamedTuple):
 
 def ant_cut(layer: Layer, step: int, detail: float, seed: int, ants: bool = True) -> np.ndarray:
     """Each first-layer vertex's region. Without ants, the heaviest edges are always the ones joined."""
-    rng, regions = np.random.default_rng(seed), np.arange(len(layer.sizes))
+    rng = np.random.default_rng(seed)
+    regions = np.arange(len(layer.sizes))
     while len(layer.borders.one):
         graph = _weigh(layer, step)
         leader, gain = _search(graph, _ALLOWANCE * detail, _ITERATIONS if ants else 0, rng)
@@ -67,11 +69,13 @@ def _weigh(layer: Layer, step: int) -> _Graph:
 
 def _search(graph: _Graph, allowance: float, iterations: int, rng: np.random.Generator) -> tuple[np.ndarray, float]:
     """Start from the heaviest edges. Then let the ants walk, for as long as their favourite edges cut better."""
-    edges, count = len(graph.one), len(graph.inner)
+    edges = len(graph.one)
+    count = len(graph.inner)
     origins = np.r_[graph.one, graph.other]
     order = np.argsort(origins, kind="stable")
     ways = np.searchsorted(origins[order], np.arange(count + 1)), np.r_[graph.other, graph.one][order], order % edges
-    visits, ants = np.ones(edges), np.array([np.arange(count), np.full(count, -1)])
+    visits = np.ones(edges)
+    ants = np.array([np.arange(count), np.full(count, -1)])
     best = _join(graph, np.argsort(-graph.similarity, kind="stable"), allowance)
     appeal = graph.similarity**_RHO
     for _ in range(iterations):
@@ -98,11 +102,16 @@ def _walk(
 ) -> None:
     """`ants` holds each ant's vertex, and the vertex that it has just left."""
     for move, ant in np.ndindex(chances.shape[:2]):
-        here, before = ants[0, ant], ants[1, ant]
-        alike, total, ways = 0.0, 0.0, 0
+        here = ants[0, ant]
+        before = ants[1, ant]
+        alike = 0.0
+        total = 0.0
+        ways = 0
         for way in range(first[here], first[here + 1]):
             if target[way] != before:
-                alike, total, ways = alike + similarity[edge_of[way]], total + appeal[edge_of[way]], ways + 1
+                alike = alike + similarity[edge_of[way]]
+                total = total + appeal[edge_of[way]]
+                ways = ways + 1
         alike /= max(ways, 1)  # Eq. 5
         ants[1, ant] = -1
         if chances[move, ant, 0] < (alike / (_K + alike)) ** 2:  # Eq. 6
@@ -110,7 +119,8 @@ def _walk(
             for way in range(first[here], first[here + 1]):
                 remaining -= appeal[edge_of[way]] if target[way] != before else 0.0
                 if remaining < 0:
-                    ants[0, ant], ants[1, ant] = target[way], here
+                    ants[0, ant] = target[way]
+                    ants[1, ant] = here
                     visits[edge_of[way]] += 1
                     break
 
@@ -124,8 +134,11 @@ def _share_cut(cut: float, inner: float) -> float:
 def _join(graph: _Graph, order: np.ndarray, allowance: float) -> tuple[np.ndarray, float]:
     """Pair vertices along edges in this order, where that lowers the cut. Returns leaders, and how far it fell."""
     one, other, _, weight, inner = graph
-    leader, joined, spoken_for = np.arange(len(inner)), np.zeros(len(inner), np.bool_), np.zeros(len(inner), np.bool_)
-    total, looked = 0.0, 0
+    leader = np.arange(len(inner))
+    joined = np.zeros(len(inner), np.bool_)
+    spoken_for = np.zeros(len(inner), np.bool_)
+    total = 0.0
+    looked = 0
     for edge in order:
         a, b = (one[edge], other[edge]) if inner[one[edge]] <= inner[other[edge]] else (other[edge], one[edge])
         # Only this border's part of the cut counts, or a region could join a stranger for its other neighbours' sake.
@@ -136,7 +149,10 @@ def _join(graph: _Graph, order: np.ndarray, allowance: float) -> tuple[np.ndarra
         is_pair = not (joined[a] or joined[b] or (spoken_for[a] and spoken_for[b]))
         # But a sky that took in one speck a layer would need a layer for each.
         if is_pair or (not spoken_for[a] and _SPECK * inner[a] < inner[b]):
-            leader[a], joined[a], joined[b], total = leader[b], True, True, total + gain
+            leader[a] = leader[b]
+            joined[a] = True
+            joined[b] = True
+            total = total + gain
         spoken_for[a] = spoken_for[b] = True
         looked += 1
         if looked > _JOINED_SHARE * len(inner):

@@ -26,7 +26,8 @@ from bluegreen.imaging.noise import Noise, measure_noise
 from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, start_workers
 
-_TILE, _HALO = 768, 40
+_TILE = 768
+_HALO = 40
 _PLAIN_FORMATS = {
     ".png": {"driver": "PNG", "zlevel": 1},
     ".jpg": {"driver": "JPEG", "quality": 95},
@@ -118,7 +119,8 @@ def _denoise_tile(raster: Raster, noise: Noise, contrast: bool, nodata: float | 
 
 def _filtered(planes: np.ndarray) -> np.ndarray:
     """The first plane holds most of the detail, so it alone decides which patches are alike."""
-    means, results = non_local_means(planes, planes[:1], 5, 1.6, 2.0), np.empty_like(planes)
+    means = non_local_means(planes, planes[:1], 5, 1.6, 2.0)
+    results = np.empty_like(planes)
     for number, (plane, mean, result) in enumerate(zip(planes, means, results, strict=True)):
         first = 0.35 * mean + 0.65 * wiener(plane, plane, 7.0, 4, True)
         result[:] = wiener(plane, first, 0.65, 4 if number else 2, False)
@@ -150,7 +152,8 @@ def _mirrored(values: np.ndarray, read: Window, wanted: Window) -> np.ndarray:
 def _as_stored(values: np.ndarray, dtype: np.dtype, noise: Noise, contrast: bool, nodata: float | None) -> np.ndarray:
     if dtype.kind == "f":
         return values.astype(dtype)
-    least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
+    least = np.iinfo(dtype).min
+    most = np.iinfo(dtype).max
     if dtype == np.uint8 and noise.level > 4:
         values = _unclipped(values, noise.level)
     if contrast:  # one stretch for all bands keeps the hues
@@ -163,7 +166,8 @@ def _as_stored(values: np.ndarray, dtype: np.dtype, noise: Noise, contrast: bool
 
 def _unclipped(values: np.ndarray, sigma: float) -> np.ndarray:
     """Noise that was cut off at 0 and 255 leaves shadows too light and highlights too dark."""
-    levels, steps = np.arange(256.0), np.linspace(-4, 4, 161)
+    levels = np.arange(256.0)
+    steps = np.linspace(-4, 4, 161)
     seen = np.average(np.clip(levels[:, None] + sigma * steps, 0, 255), axis=1, weights=np.exp(-(steps**2) / 2))
     corrections = (np.interp(levels, seen, levels) - levels).astype(np.float32)
     return values + cv2.LUT(

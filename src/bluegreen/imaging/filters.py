@@ -22,21 +22,24 @@ def non_local_means(planes: np.ndarray, guide: np.ndarray, reach: int, floor: fl
     A mean squared difference of up to `floor` is noise, and the weight falls to 1/e `spread` beyond it.
     """
     count, height, width = planes.shape
-    sums, weights = planes.copy(), np.ones((height, width), np.float32)
-    squares, column_sums, weight = (
-        np.zeros((5, width), np.float32),
-        np.empty(width, np.float32),
-        np.empty(width, np.float32),
-    )
-    scale, shift, one = np.float32(1 / (25 * len(guide) * spread * 4)), np.float32(floor / spread / 4), np.float32(1)
+    sums = planes.copy()
+    weights = np.ones((height, width), np.float32)
+    squares = np.zeros((5, width), np.float32)
+    column_sums = np.empty(width, np.float32)
+    weight = np.empty(width, np.float32)
+    scale = np.float32(1 / (25 * len(guide) * spread * 4))
+    shift = np.float32(floor / spread / 4)
+    one = np.float32(1)
     for down in range(reach + 1):
         for across in range(-reach if down else 1, reach + 1):
-            first, span = max(-across, 0), width - abs(across)
+            first = max(-across, 0)
+            span = width - abs(across)
             for row in range(height - down):
                 newest = squares[row % 5]
                 newest[:] = 0
                 for plane in guide:
-                    here, there = plane[row, first:], plane[row + down, first + across :]
+                    here = plane[row, first:]
+                    there = plane[row + down, first + across :]
                     for x in range(span):
                         newest[x] += (here[x] - there[x]) * (here[x] - there[x])
                 if row < 4:
@@ -62,7 +65,8 @@ def non_local_means(planes: np.ndarray, guide: np.ndarray, reach: int, floor: fl
                     for x in range(span - 4):
                         totals[x] += weight[x]
                     for plane in range(count):
-                        into, source = sums[plane, y, left:], planes[plane, other_y, other_left:]
+                        into = sums[plane, y, left:]
+                        source = planes[plane, other_y, other_left:]
                         for x in range(span - 4):
                             into[x] += weight[x] * source[x]
     return sums / weights
@@ -75,10 +79,14 @@ def wiener(noisy: np.ndarray, guide: np.ndarray, noise: float, row_step: int, ou
     Blocks start at every column, and every `row_step` rows. If `outright`, a cosine is kept or dropped whole.
     """
     height, width = noisy.shape
-    span, power = width - BLOCK + 1, np.float32(noise)
-    sums, weights = np.zeros((height, width), np.float32), np.zeros((height, width), np.float32)
-    down, kept = np.empty((2, BLOCK, width), np.float32), np.empty((BLOCK, BLOCK, span), np.float32)
-    trust, back = np.empty(span, np.float32), np.empty(width, np.float32)
+    span = width - BLOCK + 1
+    power = np.float32(noise)
+    sums = np.zeros((height, width), np.float32)
+    weights = np.zeros((height, width), np.float32)
+    down = np.empty((2, BLOCK, width), np.float32)
+    kept = np.empty((BLOCK, BLOCK, span), np.float32)
+    trust = np.empty(span, np.float32)
+    back = np.empty(width, np.float32)
     for top in range(0, height - BLOCK + 1, row_step):
         for u in range(BLOCK):
             for x in range(width):
@@ -86,11 +94,15 @@ def wiener(noisy: np.ndarray, guide: np.ndarray, noise: float, row_step: int, ou
                 for n in range(BLOCK):
                     own += _COSINES[u, n] * noisy[top + n, x]
                     guided += _COSINES[u, n] * guide[top + n, x]
-                down[0, u, x], down[1, u, x] = own, guided
+                down[0, u, x] = own
+                down[1, u, x] = guided
         trust[:] = 0
         for u in range(BLOCK):
             for v in range(BLOCK):
-                own_row, guide_row, out, limit = down[0, u], down[1, u], kept[u, v], power if u or v else np.float32(0)
+                own_row = down[0, u]
+                guide_row = down[1, u]
+                out = kept[u, v]
+                limit = power if u or v else np.float32(0)
                 for x in range(span):
                     own = guided = np.float32(0)
                     for n in range(BLOCK):

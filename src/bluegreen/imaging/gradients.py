@@ -32,12 +32,17 @@ def orientation_moments(across: np.ndarray, down: np.ndarray, out: np.ndarray) -
     one = np.float32(1)
     for row in range(across.shape[0]):
         for column in range(across.shape[1]):
-            x, y = across[row, column], down[row, column]
+            x = across[row, column]
+            y = down[row, column]
             squared = x * x + y * y
-            cos2, sin2, size = x * x - y * y, (x + x) * y, np.sqrt(squared)
-            soft, softer = one / (size + one), one / (size * squared + one)
+            cos2 = x * x - y * y
+            sin2 = (x + x) * y
+            size = np.sqrt(squared)
+            soft = one / (size + one)
+            softer = one / (size * squared + one)
             out[ENERGY, row, column] = squared * soft
-            out[COS2, row, column], out[SIN2, row, column] = cos2 * soft, sin2 * soft
+            out[COS2, row, column] = cos2 * soft
+            out[SIN2, row, column] = sin2 * soft
             out[COS4, row, column] = (cos2 * cos2 - sin2 * sin2) * softer
             out[SIN4, row, column] = (cos2 + cos2) * sin2 * softer
     return out
@@ -55,7 +60,8 @@ def gradient_fields(regions: Superpixels, strength: np.ndarray, side: int) -> np
     """Eq. 10-12: the gradient over each region's box, resampled bilinearly to side x side."""
     labels, count = regions
     height, width = labels.shape
-    low, high = np.full((count + 1, 2), max(height, width)), np.zeros((count + 1, 2), np.int64)
+    low = np.full((count + 1, 2), max(height, width))
+    high = np.zeros((count + 1, 2), np.int64)
     for row in range(height):
         for column in range(width):
             label = labels[row, column]
@@ -67,8 +73,12 @@ def gradient_fields(regions: Superpixels, strength: np.ndarray, side: int) -> np
     for region, i, j in np.ndindex(count, side, side):
         y = low[region, 0] + (high[region, 0] - low[region, 0]) * (i + 0.5) / side
         x = low[region, 1] + (high[region, 1] - low[region, 1]) * (j + 0.5) / side
-        top, left = int(y), int(x)
-        bottom, right, a, b = min(top + 1, height - 1), min(left + 1, width - 1), y - top, x - left
+        top = int(y)
+        left = int(x)
+        bottom = min(top + 1, height - 1)
+        right = min(left + 1, width - 1)
+        a = y - top
+        b = x - left
         upper = (1 - b) * strength[top, left] + b * strength[top, right]
         lower = (1 - b) * strength[bottom, left] + b * strength[bottom, right]
         fields[region, i * side + j] = (1 - a) * upper + a * lower

@@ -37,7 +37,8 @@ def _textons(light: np.ndarray) -> np.ndarray:
         cv2.Sobel(smooth, cv2.CV_32F, *orders, scale=scale)
         for orders, scale in (((1, 0), 1 / 8), ((0, 1), 1 / 8), ((2, 0), 1 / 4), ((0, 2), 1 / 4), ((1, 1), 1 / 4))
     )
-    strongest, orientation = np.zeros_like(light), np.zeros(light.shape, np.uint8)
+    strongest = np.zeros_like(light)
+    orientation = np.zeros(light.shape, np.uint8)
     for index in range(_ORIENTATIONS):
         # Derivatives of a Gaussian steer: any direction's response is a mix of those along the axes.
         cos, sin = (float(function(np.pi * index / _ORIENTATIONS)) for function in (np.cos, np.sin))
@@ -67,9 +68,12 @@ def chi_squared(counts: np.ndarray, one: np.ndarray, other: np.ndarray) -> np.nd
         per_cell[region] = 1 / counts[region, :_BINS].sum()
     distances = np.empty(len(one))
     for pair in range(len(one)):
-        first, second, total = counts[one[pair]], counts[other[pair]], np.float32(0)
+        first = counts[one[pair]]
+        second = counts[other[pair]]
+        total = np.float32(0)
         for index in range(len(first)):
-            a, b = first[index] * per_cell[one[pair]], second[index] * per_cell[other[pair]]
+            a = first[index] * per_cell[one[pair]]
+            b = second[index] * per_cell[other[pair]]
             total += SHARES[index] * (a - b) * (a - b) / (a + b + np.float32(1e-9))
         distances[pair] = total / 2
     return distances

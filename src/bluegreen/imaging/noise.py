@@ -10,7 +10,8 @@ from bluegreen.geo.raster import Raster
 from bluegreen.geo.sampling import scattered
 from bluegreen.geo.tiles import tiles
 
-_SIDE, _PATCHES = 6, 24_000
+_SIDE = 6
+_PATCHES = 24_000
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ def measure_noise(raster: Raster) -> Noise:
 
 
 def _sample_patches(raster: Raster) -> np.ndarray:
-    parts, wanted = [], scattered(tiles(raster.grid, 256))
+    parts = []
+    wanted = scattered(tiles(raster.grid, 256))
     step = max(int(np.sqrt(sum(tile.window.width * tile.window.height for tile in wanted[:16]) / _PATCHES)), 1)
     for tile in wanted:
         values, valid = raster.read(tile.window)

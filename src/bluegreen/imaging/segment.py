@@ -26,7 +26,8 @@ from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, start_workers
 
 MAX_SUPERPIXELS = 6_000_000
-_TILE_STEPS, _HALO_STEPS = 128, 4
+_TILE_STEPS = 128
+_HALO_STEPS = 4
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ def segment(
     if out is not None:
         check_output(out, images, (*GEOTIFF, ".gpkg", ".geojson"))
     raster = open_image(images, bands=bands, nodata=nodata)
-    grid, cells = raster.grid, raster.grid.width * raster.grid.height
+    grid = raster.grid
+    cells = raster.grid.width * raster.grid.height
     step = superpixel or int(max(np.clip(np.sqrt(cells / 2500), 3, 14), np.sqrt(2 * cells / MAX_SUPERPIXELS)))
     if not (detail > 0 and 2 <= step <= 1000 and cells / step**2 <= MAX_SUPERPIXELS):
         raise InputError(
@@ -117,7 +119,8 @@ def _describe(raster: Raster, colour: ColourSpace, step: int, tile: Tile) -> _Pi
 
 
 def _whole_graph(pieces: list[_Piece], firsts: np.ndarray, todo: list[Tile]) -> Layer:
-    across, parts = sum(tile.window.row_off == 0 for tile in todo), []
+    across = sum(tile.window.row_off == 0 for tile in todo)
+    parts = []
     for index, piece in enumerate(pieces):
         one, other, length, strength = piece.layer.borders
         parts.append((one + firsts[index], other + firsts[index], length, strength))
@@ -126,7 +129,8 @@ def _whole_graph(pieces: list[_Piece], firsts: np.ndarray, todo: list[Tile]) -> 
             (index - 1, 2, 3, index % across),
         ):
             if exists:
-                (here, contrast), (there, _) = piece.rims[own_rim], pieces[neighbour].rims[other_rim]
+                here, contrast = piece.rims[own_rim]
+                there, _ = pieces[neighbour].rims[other_rim]
                 both = (here >= 0) & (there >= 0)
                 parts.append(
                     (here[both] + firsts[index], there[both] + firsts[neighbour], np.ones(both.sum()), contrast[both])

@@ -35,13 +35,16 @@ def superpixels(channels: np.ndarray, valid: np.ndarray, step: int, compactness:
 @vector_kernel
 def _cluster(channels: np.ndarray, step: int, spatial: np.float32) -> np.ndarray:
     _, height, width = channels.shape
-    down, across = -(-height // step), -(-width // step)
+    down = -(-height // step)
+    across = -(-width // step)
     seeds = np.empty((height, width), np.int32)
     centres = np.full((down + 2, across + 2, 5), 1e9, np.float32)  # a ring of far-off centres spares all edge tests
     sums = np.zeros(((down + 2) * (across + 2), 6), np.float32)
     # Centres are spread out along a row of pixels, so that comparing a row with them is one vector loop.
-    spread, own = np.empty((3, 5, (across + 2) * step), np.float32), (np.arange(width) // step).astype(np.int32)
-    columns, least = np.arange(width).astype(np.float32), np.empty(width, np.float32)
+    spread = np.empty((3, 5, (across + 2) * step), np.float32)
+    own = (np.arange(width) // step).astype(np.int32)
+    columns = np.arange(width).astype(np.float32)
+    least = np.empty(width, np.float32)
     for iteration in range(_ITERATIONS + 1):
         is_last = iteration == _ITERATIONS
         for band in range(down):
@@ -49,15 +52,28 @@ def _cluster(channels: np.ndarray, step: int, spatial: np.float32) -> np.ndarray
                 for column in range(cell * step, (cell + 1) * step):
                     spread[line, feature, column] = centres[band + line, cell, feature]
             for row in range(band * step, min((band + 1) * step, height), 1 if is_last else 2):
-                best, first, second, third = seeds[row], channels[0, row], channels[1, row], channels[2, row]
+                best = seeds[row]
+                first = channels[0, row]
+                second = channels[1, row]
+                third = channels[2, row]
                 for column in range(width):
-                    least[column], best[column] = 1e30, own[column] + (band + 1) * (across + 2) + 1
+                    least[column] = 1e30
+                    best[column] = own[column] + (band + 1) * (across + 2) + 1
                 for line, shift in np.ndindex(3 if iteration else 0, 3):
-                    at, base = spread[line, :, shift * step :], np.int32((band + line) * (across + 2) + shift)
-                    c0, c1, c2, cy, cx, y = at[0], at[1], at[2], at[3], at[4], np.float32(row)
+                    at = spread[line, :, shift * step :]
+                    base = np.int32((band + line) * (across + 2) + shift)
+                    c0 = at[0]
+                    c1 = at[1]
+                    c2 = at[2]
+                    cy = at[3]
+                    cx = at[4]
+                    y = np.float32(row)
                     for column in range(width):
-                        d0, d1, d2 = first[column] - c0[column], second[column] - c1[column], third[column] - c2[column]
-                        dy, dx = y - cy[column], columns[column] - cx[column]
+                        d0 = first[column] - c0[column]
+                        d1 = second[column] - c1[column]
+                        d2 = third[column] - c2[column]
+                        dy = y - cy[column]
+                        dx = columns[column] - cx[column]
                         distance = d0 * d0 + d1 * d1 + d2 * d2 + spatial * (dy * dy + dx * dx)
                         is_nearer = distance < least[column]
                         least[column] = distance if is_nearer else least[column]
@@ -84,7 +100,8 @@ def _cluster(channels: np.ndarray, step: int, spatial: np.float32) -> np.ndarray
 def _connect(seeds: np.ndarray, channels: np.ndarray, smallest: int, labels: np.ndarray) -> int:
     """Number the connected pieces. A splinter joins the neighbour that is nearest to it in colour."""
     height, width = seeds.shape
-    parent, count = np.empty(seeds.size, np.int32), 0
+    parent = np.empty(seeds.size, np.int32)
+    count = 0
     for row in range(height):
         for column in range(width):
             seed = seeds[row, column]
@@ -110,7 +127,8 @@ def _connect(seeds: np.ndarray, channels: np.ndarray, smallest: int, labels: np.
                 for channel in range(3):
                     sums[label, channel] += channels[channel, row, column]
 
-    nearest, least = np.arange(count).astype(np.int32), np.full(count, np.inf)
+    nearest = np.arange(count).astype(np.int32)
+    least = np.full(count, np.inf)
     for row in range(height):
         for column in range(width):
             here = labels[row, column]
@@ -124,7 +142,8 @@ def _connect(seeds: np.ndarray, channels: np.ndarray, smallest: int, labels: np.
                                 sums[small, channel] / sums[small, 3] - sums[large, channel] / sums[large, 3]
                             ) ** 2
                         if distance < least[small]:
-                            nearest[small], least[small] = large, distance
+                            nearest[small] = large
+                            least[small] = distance
     kept = (nearest == np.arange(count)) & (sums[:, 3] > 0)
     numbers = np.where(kept, np.cumsum(kept) - 1, -1)
     for label in range(count):
@@ -140,9 +159,11 @@ def region_means(regions: Superpixels, planes: np.ndarray, shrink: int) -> np.nd
     """From (plane, row, column) to (region, plane). The planes may be `shrink` times coarser than the regions."""
     labels, count = regions
     height, width = labels.shape
-    sums, sizes = np.zeros((count + 1, len(planes))), np.zeros((count + 1, 1))
+    sums = np.zeros((count + 1, len(planes)))
+    sizes = np.zeros((count + 1, 1))
     # A run's sum is the difference of two running totals along the row, whatever the number of its cells.
-    totals, ends = np.zeros((planes.shape[2] + 2, len(planes))), np.empty(width + 1, np.int64)
+    totals = np.zeros((planes.shape[2] + 2, len(planes)))
+    ends = np.empty(width + 1, np.int64)
     for row in range(height):
         for column in range(0 if row % shrink else planes.shape[2]):
             for plane in range(len(planes)):
@@ -153,8 +174,11 @@ def region_means(regions: Superpixels, planes: np.ndarray, shrink: int) -> np.nd
             runs += labels[row, column] != labels[row, column - 1]
         ends[runs] = width
         for end in ends[: runs + 1]:
-            label, first, last = labels[row, start], start // shrink, end // shrink
-            before, after = start - first * shrink, end - last * shrink
+            label = labels[row, start]
+            first = start // shrink
+            last = end // shrink
+            before = start - first * shrink
+            after = end - last * shrink
             for plane in range(len(planes)):
                 upto_end = totals[last, plane] * (shrink - after) + totals[last + 1, plane] * after
                 upto_start = totals[first, plane] * (shrink - before) + totals[first + 1, plane] * before
@@ -168,7 +192,8 @@ def borders(labels: np.ndarray, edge_map: np.ndarray | None = None) -> Borders:
     parts = []
     for before, after in ((np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1], np.s_[1:])):
         crossing = labels[before] != labels[after]
-        one, other = labels[before][crossing], labels[after][crossing]
+        one = labels[before][crossing]
+        other = labels[after][crossing]
         strength = (
             np.zeros(len(one))
             if edge_map is None
@@ -180,10 +205,8 @@ def borders(labels: np.ndarray, edge_map: np.ndarray | None = None) -> Borders:
 
 def merged_borders(pieces: Borders) -> Borders:
     """Add up the pieces of each border. Those with a gap (-1) or inside one region are dropped."""
-    one, other = (
-        np.minimum(pieces.one, pieces.other).astype(np.int64),
-        np.maximum(pieces.one, pieces.other).astype(np.int64),
-    )
+    one = np.minimum(pieces.one, pieces.other).astype(np.int64)
+    other = np.maximum(pieces.one, pieces.other).astype(np.int64)
     return Borders(*_add_up(one, other, pieces.length, pieces.strength, int(other.max(initial=0)) + 1))
 
 
@@ -192,15 +215,21 @@ def _add_up(
     one: np.ndarray, other: np.ndarray, length: np.ndarray, strength: np.ndarray, regions: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     # Each region keeps a linked list of its borders, which is short.
-    newest, links, sums, count = np.full(regions, -1), np.empty((3, len(one)), np.int64), np.zeros((2, len(one))), 0
+    newest = np.full(regions, -1)
+    links = np.empty((3, len(one)), np.int64)
+    sums = np.zeros((2, len(one)))
+    count = 0
     for piece in range(len(one)):
         if 0 <= one[piece] != other[piece]:
             border = newest[one[piece]]
             while border >= 0 and links[1, border] != other[piece]:
                 border = links[2, border]
             if border < 0:
-                border, count = count, count + 1
-                links[0, border], links[1, border], links[2, border] = one[piece], other[piece], newest[one[piece]]
+                border = count
+                count = count + 1
+                links[0, border] = one[piece]
+                links[1, border] = other[piece]
+                links[2, border] = newest[one[piece]]
                 newest[one[piece]] = border
             sums[0, border] += length[piece]
             sums[1, border] += strength[piece]

@@ -40,7 +40,8 @@ def accuracy_sample(
     """
     if out is not None:
         check_output(out, source, (".gpkg", ".geojson"))
-    classes, rng = as_class_map(open_map(source, nodata=nodata)), np.random.default_rng(seed)
+    classes = as_class_map(open_map(source, nodata=nodata))
+    rng = np.random.default_rng(seed)
     tiles = strips(classes.grid)
     counts = np.array(
         [np.bincount(classes.read(tile.window).ravel(), minlength=OUTSIDE + 1)[:OUTSIDE] for tile in tiles]
@@ -113,7 +114,8 @@ def read_reference(source: VectorLike, grid: Grid, field: str | None = None) -> 
 
 
 def assess(classes: ClassMap, checked: gpd.GeoDataFrame, row_areas: np.ndarray, source: str) -> Accuracy:
-    legend, areas = classes.raster.legend, cross_areas([classes], row_areas).dropna()
+    legend = classes.raster.legend
+    areas = cross_areas([classes], row_areas).dropna()
     mapped_area = pd.Series(areas["area"].to_numpy(), [legend.name(value) for value in areas[0]])
     is_checked = (checked["truth"] != "").to_numpy()
     names = {
@@ -143,7 +145,8 @@ def _units(checked: gpd.GeoDataFrame, truths: np.ndarray, grid: Grid) -> tuple[n
     """Each point, and each piece of ground of one true class, with that class."""
     parts, owners = simple_parts(checked.geometry.to_numpy())
     has_area = shapely.area(parts) > 0
-    shapes, kinds = [parts[~has_area]], [truths[owners[~has_area]]]
+    shapes = [parts[~has_area]]
+    kinds = [truths[owners[~has_area]]]
     frame = Frame(grid)
     for name in np.unique(truths[owners[has_area]]):
         shapes.append(frame.on_grid(merged(frame.in_metres(parts[has_area & (truths[owners] == name)]))))

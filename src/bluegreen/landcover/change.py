@@ -64,7 +64,8 @@ def land_change(
     with start_workers(jobs) as workers:
         series = {label: as_class_map(raster, workers) for label, raster in on_common_ground(rasters, workers).items()}
         first = next(iter(series.values())).raster
-        sizes, legend = cell_sizes(first.grid, first.name), first.legend
+        sizes = cell_sizes(first.grid, first.name)
+        legend = first.legend
         present = sorted({int(value) for each in series.values() for value in class_values(each.raster, workers)})
         members = {
             name: [legend.value(key, first.name, present) for key in keys] for name, keys in (groups or {}).items()
@@ -90,7 +91,9 @@ def land_change(
 def transitions(
     series: Mapping[int | str, ClassMap] | Mapping[int, ClassMap], sizes: CellSizes, workers: Workers = SERIAL
 ) -> pd.DataFrame:
-    labels, maps, parts = list(series), list(series.values()), []
+    labels = list(series)
+    maps = list(series.values())
+    parts = []
     periods = [*pairwise(range(len(maps))), *([(0, len(maps) - 1)] if len(maps) > 2 else [])]
     for start, end in periods:
         # The first and last map stand in for the dates beyond them, where nothing can be seen to pass.
@@ -115,8 +118,10 @@ def gains(table: pd.DataFrame, groups: Mapping[str, Sequence[int]]) -> pd.DataFr
     rows = []
     for (start, end), period in table.groupby(["start", "end"], sort=False):
         for name, values in groups.items():
-            was, now = period["from"].isin(values), period["to"].isin(values)
-            gained, lost = period["area_ha"][now & ~was].sum(), period["area_ha"][was & ~now].sum()
+            was = period["from"].isin(values)
+            now = period["to"].isin(values)
+            gained = period["area_ha"][now & ~was].sum()
+            lost = period["area_ha"][was & ~now].sum()
             rows.append((start, end, name, gained, lost, gained - lost))
     return pd.DataFrame(rows, columns=["start", "end", "class", "gained_ha", "lost_ha", "net_ha"])
 
@@ -135,6 +140,7 @@ def _gain_loss(before: ClassMap, after: ClassMap, values: Sequence[int], tile: T
     states = []
     for classes in (before, after):
         state = np.zeros(OUTSIDE + 1, np.uint8)
-        state[classes.codes_of(values)], state[OUTSIDE] = 1, 2
+        state[classes.codes_of(values)] = 1
+        state[OUTSIDE] = 2
         states.append(state[classes.read(tile.window)])
     return _GAIN_LOSS_CODES[states[0], states[1]]

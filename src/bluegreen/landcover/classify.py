@@ -122,10 +122,8 @@ def classify_raster(
 
     samples = None
     if isinstance(teacher, Model):
-        model, scene = (
-            teacher,
-            _scene(_as_trained(raster, teacher, cell_m), teacher.describer, options, cell_m, workers),
-        )
+        model = teacher
+        scene = _scene(_as_trained(raster, teacher, cell_m), teacher.describer, options, cell_m, workers)
     else:
         scene, model, samples = _train_best(raster, teacher, options, cell_m, workers)
     mapper = TileMapper(
@@ -197,10 +195,12 @@ def _as_trained(raster: Raster, model: Model, cell_m: float | None) -> Raster:
 def _write_map(
     mapper: TileMapper, tasks: Sequence[tuple], names: dict[int, str], workers: Workers, out: PathLike | None
 ) -> Classification:
-    grid, legend = mapper.raster.grid, coloured(names, roles_of(names))
+    grid = mapper.raster.grid
+    legend = coloured(names, roles_of(names))
     dtype, nodata = class_storage(names)
     values: np.ndarray = np.array([nodata, *names], dtype)
-    counts, unlike = np.zeros(len(values), np.int64), 0
+    counts = np.zeros(len(values), np.int64)
+    unlike = 0
     area_ha = np.zeros(len(counts))
     with collect_notes():
         row_ha = cell_sizes(grid).area_m2 / M2_PER_HA if grid.has_cell_size else np.full(grid.height, np.nan)
@@ -214,9 +214,11 @@ def _write_map(
             map_out.write(tile.window, values[classes])
             quality_out.write(tile.window, quality)
             by_row = np.array([np.bincount(row, minlength=len(counts)) for row in classes])
-            counts, area_ha = counts + by_row.sum(axis=0), area_ha + row_ha[tile.window.toslices()[0]] @ by_row
+            counts = counts + by_row.sum(axis=0)
+            area_ha = area_ha + row_ha[tile.window.toslices()[0]] @ by_row
             unlike += int(np.count_nonzero(quality[1] == 1))
-    total, model = max(counts[1:].sum(), 1), mapper.rules if isinstance(mapper.rules, Model) else None
+    total = max(counts[1:].sum(), 1)
+    model = mapper.rules if isinstance(mapper.rules, Model) else None
     table = pd.DataFrame(
         {
             "value": list(names),

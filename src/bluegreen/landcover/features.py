@@ -56,7 +56,8 @@ class Describer:
 
     def __call__(self, raster: Raster, tile: Tile) -> Described:
         pixels = raster.read(tile.padded)
-        valid, channels = pixels.valid, self.colour.channels(pixels)
+        valid = pixels.valid
+        channels = self.colour.channels(pixels)
         if self.step == 1:
             regions = Superpixels(
                 np.where(valid, valid.cumsum(dtype=np.int32).reshape(valid.shape) - 1, -1), int(valid.sum())
@@ -142,7 +143,10 @@ def _context(channels: np.ndarray, roughness: np.ndarray, moments: np.ndarray) -
     planes: list[np.ndarray] = []
     for sigma in (1, 2, 4, 8):
         blurred = np.array([blur(plane, sigma) for plane in coarse])
-        light, colour, light_square, rough = blurred[5], blurred[5:8], blurred[8], blurred[9]
+        light = blurred[5]
+        colour = blurred[5:8]
+        light_square = blurred[8]
+        rough = blurred[9]
         planes.append(_coherence(blurred, COS4, SIN4))
         if sigma <= 2:
             ridges = (np.arcsinh(curvature * sigma**2) for curvature in gradients.curvatures(light))

@@ -94,7 +94,8 @@ def _new_names(renames: Renames) -> dict[str, str]:
 
 
 def _of_shapes(source: VectorLike, grid: Grid, field: str, rename: Mapping[str, str] | None) -> Labels:
-    features, name = read_shapes(source, grid), describe(source)
+    features = read_shapes(source, grid)
+    name = describe(source)
     texts = features[require_field(features, field, source)].map(text_of)
     if rename:
         # Proposed samples are named by cluster, except where the user has named one by itself.
@@ -106,12 +107,15 @@ def _of_shapes(source: VectorLike, grid: Grid, field: str, rename: Mapping[str, 
         raise InputError(f"{name} has nothing in its field '{field}'. Fill it in, or name the clusters (--rename).")
     if blank := int((texts == "").sum()):
         notify("maps", "{count} samples of {source} have no class and are left out.", count=blank, source=name)
-    features, texts = features[texts != ""], texts[texts != ""]
+    features = features[texts != ""]
+    texts = texts[texts != ""]
     if texts.str.fullmatch(r"-?\d{1,9}").all():
-        values, names = texts.astype(int), {value: str(value) for value in sorted(set(texts.astype(int)))}
+        values = texts.astype(int)
+        names = {value: str(value) for value in sorted(set(texts.astype(int)))}
     else:
         codes, _ = pd.factorize(texts.str.casefold(), sort=True)
-        values, names = codes + 1, texts.groupby(codes + 1).first().to_dict()
+        values = codes + 1
+        names = texts.groupby(codes + 1).first().to_dict()
     if len(names) >= MAX_CLASSES:
         raise InputError(f"{name} has {len(names)} different values in '{field}'. Name the field of classes (--field).")
     years = (
@@ -146,7 +150,8 @@ def _thinned(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 def _cells_of_shapes(labels: Labels, grid: Grid, seed: int) -> list[np.ndarray]:
     shapes: gpd.GeoDataFrame = labels.shapes
-    rng, parts = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    parts = []
     for group, (shape, value) in enumerate(zip(shapes.geometry, shapes["value"], strict=True)):
         if (window := grid.window_over(shape.bounds)) is None:
             continue
@@ -168,7 +173,9 @@ def _cells_of_shapes(labels: Labels, grid: Grid, seed: int) -> list[np.ndarray]:
 
 def _cells_of_raster(raster: Raster, seed: int, tile: Tile) -> np.ndarray:
     (values,), valid = raster.read(tile.window)
-    top, left, parts = tile.window.row_off, tile.window.col_off, [np.empty((0, 4), int)]
+    top = tile.window.row_off
+    left = tile.window.col_off
+    parts = [np.empty((0, 4), int)]
     rng = np.random.default_rng([seed, top, left])
     labelled = values[valid & (values != 0)]
     is_whole_map = labelled.size > values.size / 2
@@ -190,7 +197,8 @@ def _cells_of_raster(raster: Raster, seed: int, tile: Tile) -> np.ndarray:
 
 def report_losses(labels: Labels, usable: pd.DataFrame, image: str) -> None:
     """Count the samples that lie off the image or on nodata, and name any class that is left without one."""
-    kept, values = Counter(usable["value"]), labels.names
+    kept = Counter(usable["value"])
+    values = labels.names
     if len(kept) < 2:
         raise InputError(
             f"{labels.source} gives {image} samples of {listing(values[value] for value in kept) or 'no class'}, "

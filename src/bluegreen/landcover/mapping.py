@@ -105,12 +105,15 @@ def _smooth(scores: np.ndarray, links: np.ndarray, affinity: np.ndarray, rounds:
     for link in range(len(affinity)):
         totals[links[0, link]] += affinity[link]
         totals[links[1, link]] += affinity[link]
-    smooth, pooled = scores.copy(), np.empty_like(scores)
+    smooth = scores.copy()
+    pooled = np.empty_like(scores)
     for _ in range(rounds):
         for unit, kind in np.ndindex(scores.shape):
             pooled[unit, kind] = scores[unit, kind]
         for link in range(len(affinity)):
-            one, other, weight = np.uint32(links[0, link]), np.uint32(links[1, link]), affinity[link]
+            one = np.uint32(links[0, link])
+            other = np.uint32(links[1, link])
+            weight = affinity[link]
             for kind in range(scores.shape[1]):
                 pooled[one, kind] += weight * smooth[other, kind]
                 pooled[other, kind] += weight * smooth[one, kind]
@@ -125,5 +128,6 @@ def _quality(units: np.ndarray, classes: np.ndarray, percent: np.ndarray, unlike
     for row, column in np.ndindex(units.shape):
         unit = units[row, column]
         if unit >= 0:
-            quality[0, row, column], quality[1, row, column] = percent[unit, classes[row, column] - 1], unlike[unit]
+            quality[0, row, column] = percent[unit, classes[row, column] - 1]
+            quality[1, row, column] = unlike[unit]
     return quality

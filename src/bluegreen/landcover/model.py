@@ -39,7 +39,8 @@ class Model:
     @classmethod
     def load(cls, path: PathLike) -> "Model":
         with restored(path, _KIND) as parts:
-            recipe, colour = parts["describer"], parts["describer"]["colour"]
+            recipe = parts["describer"]
+            colour = parts["describer"]["colour"]
             space = ColourSpace(
                 np.array(colour["mixing"], np.float32).reshape(3, len(recipe["bands"]) + 1), colour["is_photo"]
             )
@@ -86,10 +87,12 @@ def train(
 ) -> tuple[Model, pd.DataFrame]:
     """The model, and the usable samples with the class that each was given while it was held out."""
     by_tile = _cells_by_tile(scene.tiles, cells, thin=labels.raster is not None)
-    features, usable = {}, {}
+    features = {}
+    usable = {}
     for tile, found, units in _sample_units(scene, by_tile):
         own = by_tile[tile]
-        features[tile], usable[tile] = found.features[units[units >= 0]], own[units >= 0]
+        features[tile] = found.features[units[units >= 0]]
+        usable[tile] = own[units >= 0]
     samples = pd.concat([cells[:0], *(usable[tile] for tile in by_tile)])
     report_losses(labels, samples, scene.raster.name)
     values, classes = np.unique(samples["value"], return_inverse=True)
@@ -114,17 +117,20 @@ def _with_edge_examples(inputs: np.ndarray, looks_around: np.ndarray, seed: int)
     """
     if not looks_around.any():
         return np.arange(len(inputs)), inputs
-    rng, region = np.random.default_rng(seed), np.unique(inputs, axis=0, return_inverse=True)[1]
+    rng = np.random.default_rng(seed)
+    region = np.unique(inputs, axis=0, return_inverse=True)[1]
     count = region.max() + 1
     copied = np.flatnonzero((rng.random(count) < _EDGE_EXAMPLES / count)[region])
-    others, shares = rng.choice(len(inputs), count)[region[copied]], rng.uniform(0.2, 0.6, count)[region[copied]]
+    others = rng.choice(len(inputs), count)[region[copied]]
+    shares = rng.uniform(0.2, 0.6, count)[region[copied]]
     mixed = inputs[copied] + np.outer(shares, looks_around).astype(np.float32) * (inputs[others] - inputs[copied])
     return np.r_[: len(inputs), copied], np.vstack([inputs, mixed])
 
 
 def _sample_units(scene: Scene, by_tile: dict[Tile, pd.DataFrame]) -> Iterator[tuple[Tile, Described, np.ndarray]]:
     """Each tile's description, and the unit of each of its samples. A plain pixel needs none of its neighbours."""
-    describer, label = scene.describer, "Describing the samples"
+    describer = scene.describer
+    label = "Describing the samples"
     at = {
         tile: (own["row"].to_numpy() - tile.padded.row_off, own["column"].to_numpy() - tile.padded.col_off)
         for tile, own in by_tile.items()
@@ -139,7 +145,8 @@ def _sample_units(scene: Scene, by_tile: dict[Tile, pd.DataFrame]) -> Iterator[t
 
 def _cells_by_tile(tiles: list[Tile], cells: pd.DataFrame, thin: bool) -> dict[Tile, pd.DataFrame]:
     """A label raster may cover a huge image. Then a spread of its tiles is enough, with those of any rare class."""
-    side, across = tiles[0].window, sum(tile.window.row_off == 0 for tile in tiles)
+    side = tiles[0].window
+    across = sum(tile.window.row_off == 0 for tile in tiles)
     parts = {
         tiles[index]: part
         for index, part in cells.groupby(cells["row"] // side.height * across + cells["column"] // side.width)

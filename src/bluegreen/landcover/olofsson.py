@@ -25,13 +25,17 @@ def estimate_accuracy(matrix: pd.DataFrame, mapped_area: pd.Series) -> Accuracy:
     """`matrix` counts samples by map class (rows) and reference class (columns)."""
     names = list(dict.fromkeys([*mapped_area.index, *matrix.index, *matrix.columns]))
     matrix = matrix.reindex(index=names, columns=names, fill_value=0).rename_axis(index="map", columns=None)
-    counts, area = matrix.to_numpy(float), mapped_area.reindex(names, fill_value=0).to_numpy(float)
+    counts = matrix.to_numpy(float)
+    area = mapped_area.reindex(names, fill_value=0).to_numpy(float)
     sampled = counts.sum(axis=1)
     if thin := [name for name, size, count in zip(names, area, sampled, strict=True) if size > 0 and count < 2]:
         raise InputError(f"Fewer than two checked points fall in the mapped {listing(thin)}. Check more of them.")
-    weights, shares = area / area.sum(), counts / np.maximum(sampled, 1)[:, None]
+    weights = area / area.sum()
+    shares = counts / np.maximum(sampled, 1)[:, None]
     variances = shares * (1 - shares) / np.maximum(sampled - 1, 1)[:, None]
-    true_share, own, weighted = weights @ shares, np.diag(variances), weights[:, None] ** 2 * variances
+    true_share = weights @ shares
+    own = np.diag(variances)
+    weighted = weights[:, None] ** 2 * variances
     with np.errstate(all="ignore"):
         producers = weights * np.diag(shares) / true_share
         elsewhere = weighted.sum(axis=0) - np.diag(weighted)

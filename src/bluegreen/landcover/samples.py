@@ -26,7 +26,8 @@ from bluegreen.outputs.writer import write_bytes
 from bluegreen.workers import start_workers
 
 _TILES = 64
-_CHIP, _LABEL = 128, 70
+_CHIP = 128
+_LABEL = 70
 
 
 def propose_samples(
@@ -50,7 +51,8 @@ def propose_samples(
         check_output(out, images, (".gpkg", ".geojson"))
         check_output(contact_sheet_path(out), images)
     raster = open_image(images, bands=bands, nodata=nodata)
-    raster.bands, size = standard_names(raster.bands), size or (3 if min(raster.grid.shape) < 1000 else 7)
+    raster.bands = standard_names(raster.bands)
+    size = size or (3 if min(raster.grid.shape) < 1000 else 7)
     corners, features, unevenness = _candidates(raster, size)
     if len(np.unique(features, axis=0)) < clusters:
         raise InputError(f"{raster.name} has too few different squares for {clusters} clusters. Ask for fewer.")
@@ -88,7 +90,8 @@ def _candidates(raster: Raster, size: int) -> tuple[np.ndarray, np.ndarray, np.n
     parts = []
     for tile in scattered(tiles(raster.grid, 64 * size))[: 4 * _TILES]:
         values, valid = raster.read(tile.window)
-        down, across = valid.shape[0] // size, valid.shape[1] // size
+        down = valid.shape[0] // size
+        across = valid.shape[1] // size
         whole = valid[: down * size, : across * size].reshape(down, size, across, size).all(axis=(1, 3))
         squares = values[:, : down * size, : across * size].reshape(len(values), down, size, across, size)
         squares = squares.transpose(0, 1, 3, 2, 4)[:, whole].astype(np.float32)
@@ -108,7 +111,8 @@ def _candidates(raster: Raster, size: int) -> tuple[np.ndarray, np.ndarray, np.n
 
 
 def _far_apart(points: np.ndarray, count: int) -> list[int]:
-    chosen, distance = [0], np.full(len(points), np.inf)
+    chosen = [0]
+    distance = np.full(len(points), np.inf)
     while len(chosen) < min(count, len(points)):
         distance = np.minimum(distance, np.hypot(*(points - points[chosen[-1]]).T))
         chosen.append(int(distance.argmax()))
@@ -116,10 +120,12 @@ def _far_apart(points: np.ndarray, count: int) -> list[int]:
 
 
 def _contact_sheet(raster: Raster, rows: list[tuple[int, Window]], per_cluster: int) -> np.ndarray:
-    stretch, pitch = Stretch.fit(sample_values(raster), raster.bands), _CHIP + 4
+    stretch = Stretch.fit(sample_values(raster), raster.bands)
+    pitch = _CHIP + 4
     sheet = np.full((rows[-1][0] * pitch, _LABEL + per_cluster * pitch, 3), 255, np.uint8)
     for index, (cluster, window) in enumerate(rows):
-        top, left = (cluster - 1) * pitch, _LABEL + pitch * sum(other == cluster for other, _ in rows[:index])
+        top = (cluster - 1) * pitch
+        left = _LABEL + pitch * sum(other == cluster for other, _ in rows[:index])
         chip = cv2.resize(
             stretch.rgb(raster.read(grown(window, 5 * window.width))),
             (_CHIP, _CHIP),

@@ -8,7 +8,9 @@ from bluegreen.errors import InputError
 
 # Each index is (first - second) / (first + second).
 INDICES = {"ndvi": ("nir", "red"), "ndwi": ("green", "nir"), "mndwi": ("green", "swir1"), "ndbi": ("swir1", "nir")}
-WATER, GREEN, OTHER = 1, 2, 3
+WATER = 1
+GREEN = 2
+OTHER = 3
 INDEX_CLASSES = {WATER: "water", GREEN: "green", OTHER: "other"}
 GREEN_NDVI = 0.35
 _SENTINEL_2 = {"b2": "blue", "b3": "green", "b4": "red", "b8": "nir", "b11": "swir1", "b12": "swir2"}

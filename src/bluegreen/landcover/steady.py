@@ -42,9 +42,11 @@ def steady(
     `unlike` every class; and `passing`, which is like steadied but so sure that it was kept; and
     `clear` in that year's own image.
     """
-    grid, values = next(iter(years.values())).classes.grid, np.array(sorted(legend.colours))
+    grid = next(iter(years.values())).classes.grid
+    values = np.array(sorted(legend.colours))
     dtype, nodata = class_storage(values.tolist())
-    todo, tallies = tiles(grid, 1024, halo=sieve_halo(least_cells)), np.zeros((len(years), len(_TALLIES)))
+    todo = tiles(grid, 1024, halo=sieve_halo(least_cells))
+    tallies = np.zeros((len(years), len(_TALLIES)))
     task = partial(_steady_tile, years, values, least_cells, boundary)
     with ExitStack() as files:
         outputs = {
@@ -67,13 +69,17 @@ def _steady_tile(
     odd_one_out = np.zeros(seen.shape, bool)
     stack = seen.copy()
     for index in range(1, len(stack) - 1):
-        before, now, after = stack[index - 1], seen[index], seen[index + 1]
+        before = stack[index - 1]
+        now = seen[index]
+        after = seen[index + 1]
         odd_one_out[index] = (before == after) & (now != after) & (now > 0) & (after > 0)
         odd_one_out[index] &= ~odd_one_out[index - 1]  # a passing year is no witness against the next
         # A sure class stays even if it lasts one year, as a flood does. A map from indices is never sure.
         is_doubtful = (confidence[index] < _SURE) | (confidence[index] > 100) | (unlike[index] == 1)
         np.copyto(stack[index], after, where=odd_one_out[index] & is_doubtful)
-    steadied, dates, clear = stack != seen, np.array(list(years)), stack.copy()
+    steadied = stack != seen
+    dates = np.array(list(years))
+    clear = stack.copy()
     for index, year in enumerate(dates):
         for other in np.argsort(np.abs(dates - year), kind="stable")[1:] if not stack[index].all() else ():
             np.copyto(stack[index], clear[other], where=stack[index] == 0)

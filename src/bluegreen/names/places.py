@@ -19,7 +19,8 @@ def match_places(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
 
     The same spelling comes first. A looser match counts only if no other name on either side would match too.
     """
-    names, known = list(dict.fromkeys(names)), list(dict.fromkeys(known))
+    names = list(dict.fromkeys(names))
+    known = list(dict.fromkeys(known))
     same = set(names) & set(known)
     matched = {name: name for name in names if name in same}
     for form in (_folded, key_of, _without_leading_zeros, _without_kind):

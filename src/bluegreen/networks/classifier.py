@@ -29,8 +29,12 @@ class RBFClassifier(ClassifierMixin, BaseEstimator):
         calibrate: bool = True,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
-        self.centre_count, self.width, self.ridge = centre_count, width, ridge
-        self.whiten, self.calibrate, self.random_state = whiten, calibrate, random_state
+        self.centre_count = centre_count
+        self.width = width
+        self.ridge = ridge
+        self.whiten = whiten
+        self.calibrate = calibrate
+        self.random_state = random_state
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:
@@ -54,7 +58,9 @@ class RBFClassifier(ClassifierMixin, BaseEstimator):
             **settings,
             seed=state if isinstance(state, int) else check_random_state(state).randint(2**31),
         )
-        self.network_, self.ridge_, self.separability_ = fitted.network, fitted.ridge, fitted.separability(classes)
+        self.network_ = fitted.network
+        self.ridge_ = fitted.ridge
+        self.separability_ = fitted.separability(classes)
         self.priors_ = counts / counts.sum()
         return self
 

@@ -96,7 +96,8 @@ def fit_ensemble(
     input_scaling = Scaling.fit(inputs, settings.scaling, compress=settings.scaling == "standard")
     target_scaling = Scaling.fit(target[:, None], settings.scaling)
     scaled = with_ones(input_scaling.apply(inputs)), target_scaling.apply(target[:, None])[:, 0]
-    rng, workers = np.random.default_rng(seed), workers.unless_small(inputs.size)
+    rng = np.random.default_rng(seed)
+    workers = workers.unless_small(inputs.size)
     members = [
         _Member(*share, own)
         for own, share in zip(rng.spawn(settings.members), _shares(rng, rows, settings), strict=False)

@@ -21,7 +21,10 @@ from bluegreen.tables.reading import TableLike, describe, read_frame
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table, write_workbook
 from bluegreen.workers import SERIAL, Jobs, Workers, start_workers
 
-_FOLDS, _SHUFFLES, _CURVE_POINTS, _MOST_ROWS = 5, 10, 15, 400
+_FOLDS = 5
+_SHUFFLES = 10
+_CURVE_POINTS = 15
+_MOST_ROWS = 400
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,8 @@ def key_factors(
 
 
 def find_factors(data: Examples, settings: Settings, seed: int, workers: Workers = SERIAL) -> Factors:
-    inputs, target = data.inputs, data.target
+    inputs = data.inputs
+    target = data.target
     least, most = np.percentile(inputs, [2, 98], axis=0)
     sweeps = np.linspace(least, most, _CURVE_POINTS).T
     task = partial(_probe_fold, inputs, target, sweeps, settings, seed)
@@ -84,16 +88,18 @@ def _probe_fold(
 ) -> tuple[np.ndarray, np.ndarray]:
     train, test = fold
     test = test[:: math.ceil(len(test) / _MOST_ROWS)]
-    model, rng = fit_ensemble(inputs[train], target[train], settings, seed), np.random.default_rng([seed, test[0]])
-    rows, rises, curves = inputs[test], [], []
+    model = fit_ensemble(inputs[train], target[train], settings, seed)
+    rng = np.random.default_rng([seed, test[0]])
+    rows = inputs[test]
+    rises = []
+    curves = []
     error = np.sqrt(np.mean((model.predict(rows) - target[test]) ** 2))
     for column, sweep in enumerate(sweeps):
         # Values come from the whole table, because a small fold has too few of its own to shuffle.
-        scrambled, swept = np.tile(rows, (_SHUFFLES, 1)), np.tile(rows, (len(sweep), 1))
-        scrambled[:, column], swept[:, column] = (
-            rng.choice(inputs[:, column], len(scrambled)),
-            np.repeat(sweep, len(rows)),
-        )
+        scrambled = np.tile(rows, (_SHUFFLES, 1))
+        swept = np.tile(rows, (len(sweep), 1))
+        scrambled[:, column] = rng.choice(inputs[:, column], len(scrambled))
+        swept[:, column] = np.repeat(sweep, len(rows))
         rises.append(np.sqrt(np.mean((model.predict(scrambled) - np.tile(target[test], _SHUFFLES)) ** 2)) - error)
         curves.append(model.predict(swept).reshape(len(sweep), -1).mean(axis=1))
     return np.array(rises), np.array(curves)

@@ -27,7 +27,8 @@ def repeated(places: np.ndarray) -> np.ndarray | None:
 def make_folds(scheme: str, rows: int, seed: int, fold_count: int = 5, labels: np.ndarray | None = None) -> list[Fold]:
     """Training and test rows. `labels` are the years or places, for the schemes that need them."""
     require_choice("scheme", scheme, SCHEMES)
-    everything, shuffled = np.arange(rows), np.random.default_rng(seed).permutation(rows)
+    everything = np.arange(rows)
+    shuffled = np.random.default_rng(seed).permutation(rows)
     if scheme == "loo":
         tests = list(everything[:, None])
     elif scheme == "kfold":

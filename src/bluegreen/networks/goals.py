@@ -15,7 +15,9 @@ def smallest_change(
 
     `output` takes a change in each row. Paper B's genetic algorithm explores, and a gradient method finishes.
     """
-    size, middle, half = len(low), (low + high) / 2, (high - low) / 2
+    size = len(low)
+    middle = (low + high) / 2
+    half = (high - low) / 2
     stay = np.clip(0, low, high)
     if output(stay[None])[0] >= target:
         return stay, True
@@ -30,7 +32,8 @@ def smallest_change(
         return np.linalg.norm(changes, axis=1) + 10 * np.linalg.norm(high - low) * shortfall
 
     explored = middle + half * minimise(cost, size, "ga", Budget(40, 100), np.random.default_rng(seed)).best
-    limits, margin = list(zip(low, high, strict=True)), 1e-7 * max(abs(target), 1)
+    limits = list(zip(low, high, strict=True))
+    margin = 1e-7 * max(abs(target), 1)
     highest = minimize(
         lambda change: -output(change[None])[0], explored, jac=lambda change: -slope(change), bounds=limits
     ).x

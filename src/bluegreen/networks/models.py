@@ -84,7 +84,8 @@ class Model:
             zip(("predicted", "low", "high"), self.ensemble.interval(np.nan_to_num(values), level), strict=True)
         )
         table = pd.DataFrame(columns).mask(pd.Series(np.isnan(values).any(axis=1)), axis=0)
-        names, outside = np.array(self.inputs, object), np.full(len(values), "", object)
+        names = np.array(self.inputs, object)
+        outside = np.full(len(values), "", object)
         outside[beyond.any(axis=1)] = ["; ".join(names[row]) for row in beyond[beyond.any(axis=1)]]
         return table.assign(outside_range=outside)
 
@@ -93,7 +94,8 @@ def examples(
     table: pd.DataFrame, target: str, inputs: Sequence[str] = (), source: str = "The table", label: str | None = None
 ) -> Examples:
     """Inputs default to every other column of numbers."""
-    target, numeric = find_column(target, table.columns, source), list(table.select_dtypes("number"))
+    target = find_column(target, table.columns, source)
+    numeric = list(table.select_dtypes("number"))
     names = [find_column(name, table.columns, source) for name in inputs]
     for name in (name for name in (target, *names) if name not in numeric):
         raise InputError(
@@ -232,7 +234,8 @@ def validate_model(
     """
     if out is not None:
         check_output(out, [table], TABLE_SUFFIXES)
-    chosen, frame = settings_of(preset, settings), read_frame(table, sheet=sheet, decimal=decimal)
+    chosen = settings_of(preset, settings)
+    frame = read_frame(table, sheet=sheet, decimal=decimal)
     require_used("a column to hold out by", by, "the scheme forward or place", scheme in ("forward", *BY_PLACE))
     by = find_column(by, frame.columns, describe(table)) if by else _column_for(scheme, list(frame))
     data = examples(frame if by is None else frame.dropna(subset=by), target, inputs, describe(table), by)

@@ -34,7 +34,8 @@ def jacobian(weights: np.ndarray, inputs: np.ndarray, activations: np.ndarray) -
     result = np.empty((len(weights), rows), inputs.dtype)
     slopes = _slopes(weights, activations).astype(inputs.dtype, copy=False)
     np.multiply(slopes[:, None], inputs.T, out=result[: -hidden - 1].reshape(hidden, -1, rows))
-    result[-hidden - 1 : -1], result[-1] = activations, 1
+    result[-hidden - 1 : -1] = activations
+    result[-1] = 1
     return result
 
 

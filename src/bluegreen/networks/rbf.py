@@ -14,7 +14,8 @@ Ridge = float | Literal["auto"]
 _WIDTHS = (0.7, 1.0, 1.5, 2.2)  # inputs are scaled to a total variance of 1
 _RIDGES = (0.003, 0.02, 0.06, 0.2, 0.6)
 PAPER: dict[str, Any] = {"centre_count": 20, "width": "paper", "ridge": 0.0, "whiten": False, "calibrate": False}
-_FOLDS, _LLOYD_STEPS = 8, 15
+_FOLDS = 8
+_LLOYD_STEPS = 15
 _PRIOR_FLOOR = 0.02
 
 
@@ -31,11 +32,13 @@ class RBFNetwork:
     def scores(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Eq. 16 for each row and class, with equal priors, and whether each row is unlike every class."""
         real = np.float32 if inputs.dtype == np.float32 else np.float64
-        steepness, centres = -0.5 / self.width**2, self.centres.astype(real)
+        steepness = -0.5 / self.width**2
+        centres = self.centres.astype(real)
         # The whole exponent is one matrix product: [x, |x|^2, 1] against [-2c, 1, |c|^2].
         terms = (steepness * np.vstack([-2 * centres.T, np.ones(len(centres)), (centres**2).sum(axis=1)])).astype(real)
         offset, projection, weights = (array.astype(real) for array in (self.offset, self.projection, self.weights))
-        scores, unlike = np.empty((len(inputs), len(self.bias)), real), np.empty(len(inputs), bool)
+        scores = np.empty((len(inputs), len(self.bias)), real)
+        unlike = np.empty(len(inputs), bool)
         for first in range(0, len(inputs), 512):
             rows = slice(first, first + 512)
             points = (inputs[rows] - offset) @ projection
@@ -72,7 +75,8 @@ def estimate_priors(scores: np.ndarray, weights: np.ndarray | None = None) -> np
 
     Left alone, that can drive a rare class to nothing. But each class was sampled, so each keeps a small floor.
     """
-    likelihoods, priors = probabilities(scores).astype(float), np.full(scores.shape[1], 1 / scores.shape[1])
+    likelihoods = probabilities(scores).astype(float)
+    priors = np.full(scores.shape[1], 1 / scores.shape[1])
     weights = np.ones(len(scores)) if weights is None else weights
     for _ in range(40):
         shares = priors * ((weights / (likelihoods @ priors)) @ likelihoods) / weights.sum()
@@ -98,7 +102,9 @@ def fit_rbf(
     table, row_of, repeats = np.unique(
         np.column_stack([classes, groups, inputs]), axis=0, return_inverse=True, return_counts=True
     )
-    classes, groups, inputs = table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2:].astype(float)
+    classes = table[:, 0].astype(int)
+    groups = table[:, 1].astype(int)
+    inputs = table[:, 2:].astype(float)
     # Cells of one polygon repeat each other, so a polygon counts by the root of its size. Classes count alike.
     weights = repeats / np.sqrt(np.bincount(groups, repeats))[groups]
     weights *= (groups.max() + 1) / (classes.max() + 1) / np.bincount(classes, weights)[classes]
@@ -106,7 +112,8 @@ def fit_rbf(
     offset, projection = _whitening(inputs, classes, weights, emphasis) if whiten else _unit_range(inputs)
     points = (inputs - offset) @ projection
     centres = _find_centres(points, weights, centre_count, seed)
-    folds, targets = _deal_folds(classes, groups, seed), np.eye(classes.max() + 1)[classes] - 1 / (classes.max() + 1)
+    folds = _deal_folds(classes, groups, seed)
+    targets = np.eye(classes.max() + 1)[classes] - 1 / (classes.max() + 1)
     widths = _WIDTHS if width == "auto" else [paper_width(centres) if width == "paper" else width]
     ridges = _RIDGES if ridge == "auto" else [ridge]
     trials = [trial for each in widths for trial in _try_width(points, targets, weights, folds, centres, each, ridges)]
@@ -146,7 +153,8 @@ def _find_centres(points: np.ndarray, weights: np.ndarray, count: int, seed: int
     if len(points) <= count:
         return points
     # Lloyd's steps are written out, because importing scikit-learn takes longer than a small image does.
-    rng, compact = np.random.default_rng(seed), points.astype(np.float32)
+    rng = np.random.default_rng(seed)
+    compact = points.astype(np.float32)
     centres = compact[rng.choice(len(points), count, replace=False, p=weights / weights.sum())]
     for _ in range(_LLOYD_STEPS):
         nearest = (np.vecdot(centres, centres) / 2 - compact @ centres.T).argmin(axis=1)
@@ -158,7 +166,9 @@ def _find_centres(points: np.ndarray, weights: np.ndarray, count: int, seed: int
 
 def _deal_folds(classes: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
     """Deal each class's groups round the folds. A class of one group is halved, or it could never be checked."""
-    rng, folds, dealt = np.random.default_rng(seed), np.empty(len(classes), int), 0
+    rng = np.random.default_rng(seed)
+    folds = np.empty(len(classes), int)
+    dealt = 0
     for kind in range(classes.max() + 1):
         rows = np.flatnonzero(classes == kind)
         own = groups[rows] - groups[rows].min()
@@ -190,13 +200,14 @@ def _try_width(
     root = np.sqrt(weights)[:, None]
     held = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
     parts = [(activations[rows] * root[rows], targets[rows] * root[rows]) for rows in held]
-    grams, moments = np.array([part.T @ part for part, _ in parts]), np.array([part.T @ aim for part, aim in parts])
-    gram, moment, trials = grams.sum(axis=0), moments.sum(axis=0), []
+    grams = np.array([part.T @ part for part, _ in parts])
+    moments = np.array([part.T @ aim for part, aim in parts])
+    gram = grams.sum(axis=0)
+    moment = moments.sum(axis=0)
+    trials = []
     for ridge in ridges:
-        penalised, held_out = (
-            gram + ridge * overlap + (1e-4 * ridge + 1e-10 * gram.max()) * np.eye(len(gram)),
-            np.empty_like(targets),
-        )
+        penalised = gram + ridge * overlap + (1e-4 * ridge + 1e-10 * gram.max()) * np.eye(len(gram))
+        held_out = np.empty_like(targets)
         for rows, own_gram, own_moment in zip(held, grams, moments, strict=True):
             held_out[rows] = activations[rows] @ _solve(penalised - own_gram, moment - own_moment)
         trials.append(_Trial(float(width), float(ridge), _solve(penalised, moment), held_out))
@@ -218,6 +229,8 @@ def _sharpness(held_out: np.ndarray, classes: np.ndarray, weights: np.ndarray) -
 def _reach(points: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> float:
     """Half as far again as nearly every held-out row lies from the rest."""
     step = len(points) // 1500 + 1
-    points, folds, weights = points[::step], folds[::step], weights[::step]
+    points = points[::step]
+    folds = folds[::step]
+    weights = weights[::step]
     nearest = np.where(folds[:, None] == folds, 1e6, cdist(points, points)).min(axis=1)
     return 1.5 * float(np.quantile(nearest, 0.95, weights=weights, method="inverted_cdf"))

@@ -40,10 +40,21 @@ class GABPRegressor(RegressorMixin, BaseEstimator):
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
     ) -> None:
-        self.hidden, self.members, self.start, self.trainer, self.epochs = hidden, members, start, trainer, epochs
-        self.population, self.generations, self.crossover, self.mutation = population, generations, crossover, mutation
-        self.learning_rate, self.momentum, self.goal, self.scaling = learning_rate, momentum, goal, scaling
-        self.random_state, self.n_jobs = random_state, n_jobs
+        self.hidden = hidden
+        self.members = members
+        self.start = start
+        self.trainer = trainer
+        self.epochs = epochs
+        self.population = population
+        self.generations = generations
+        self.crossover = crossover
+        self.mutation = mutation
+        self.learning_rate = learning_rate
+        self.momentum = momentum
+        self.goal = goal
+        self.scaling = scaling
+        self.random_state = random_state
+        self.n_jobs = n_jobs
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> Self:

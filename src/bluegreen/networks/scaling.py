@@ -19,7 +19,8 @@ class Scaling:
     @classmethod
     def fit(cls, values: np.ndarray, kind: str, *, compress: bool = False) -> "Scaling":
         """`range` maps each column to -1..1, as MATLAB does; `standard` gives it mean 0 and deviation 1."""
-        floor, knee = values.min(axis=0), np.zeros(values.shape[1])
+        floor = values.min(axis=0)
+        knee = np.zeros(values.shape[1])
         varies = np.ptp(values, axis=0) > 1e-12 * np.abs(values).max(axis=0)
         if compress and len(values) >= 30:
             deviation = np.where(varies, values.std(axis=0), 1)
@@ -27,9 +28,11 @@ class Scaling:
             knee = np.where(varies & (skew > _SKEWED), (np.median(values, axis=0) - floor) / 4 + deviation / 100, 0)
         values = _compress(values, floor, knee)
         if kind == "range":
-            centre, scale = (values.max(axis=0) + values.min(axis=0)) / 2, np.ptp(values, axis=0) / 2
+            centre = (values.max(axis=0) + values.min(axis=0)) / 2
+            scale = np.ptp(values, axis=0) / 2
         else:
-            centre, scale = values.mean(axis=0), values.std(axis=0)
+            centre = values.mean(axis=0)
+            scale = values.std(axis=0)
         # Nothing can be learnt from a constant column, so whatever it holds later is scaled to nothing.
         return cls(floor, knee, centre, np.where(varies, scale, 0))
 

@@ -29,14 +29,16 @@ class Found:
 def minimise(cost: Cost, size: int, strategy: str, budget: Budget, rng: np.random.Generator) -> Found:
     population = rng.uniform(-1, 1, (budget.population, size)).astype(np.float32)
     proposals = STRATEGIES[strategy](population, budget, rng)
-    best, least = next(proposals)[0], np.inf
+    best = next(proposals)[0]
+    least = np.inf
     all_costs = np.empty((budget.generations, budget.population))
     for generation in range(budget.generations):
         if generation:
             population = proposals.send(all_costs[generation - 1])
         costs = all_costs[generation] = cost(population)
         if costs[leader := costs.argmin()] < least:
-            best, least = population[leader].copy(), costs[leader]
+            best = population[leader].copy()
+            least = costs[leader]
     history = np.column_stack([np.minimum.accumulate(all_costs.min(axis=1)), all_costs.mean(axis=1)])
     return Found(best.astype(float), history)
 
@@ -44,7 +46,8 @@ def minimise(cost: Cost, size: int, strategy: str, budget: Budget, rng: np.rando
 def _genetic(population: np.ndarray, budget: Budget, rng: np.random.Generator) -> Proposals:
     """Roulette selection, blending crossover, mutation that narrows with time, and one elite."""
     count, size = population.shape
-    generations, mutations = budget.generations, round(budget.mutation * count * size)
+    generations = budget.generations
+    mutations = round(budget.mutation * count * size)
     # Drawing every generation's chances at once costs far less than drawing them as they are needed.
     spins = rng.random((generations, count))
     blends = (rng.random((generations, count // 2, 1)) < budget.crossover) * rng.random((generations, count // 2, 1))
@@ -54,8 +57,10 @@ def _genetic(population: np.ndarray, budget: Budget, rng: np.random.Generator) -
     for spin, blend, gene, bound, pull in zip(spins, blends, genes, bounds, pulls, strict=True):
         costs = yield population
         wheel = (1 / (costs + 1e-12)).cumsum()
-        elite, population = population[costs.argmin()], population[wheel.searchsorted(spin * wheel[-1])]
-        mothers, fathers = population[: count // 2], population[count - count // 2 :]
+        elite = population[costs.argmin()]
+        population = population[wheel.searchsorted(spin * wheel[-1])]
+        mothers = population[: count // 2]
+        fathers = population[count - count // 2 :]
         exchange = blend * (fathers - mothers)
         mothers += exchange
         fathers -= exchange
@@ -66,11 +71,14 @@ def _genetic(population: np.ndarray, budget: Budget, rng: np.random.Generator) -
 
 def _swarm(population: np.ndarray, budget: Budget, rng: np.random.Generator) -> Proposals:
     """Particle swarm with Clerc and Kennedy's constriction."""
-    velocity, own_best, own_cost = np.zeros_like(population), population.copy(), np.full(len(population), np.inf)
+    velocity = np.zeros_like(population)
+    own_best = population.copy()
+    own_cost = np.full(len(population), np.inf)
     while True:
         costs = yield population
         better = costs < own_cost
-        own_best[better], own_cost[better] = population[better], costs[better]
+        own_best[better] = population[better]
+        own_cost[better] = costs[better]
         to_own, to_leader = rng.random((2, *population.shape), np.float32)
         pull = to_own * (own_best - population) + to_leader * (own_best[own_cost.argmin()] - population)
         velocity = 0.7298 * velocity + 1.4962 * pull
@@ -80,13 +88,16 @@ def _swarm(population: np.ndarray, budget: Budget, rng: np.random.Generator) -> 
 def _ant_colony(population: np.ndarray, budget: Budget, rng: np.random.Generator) -> Proposals:
     """Socha and Dorigo's continuous ant colony: ants sample around an archive of the best solutions."""
     count = len(population)
-    archive, archive_costs = population[:0], np.empty(0)
+    archive = population[:0]
+    archive_costs = np.empty(0)
     appeal = np.exp(-0.5 * (np.arange(count) / (0.2 * count)) ** 2)
     while True:
         costs = yield population
-        archive, archive_costs = np.vstack([archive, population]), np.r_[archive_costs, costs]
+        archive = np.vstack([archive, population])
+        archive_costs = np.r_[archive_costs, costs]
         kept = archive_costs.argsort(kind="stable")[:count]
-        archive, archive_costs = archive[kept], archive_costs[kept]
+        archive = archive[kept]
+        archive_costs = archive_costs[kept]
         guides = archive[rng.choice(count, count, p=appeal / appeal.sum())]
         spread = 0.6 * np.abs(guides[:, None] - archive).sum(axis=1) / max(count - 1, 1)
         population = np.clip(guides + spread * rng.standard_normal(guides.shape, np.float32), -1, 1)

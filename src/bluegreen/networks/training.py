@@ -31,7 +31,10 @@ class LevenbergMarquardt:
     """Minimises the squared errors plus `decay` x squared weights. Iterating yields weights and mean squared error."""
 
     def __init__(self, weights: np.ndarray, inputs: np.ndarray, target: np.ndarray) -> None:
-        self.weights, self.decay, self._inputs, self._target = weights, np.zeros_like(weights), inputs, target
+        self.weights = weights
+        self.decay = np.zeros_like(weights)
+        self._inputs = inputs
+        self._target = target
         self._damping = 1.0
         self._linearise(*forward(weights, inputs))
 
@@ -61,7 +64,8 @@ class LevenbergMarquardt:
                 outputs, activations = forward(trial, self._inputs)
                 errors = outputs - self._target
                 if errors @ errors + self.decay @ trial**2 < loss:
-                    self.weights, self._damping = trial, max(self._damping / 3, 1e-9)
+                    self.weights = trial
+                    self._damping = max(self._damping / 3, 1e-9)
                     self._linearise(outputs, activations)
                     return
             self._damping *= 4
@@ -76,12 +80,16 @@ def stop_early(
     patience: int,
 ) -> np.ndarray:
     """Keep the weights that did best on the held-out rows."""
-    best, least, since = np.empty(0), np.inf, 0
+    best = np.empty(0)
+    least = np.inf
+    since = 0
     for weights, training_error in islice(epochs, limit + 1):
         errors = forward(weights, inputs)[0] - target
         since += 1
         if (error := errors @ errors) < least:
-            best, least, since = weights, error, 0
+            best = weights
+            least = error
+            since = 0
         if since >= patience or training_error < goal:
             break
     return best

@@ -89,7 +89,8 @@ def require_learnable(target: np.ndarray, source: str = "The table") -> None:
 
 def errors(actual: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     """MAPE is undefined where a target is 0, and R where either side is constant."""
-    misses, spread = predicted - actual, actual.var()
+    misses = predicted - actual
+    spread = actual.var()
     mse = float(np.mean(misses**2))
     return {
         "rmse": mse**0.5,
@@ -113,9 +114,11 @@ def fit_predictor(model: str, inputs: np.ndarray, target: np.ndarray, settings: 
 
 def _fit_ridge(inputs: np.ndarray, target: np.ndarray) -> Predict:
     """Ridge with its penalty chosen by leave-one-out, from one SVD. Importing scikit-learn would take longer."""
-    scaling, centred = Scaling.fit(inputs, "standard"), target - target.mean()
+    scaling = Scaling.fit(inputs, "standard")
+    centred = target - target.mean()
     left, values, right = np.linalg.svd(scaling.apply(inputs), full_matrices=False)
-    penalties, projected = np.logspace(-4, 4, 17)[:, None], centred @ left
+    penalties = np.logspace(-4, 4, 17)[:, None]
+    projected = centred @ left
     shrinks = values**2 / (values**2 + penalties)
     held_out = (centred - shrinks * projected @ left.T) / (1 - shrinks @ left.T**2 - 1 / len(target))
     slopes = (values / (values**2 + penalties[np.square(held_out).sum(axis=1).argmin()]) * projected) @ right
@@ -144,7 +147,8 @@ def _verdict(squares: dict[str, np.ndarray], rmse: pd.Series) -> list[Note]:
     sentences = []
     for rival in ["mean", *(model for model in squares if model not in (network, "mean"))]:
         values: dict[str, str | int | float] = {"rival": rival, "own": rmse[network], "other": rmse[rival]}
-        wins, loses = _clearly_less(squares[network], squares[rival]), _clearly_less(squares[rival], squares[network])
+        wins = _clearly_less(squares[network], squares[rival])
+        loses = _clearly_less(squares[rival], squares[network])
         if rival == "mean" and not wins:
             text = "The network found nothing: its RMSE, {own:.3g}, is not clearly below the mean's, {other:.3g}."
         elif rival == "mean":

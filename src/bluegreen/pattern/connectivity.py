@@ -101,7 +101,8 @@ def connectivity(
             habitat = (_of_layer if is_vector(source) else _of_table)(source, reach_m, min_area_ha)
         else:
             raster = open_map(source, classes=classes, cell_size_m=cell_size_m, nodata=nodata)
-            class_map, present = as_class_map(raster, workers), class_values(raster, workers).tolist()
+            class_map = as_class_map(raster, workers)
+            present = class_values(raster, workers).tolist()
             if not classes:
                 names = listing(map(raster.legend.name, present))
                 raise InputError(f"Say which classes of {raster.name} are habitat (--class). It has: {names}.")
@@ -144,7 +145,8 @@ def _of_map(
     area_ha = table.area_m2[: table.bounds[1] if 0 in found.codes else 0] / M2_PER_HA
     kept = _large_enough(area_ha, min_area_ha)
     runs = found.runs(0)
-    own, number = kept[runs.patch], np.cumsum(kept, dtype=np.int32) - np.int32(1)
+    own = kept[runs.patch]
+    number = np.cumsum(kept, dtype=np.int32) - np.int32(1)
     first = np.r_[0, np.cumsum(own)][runs.first]
     runs = Runs(first, runs.start[own], runs.end[own], number[runs.patch[own]], int(kept.sum()))
     patches = pd.DataFrame({"patch": np.flatnonzero(kept) + 1, "area_ha": area_ha[kept]})
@@ -160,7 +162,8 @@ def _of_layer(source: VectorLike, reach_m: float, min_area_ha: float) -> Habitat
     frame = Frame.around(features)
     has_area = shapely.area(features.geometry.to_numpy()) > 0
     if not has_area.all() and find_field(features, "area_ha"):
-        patches, shapes = features, frame.in_metres(features.geometry.to_numpy())
+        patches = features
+        shapes = frame.in_metres(features.geometry.to_numpy())
         area_ha = _numbers(features, "area_ha", source)
     else:
         patches, shapes = as_patches(areas_among(features, source), frame, source)

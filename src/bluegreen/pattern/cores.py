@@ -24,7 +24,8 @@ class CoreMap:
     @classmethod
     def of(cls, classes: ClassMap, sizes: CellSizes, depth_m: float | None) -> "CoreMap":
         """As in FRAGSTATS, the depth is rounded to whole cells. By default it is one cell."""
-        rows, columns = 1, np.ones(classes.grid.height)
+        rows = 1
+        columns = np.ones(classes.grid.height)
         if depth_m is not None:
             rows = min(int(depth_m / np.median(sizes.height_m) + 0.5), classes.grid.height)
             columns = np.minimum(np.floor(depth_m / sizes.width_m + 0.5), classes.grid.width)
@@ -44,18 +45,22 @@ class CoreMap:
 
 @kernel
 def _erode(codes: np.ndarray, half_widths: np.ndarray, cores: np.ndarray) -> np.ndarray:
-    halo, width = half_widths.shape[1] - 1, codes.shape[1]
+    halo = half_widths.shape[1] - 1
+    width = codes.shape[1]
     # How many times the class has changed along the row: a stretch is pure when its ends agree.
     changes = np.zeros((2 * halo + 1, width), np.uint32)
     for row in range(-2 * halo, len(cores)):
-        cells, counts, count = codes[row + 2 * halo], changes[(row + 2 * halo) % len(changes)], np.uint32(0)
+        cells = codes[row + 2 * halo]
+        counts = changes[(row + 2 * halo) % len(changes)]
+        count = np.uint32(0)
         for column in range(np.uint64(1), np.uint64(width)):
             count = np.uint32(count + np.uint32(cells[column] != cells[column - np.uint64(1)]))
             counts[column] = count
         for shift in range(-halo, halo + 1 if row >= 0 else -halo):
             reach = min(half_widths[row, abs(shift)], width)
             cores[row, :reach] = cores[row, width - reach :] = OUTSIDE
-            kept, facing = cores[row, reach : width - reach], codes[row + halo + shift, reach:]
+            kept = cores[row, reach : width - reach]
+            facing = codes[row + halo + shift, reach:]
             left = changes[(row + halo + shift) % len(changes)]
             right = left[2 * reach :]
             for column in range(len(kept)):
@@ -82,10 +87,12 @@ def found_by_fragstats(cores: Runs, parents: np.ndarray, diagonal: bool) -> np.n
     It reads a patch cell by cell and flood-fills each core that it meets, but then reads on from the last cell
     filled, not from where it was. A core that lies wholly in the stretch jumped over is never found.
     """
-    stride, counts = int(cores.end.max()) + 2, np.bincount(parents)
+    stride = int(cores.end.max()) + 2
+    counts = np.bincount(parents)
     steps = (-stride, 1, stride, -1, 1 - stride, stride + 1, stride - 1, -stride - 1)
     grouped, bounds = group_by_patch(cores, parents[cores.patch], len(counts))
-    unfilled, found = np.zeros((len(cores.first) + 1) * stride // 8 + 1, np.uint8), counts[parents] == 1
+    unfilled = np.zeros((len(cores.first) + 1) * stride // 8 + 1, np.uint8)
+    found = counts[parents] == 1
     # A step of 0 leads to a cell that is already filled, which is how four neighbours share the code for eight.
     _replay_search(cores, counts, grouped, bounds, unfilled, steps if diagonal else (*steps[:4], 0, 0, 0, 0), found)
     return found
@@ -111,9 +118,11 @@ def _replay_search(
     steps: tuple[int, ...],
     found: np.ndarray,
 ) -> None:
-    stride, stack = steps[2], np.empty(1024, np.int64)
+    stride = steps[2]
+    stack = np.empty(1024, np.int64)
     for patch in np.flatnonzero(core_counts > 1):
-        runs, left = grouped[bounds[patch] : bounds[patch + 1]], core_counts[patch]
+        runs = grouped[bounds[patch] : bounds[patch + 1]]
+        left = core_counts[patch]
         # Cells are numbered on a grid with an empty border, so that a step never wraps round.
         ends = (runs[:, ROW] + 1) * stride + runs[:, END] + 1
         for run in range(len(runs)):
@@ -121,12 +130,14 @@ def _replay_search(
                 _flip(unfilled, cell)
         run = position = 0
         while left and run < len(runs):
-            row, start = runs[run, ROW], runs[run, START]
+            row = runs[run, ROW]
+            start = runs[run, START]
             core = cores.patch[first_ending_after(cores.end, cores.first[row], cores.first[row + 1], start)]
             if found[core]:
                 run += 1
                 continue
-            found[core], left = True, left - 1
+            found[core] = True
+            left = left - 1
             if left:
                 position, stack = _flood(unfilled, max((row + 1) * stride + start + 1, position), steps, stack)
                 run = first_ending_after(ends, 0, len(runs), position)
@@ -136,7 +147,8 @@ def _replay_search(
 def _flood(unfilled: np.ndarray, cell: int, steps: tuple[int, ...], stack: np.ndarray) -> tuple[int, np.ndarray]:
     """Fill a core depth first. Returns the cell after the last one taken off the stack, and the stack for reuse."""
     _flip(unfilled, cell)
-    stack[0], depth = cell, 1
+    stack[0] = cell
+    depth = 1
     while depth:
         while 0 < depth < len(stack) - 8:
             depth -= 1

@@ -23,7 +23,8 @@ def nearest(runs: Runs, sizes: CellSizes, diagonal: bool) -> dict[str, np.ndarra
     """Each patch's distance to the nearest other. A class of one patch has none."""
     if runs.patch_count == 1:
         return {"nearest_m": np.full(1, np.nan)}
-    width, height = sizes.width_m.min(), sizes.height_m.min()
+    width = sizes.width_m.min()
+    height = sizes.height_m.min()
     least = min(2 * width, 2 * height, np.inf if diagonal else np.hypot(width, height))
     return {"nearest_m": np.sqrt(_nearest_squared(runs, sizes.width_m, sizes.y_m, least**2 * (1 + 1e-9)))}
 
@@ -38,7 +39,8 @@ def pairs_within(runs: Runs, sizes: CellSizes, radius_m: float) -> Pairs:
 
 def neighbourhood(runs: Runs, sizes: CellSizes, radius_m: float, area_m2: np.ndarray) -> dict[str, np.ndarray]:
     one, other, distance = pairs_within(runs, sizes, radius_m)
-    focal, neighbour = np.concatenate([one, other]), np.concatenate([other, one])
+    focal = np.concatenate([one, other])
+    neighbour = np.concatenate([other, one])
     pull = area_m2[neighbour] / np.tile(distance, 2) ** 2
     return {
         "proximity": np.bincount(focal, pull, runs.patch_count).astype(float),
@@ -66,27 +68,36 @@ def _columns_between(start: int, end: int, other_start: int, other_end: int) -> 
 def _nearest_squared(runs: Runs, width_m: np.ndarray, y_m: np.ndarray, least: float) -> np.ndarray:
     """Gaps along rows give a first bound. Then each run searches up and down until rows lie beyond its patch's best."""
     first, starts, ends, patches, patch_count = runs
-    rows, best = len(y_m), np.full(patch_count, np.inf)
+    rows = len(y_m)
+    best = np.full(patch_count, np.inf)
     for row in range(rows):
         for run in range(first[row] + 1, first[row + 1]):
-            left, right = patches[run - 1], patches[run]
+            left = patches[run - 1]
+            right = patches[run]
             squared = ((starts[run] - ends[run - 1] + 1) * width_m[row]) ** 2 if left != right else np.inf
             best[left], best[right] = min(best[left], squared), min(best[right], squared)
-    cursor, cursor_row = np.zeros(rows, np.int64), np.full(rows, -1)
+    cursor = np.zeros(rows, np.int64)
+    cursor_row = np.full(rows, -1)
     for row in range(rows):
         for run in range(first[row], first[row + 1]):
-            patch, start, end = patches[run], starts[run], ends[run]
+            patch = patches[run]
+            start = starts[run]
+            end = ends[run]
             bound = best[patch]
             for step in range(-1, 2 if bound > least else -1, 2):
-                target, look_left = row + step, True
+                target = row + step
+                look_left = True
                 while 0 <= target < rows and (y_m[target] - y_m[row]) ** 2 < bound:
-                    low, high = first[target], first[target + 1]
+                    low = first[target]
+                    high = first[target + 1]
                     # Runs are visited from left to right, so the search of a nearby row resumes where it stopped.
                     at = cursor[target] if cursor_row[target] == row else first_ending_after(ends, low, high, start)
                     while at < high and ends[at] <= start:
                         at += 1
-                    cursor[target], cursor_row[target] = at, row
-                    down, width = (y_m[target] - y_m[row]) ** 2, width_m[(row + target) >> 1]
+                    cursor[target] = at
+                    cursor_row[target] = row
+                    down = (y_m[target] - y_m[row]) ** 2
+                    width = width_m[(row + target) >> 1]
                     if at < high and patches[at] == patch and starts[at] <= start:
                         if ends[at] >= end:
                             break  # the patch's own cells shield this run from all that lies beyond
@@ -98,7 +109,8 @@ def _nearest_squared(runs: Runs, width_m: np.ndarray, y_m: np.ndarray, least: fl
                             if squared >= bound:
                                 break
                             if patches[other] != patch:
-                                bound, best[patches[other]] = squared, min(best[patches[other]], squared)
+                                bound = squared
+                                best[patches[other]] = min(best[patches[other]], squared)
                                 break
                             other += direction
                     target += step
@@ -111,15 +123,21 @@ def _pairs_within(
     runs: Runs, grouped: np.ndarray, bounds: np.ndarray, width_m: np.ndarray, y_m: np.ndarray, radius_m: float
 ) -> np.ndarray:
     first, starts, ends, patches, patch_count = runs
-    tops, bottoms = np.searchsorted(y_m, y_m - radius_m), np.searchsorted(y_m, y_m + radius_m)
-    best, met = np.full(patch_count, np.inf), np.empty(patch_count, np.int64)
-    found, total = np.empty((1024, 3)), 0
+    tops = np.searchsorted(y_m, y_m - radius_m)
+    bottoms = np.searchsorted(y_m, y_m + radius_m)
+    best = np.full(patch_count, np.inf)
+    met = np.empty(patch_count, np.int64)
+    found = np.empty((1024, 3))
+    total = 0
     for patch in range(patch_count):
         count = 0
         for run in range(bounds[patch], bounds[patch + 1]):
-            row, start, end = grouped[run, ROW], grouped[run, START], grouped[run, END]
+            row = grouped[run, ROW]
+            start = grouped[run, START]
+            end = grouped[run, END]
             for target in range(tops[row], bottoms[row]):
-                down, width = (y_m[target] - y_m[row]) ** 2, width_m[(row + target) >> 1]
+                down = (y_m[target] - y_m[row]) ** 2
+                width = width_m[(row + target) >> 1]
                 reach = int(min(np.sqrt(max(radius_m**2 - down, 0.0)) / width, 1e9))
                 other = first_ending_after(ends, first[target], first[target + 1], start - reach)
                 while other < first[target + 1] and starts[other] < end + reach:
@@ -134,7 +152,9 @@ def _pairs_within(
         while total + count > len(found):
             found = np.concatenate((found, np.empty_like(found)))
         for neighbour in met[:count]:
-            found[total, 0], found[total, 1], found[total, 2] = patch, neighbour, np.sqrt(best[neighbour])
+            found[total, 0] = patch
+            found[total, 1] = neighbour
+            found[total, 2] = np.sqrt(best[neighbour])
             best[neighbour] = np.inf
             total += 1
         if total > MAX_PAIRS:

@@ -87,10 +87,13 @@ def evaluate(sums: Sums, names: Sequence[str], level: str) -> dict[str, np.ndarr
 
 def _summarise(metric: Metric, sums: Sums, level: str) -> dict[str, np.ndarray]:
     if metric.patch:
-        values, weights, bounds = metric.patch(sums.table), sums.table.area_m2, sums.table.bounds
+        values = metric.patch(sums.table)
+        weights = sums.table.area_m2
+        bounds = sums.table.bounds
     else:
         weights = np.concatenate(sums.disjunct_cores_m2)
-        values, bounds = weights / M2_PER_HA, np.cumsum([0, *map(len, sums.disjunct_cores_m2)])
+        values = weights / M2_PER_HA
+        bounds = np.cumsum([0, *map(len, sums.disjunct_cores_m2)])
     groups = pairwise(bounds if level == "class" else bounds[[0, -1]])
     # FRAGSTATS gives 0 to a class without cores, but nothing to one without a nearest neighbour.
     empty = np.nan if metric.patch else 0.0
@@ -101,11 +104,13 @@ def _summarise(metric: Metric, sums: Sums, level: str) -> dict[str, np.ndarray]:
 def _statistics(values: np.ndarray, weights: np.ndarray, empty: float) -> list[float]:
     defined = np.isfinite(values)
     if not defined.all():
-        values, weights = values[defined], weights[defined]
+        values = values[defined]
+        weights = weights[defined]
     if len(values) == 0:
         return [empty] * len(SUMMARIES)
     ordered, middle = np.sort(values), (len(values) - 1) / 2  # with so many ties, sorting beats selecting
-    mean, deviation = values.mean(), values.std()
+    mean = values.mean()
+    deviation = values.std()
     median = (ordered[int(middle)] + ordered[int(middle + 0.5)]) / 2
     weighted = np.einsum("i,i", values, weights) / weights.sum()
     return [mean, weighted, median, ordered[-1] - ordered[0], deviation, 100 * deviation / mean if mean else 0.0]

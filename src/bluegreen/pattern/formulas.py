@@ -32,7 +32,8 @@ def landscape_shape(sums: Sums) -> np.ndarray:
 
 def normalised_shape(sums: Sums) -> np.ndarray:
     """Where a class's outline lies between the shortest and the longest that its cells could have here."""
-    cells, total = sums.cells, sums.cells.sum(axis=0)
+    cells = sums.cells
+    total = sums.cells.sum(axis=0)
     boundary = (sums.sides - sums.edge_sides).sum(axis=0)
     # The manual has this middle case for an even total too, but FRAGSTATS' own tables show it only for an odd one.
     is_chequered = (2 * cells <= total + boundary - 4) & (total % 2 == 1)
@@ -43,13 +44,15 @@ def normalised_shape(sums: Sums) -> np.ndarray:
 
 
 def clumpiness(sums: Sums) -> np.ndarray:
-    like, share = aggregation(sums) / 100, sums.share
+    like = aggregation(sums) / 100
+    share = sums.share
     excess = (like - share) / np.where((like < share) & (share < 0.5), share, 1 - share)
     return np.where(share < 1, np.maximum(excess, -1), np.nan)
 
 
 def contagion(sums: Sums) -> np.ndarray:
-    contacts, share = 2 * sums.like_pairs + sums.edge_sides, sums.share
+    contacts = 2 * sums.like_pairs + sums.edge_sides
+    share = sums.share
     spread = (sums.contact_logs - x_log_x(contacts)) / np.maximum(contacts, 1)
     entropy = np.where(contacts > 0, x_log_x(share) + share * spread, 0).sum(axis=0)
     return np.where(sums.richness > 1, 100 * (1 + entropy / (2 * np.log(sums.richness * 1.0))), np.nan)
@@ -61,7 +64,8 @@ def interspersion(sums: Sums) -> np.ndarray:
 
 
 def landscape_interspersion(sums: Sums) -> np.ndarray:
-    edge, classes = sums.edge_m.sum(axis=0) / 2, sums.richness.astype(float)
+    edge = sums.edge_m.sum(axis=0) / 2
+    classes = sums.richness.astype(float)
     entropy = np.maximum(np.log(edge) - sums.edge_logs.sum(axis=0) / 2 / edge, 0)
     return np.where(classes > 2, 100 * entropy / np.log(classes * (classes - 1) / 2), np.nan)
 
@@ -104,7 +108,8 @@ def perimeter_area_dimension(patches: Patches, bounds: np.ndarray) -> np.ndarray
     """2 over the slope of ln area against ln perimeter. FRAGSTATS wants ten patches for it."""
     dimensions = []
     for first, end in pairwise(bounds):
-        perimeter, area = np.log(patches.perimeter_m[first:end]), np.log(patches.area_m2[first:end])
+        perimeter = np.log(patches.perimeter_m[first:end])
+        area = np.log(patches.area_m2[first:end])
         usable = end - first >= 10 and np.ptp(patches.cells[first:end]) > 0 and np.ptp(patches.sides[first:end]) > 0
         perimeter -= perimeter.mean()
         dimensions.append(2 * np.square(perimeter).sum() / (perimeter * area).sum() if usable else np.nan)

@@ -58,7 +58,8 @@ def _build(count: int, origin: np.ndarray, target: np.ndarray, length: np.ndarra
 def _needed_links(graph: Graph) -> np.ndarray:
     """A link with two shorter detours, by way of different patches, stays useless whichever patch is lost."""
     first, target, length = graph
-    needed, direct = np.ones(len(target), np.bool_), np.full(len(first) - 1, np.inf)
+    needed = np.ones(len(target), np.bool_)
+    direct = np.full(len(first) - 1, np.inf)
     for patch in range(len(first) - 1):
         own = slice(first[patch], first[patch + 1])
         direct[target[own]] = length[own]
@@ -88,7 +89,8 @@ def _settle(graph: Graph, distance: np.ndarray, is_open: np.ndarray, seeds: np.n
     while heap:
         reached, patch = heapq.heappop(heap)
         if is_open[patch]:
-            is_open[patch], order[count] = False, patch
+            is_open[patch] = False
+            order[count] = patch
             count += 1
             for link in range(first[patch], first[patch + 1]):
                 if reached + length[link] < distance[target[link]] and is_open[target[link]]:
@@ -100,7 +102,8 @@ def _settle(graph: Graph, distance: np.ndarray, is_open: np.ndarray, seeds: np.n
 @kernel
 def _from_sources(graph: Graph, areas: np.ndarray, by_steps: bool, importance: bool, first_source: int) -> np.ndarray:
     count = len(areas)
-    results, order = np.zeros((2, count)), np.empty(count, np.int64)
+    results = np.zeros((2, count))
+    order = np.empty(count, np.int64)
     for source in range(first_source, min(first_source + _SOURCES_A_TASK, count)):
         distance = np.full(count, np.inf)
         distance[source] = 0
@@ -119,10 +122,12 @@ def _detour_losses(
     """What each patch's loss costs one source. Only patches whose every best path crossed it are searched again."""
     first, target, length = graph
     count = len(areas)
-    rank, ways_in = np.zeros(count, np.int64), np.zeros(count, np.int64)
+    rank = np.zeros(count, np.int64)
+    ways_in = np.zeros(count, np.int64)
     rank[reached] = np.arange(len(reached))
     # The links that lie on best paths, patch by patch in order of rank.
-    onward, first_onward = np.empty(len(target), np.int64), np.zeros(len(reached) + 1, np.int64)
+    onward = np.empty(len(target), np.int64)
+    first_onward = np.zeros(len(reached) + 1, np.int64)
     for position, patch in enumerate(reached):
         end = first_onward[position]
         for link in range(first[patch], first[patch + 1]):
@@ -132,10 +137,15 @@ def _detour_losses(
                 end += 1
         first_onward[position + 1] = end
 
-    losses, detour, is_open = np.zeros(count), distance.copy(), np.zeros(count, np.bool_)
-    cut_off, scratch = np.empty(count, np.int64), np.empty(count, np.int64)
+    losses = np.zeros(count)
+    detour = distance.copy()
+    is_open = np.zeros(count, np.bool_)
+    cut_off = np.empty(count, np.int64)
+    scratch = np.empty(count, np.int64)
     for lost in reached[1:]:
-        cut_off[0], done, found = lost, 0, 1
+        cut_off[0] = lost
+        done = 0
+        found = 1
         while done < found:
             for step in range(first_onward[rank[cut_off[done]]], first_onward[rank[cut_off[done]] + 1]):
                 ways_in[onward[step]] -= 1
@@ -155,6 +165,7 @@ def _detour_losses(
             _settle(graph, detour, is_open, cut_off[1:found], scratch)
         for patch in cut_off[1:found]:
             losses[lost] += areas[patch] * (_closeness(distance[patch], by_steps) - _closeness(detour[patch], by_steps))
-            detour[patch], is_open[patch] = distance[patch], False
+            detour[patch] = distance[patch]
+            is_open[patch] = False
         detour[lost] = distance[lost]
     return losses

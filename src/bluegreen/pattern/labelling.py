@@ -76,25 +76,36 @@ def _join_rows(
     scratch: np.ndarray,
 ) -> int:
     """Compare two rows, stretch by stretch. List the runs that join in `scratch`, and return how many pairs."""
-    cuts, links_above, links_below = scratch[0], scratch[1], scratch[2]
+    cuts = scratch[0]
+    links_above = scratch[1]
+    links_below = scratch[2]
     cuts[cut_count] = len(lower)
-    above, below, link_count = uint64(runs[0]), uint64(runs[1]), uint64(0)
-    last_up, last_down = upper[0], lower[0]
+    above = uint64(runs[0])
+    below = uint64(runs[1])
+    link_count = uint64(0)
+    last_up = upper[0]
+    last_down = lower[0]
     for cut in range(cut_count):
-        up, down, length = upper[cuts[cut]], lower[cuts[cut]], np.int64(cuts[cut + _ONE] - cuts[cut])
+        up = upper[cuts[cut]]
+        down = lower[cuts[cut]]
+        length = np.int64(cuts[cut + _ONE] - cuts[cut])
         corner = diagonal & (up != last_up) & (down != last_down)
-        links_above[link_count], links_below[link_count] = above, below + _ONE
+        links_above[link_count] = above
+        links_below[link_count] = below + _ONE
         link_count += uint64(corner & (down == last_up))
-        links_above[link_count], links_below[link_count] = above + _ONE, below
+        links_above[link_count] = above + _ONE
+        links_below[link_count] = below
         link_count += uint64(corner & (up == last_down))
         above += uint64(up != last_up)
         below += uint64(down != last_down)
-        links_above[link_count], links_below[link_count] = above, below
+        links_above[link_count] = above
+        links_below[link_count] = below
         link_count += uint64(up == down)
         shared[below] += length * (up == down)
         contacts[up, down, 0] += length
         contacts[up, down, 1] += length * side
-        last_up, last_down = up, down
+        last_up = up
+        last_down = down
     return int(link_count)
 
 
@@ -117,10 +128,8 @@ def _link_runs(
         for run in range(uint64(first_run[row]), uint64(first_run[row + 1])):
             parent[run] = run
         if row:
-            cuts, runs = (
-                _list_bits(bits[row - 1], bits[row], scratch[0], uint64(0)),
-                (first_run[row - 1], first_run[row]),
-            )
+            cuts = _list_bits(bits[row - 1], bits[row], scratch[0], uint64(0))
+            runs = (first_run[row - 1], first_run[row])
             links = _join_rows(codes[row - 1], codes[row], cuts, runs, diagonal, side[row], contacts, shared, scratch)
             for link in range(links):
                 unite(parent, scratch[1, link], scratch[2, link])
@@ -146,14 +155,21 @@ def _sum_runs(
     piece_count = uint32(0)
     piece_of = parent  # a run's parent comes before it, so labels can overwrite parents in one sweep
     for row in range(len(codes)):
-        cells, left, end = codes[row], uint64(OUTSIDE), uint64(first_run[row + 1])
-        top, bottom, tall, cell_area = side[row], side[row + 1], height[row], area[row]
+        cells = codes[row]
+        left = uint64(OUTSIDE)
+        end = uint64(first_run[row + 1])
+        top = side[row]
+        bottom = side[row + 1]
+        tall = height[row]
+        cell_area = area[row]
         for run in range(uint64(first_run[row]), end):
-            code, above = uint64(cells[starts[run]]), np.int64(shared[run])
+            code = uint64(cells[starts[run]])
+            above = np.int64(shared[run])
             length = np.int64(starts[run + _ONE] if run + _ONE < end else len(cells)) - np.int64(starts[run])
             is_new = parent[run] == run
             piece_count = uint32(piece_count + uint32(is_new & (code != OUTSIDE)))
-            inherited, fresh = piece_of[parent[run]], uint32(piece_count * uint32(code != OUTSIDE))
+            inherited = piece_of[parent[run]]
+            fresh = uint32(piece_count * uint32(code != OUTSIDE))
             piece = piece_of[run] = fresh if is_new else inherited
             pieces[piece, CODE] = code
             pieces[piece, CELLS] += length
@@ -171,7 +187,8 @@ def _sum_runs(
 @kernel
 def tally_pieces(pieces: np.ndarray, on_seam: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each code's totals, with its count of pieces in the first column, and its largest piece off the seams."""
-    totals, largest = np.zeros((OUTSIDE + 1, 5), np.int64), np.zeros(OUTSIDE + 1, np.int64)
+    totals = np.zeros((OUTSIDE + 1, 5), np.int64)
+    largest = np.zeros(OUTSIDE + 1, np.int64)
     for piece in range(len(pieces)):
         code = pieces[piece, CODE]
         totals[code, 0] += 1
@@ -198,7 +215,8 @@ def sort_runs(
         for run in range(first_run[row], first_run[row + 1]):
             code = codes[row, starts[run]]
             slot = free[code]
-            runs[0, slot], runs[2, slot] = starts[run], piece_of[run]
+            runs[0, slot] = starts[run]
+            runs[2, slot] = piece_of[run]
             runs[1, slot] = starts[run + 1] if run + 1 < first_run[row + 1] else width
             free[code] += 1
     return counts
@@ -215,12 +233,14 @@ def join_pieces(codes: np.ndarray, links: np.ndarray, parent: np.ndarray, number
     counts = np.zeros(OUTSIDE + 1, np.int64)
     for piece in range(len(codes)):
         counts[codes[piece]] += parent[piece] == piece
-    free, number = np.cumsum(counts) - counts, 0
+    free = np.cumsum(counts) - counts
+    number = 0
     slots = parent
     for piece in range(len(codes)):
         if parent[piece] == piece:
             number += codes[piece] != OUTSIDE
-            slots[piece], numbers[free[codes[piece]]] = free[codes[piece]], number
+            slots[piece] = free[codes[piece]]
+            numbers[free[codes[piece]]] = number
             free[codes[piece]] += 1
         else:
             slots[piece] = slots[parent[piece]]

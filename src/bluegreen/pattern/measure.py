@@ -142,7 +142,8 @@ def _with_absent_classes(measured: dict[Any, Columns], request: Request) -> dict
     """Give every map and zone the same classes, so that a class that vanishes shows as 0."""
     values = {label for columns in measured.values() for label in columns["class"] if not isinstance(label, str)}
     labels = np.array([*sorted(values), *request.groups], object)
-    position, absent = {label: index for index, label in enumerate(labels)}, absent_row(request.names)
+    position = {label: index for index, label in enumerate(labels)}
+    absent = absent_row(request.names)
     filled = {}
     for key, columns in measured.items():
         rows = [position[label] for label in columns["class"]]

@@ -24,7 +24,9 @@ def _group(runs: Runs, owner: np.ndarray, bounds: np.ndarray, grouped: np.ndarra
     for row in range(len(runs.first) - 1):
         for run in range(runs.first[row], runs.first[row + 1]):
             slot = bounds[owner[run] + 1]
-            grouped[slot, ROW], grouped[slot, START], grouped[slot, END] = row, runs.start[run], runs.end[run]
+            grouped[slot, ROW] = row
+            grouped[slot, START] = runs.start[run]
+            grouped[slot, END] = runs.end[run]
             bounds[owner[run] + 1] += 1
     return bounds[:-1]
 
@@ -40,14 +42,19 @@ def _measure(
     grouped: np.ndarray, bounds: np.ndarray, width_m: np.ndarray, height_m: np.ndarray, columns: int
 ) -> np.ndarray:
     results = np.empty((3, len(bounds) - 1))
-    steps, chains = np.zeros(columns + 1, np.int64), np.empty((2, 2 * len(width_m) + 2, 2), np.int64)
+    steps = np.zeros(columns + 1, np.int64)
+    chains = np.empty((2, 2 * len(width_m) + 2, 2), np.int64)
     for patch in range(len(bounds) - 1):
-        first, end = bounds[patch], bounds[patch + 1]
+        first = bounds[patch]
+        end = bounds[patch + 1]
         middle = (grouped[first, ROW] + grouped[end - 1, ROW]) // 2
-        width, height = width_m[middle], height_m[middle]
+        width = width_m[middle]
+        height = height_m[middle]
         if end - first == 1 and grouped[first, END] - grouped[first, START] == 1:
             # FRAGSTATS gives a lone cell half its own width.
-            results[0, patch], results[1, patch], results[2, patch] = width / 2, np.sqrt(width**2 + height**2), 0
+            results[0, patch] = width / 2
+            results[1, patch] = np.sqrt(width**2 + height**2)
+            results[2, patch] = 0
             continue
         runs = grouped[first:end]
         results[0, patch] = _gyration(runs, steps, width, height)
@@ -59,14 +66,21 @@ def _measure(
 @vector_kernel
 def _gyration(runs: np.ndarray, steps: np.ndarray, width: float, height: float) -> float:
     """Mean distance of the cells from the point that halves the patch both ways, which is FRAGSTATS' centroid."""
-    cells, left, right = 0, len(steps), 0
+    cells = 0
+    left = len(steps)
+    right = 0
     for run in range(len(runs)):
-        start, end = runs[run, START], runs[run, END]
+        start = runs[run, START]
+        end = runs[run, END]
         steps[start] += 1
         steps[end] -= 1
-        cells, left, right = cells + end - start, min(left, start), max(right, end)
+        cells = cells + end - start
+        left = min(left, start)
+        right = max(right, end)
 
-    x, before, here = -1.0, 0, 0
+    x = -1.0
+    before = 0
+    here = 0
     for column in range(left, right + 1):
         here += steps[column]
         steps[column] = 0
@@ -74,14 +88,17 @@ def _gyration(runs: np.ndarray, steps: np.ndarray, width: float, height: float) 
             x = column - 0.5 + (cells / 2 - before) / here
         before += here
 
-    y, before, here = -1.0, 0, 0
+    y = -1.0
+    before = 0
+    here = 0
     for run in range(len(runs)):
         here += runs[run, END] - runs[run, START]
         if run + 1 == len(runs) or runs[run + 1, ROW] != runs[run, ROW]:
             if 2 * (before + here) >= cells:
                 y = runs[run, ROW] - 0.5 + (cells / 2 - before) / here
                 break
-            before, here = before + here, 0
+            before = before + here
+            here = 0
 
     total = 0.0
     for run in range(len(runs)):
@@ -95,11 +112,13 @@ def _gyration(runs: np.ndarray, steps: np.ndarray, width: float, height: float) 
 def _extend_hull(chains: np.ndarray, side: int, count: int, y: int, x: int) -> int:
     """Add a corner to one side of the convex hull. The right side is stored mirrored, so one test serves both."""
     while count >= 2:
-        y0, x0 = chains[side, count - 2, 0], chains[side, count - 2, 1]
+        y0 = chains[side, count - 2, 0]
+        x0 = chains[side, count - 2, 1]
         if (chains[side, count - 1, 1] - x0) * (y - y0) < (x - x0) * (chains[side, count - 1, 0] - y0):
             break
         count -= 1
-    chains[side, count, 0], chains[side, count, 1] = y, x
+    chains[side, count, 0] = y
+    chains[side, count, 1] = x
     return count + 1
 
 
@@ -111,16 +130,20 @@ def _diameter(runs: np.ndarray, chains: np.ndarray, width: float, height: float)
     for run in range(len(runs)):
         row = np.int64(runs[run, ROW])
         if run + 1 == len(runs) or runs[run + 1, ROW] != row:
-            left, right = int(runs[first, START]), -int(runs[run, END])
+            left = int(runs[first, START])
+            right = -int(runs[run, END])
             lefts = _extend_hull(chains, 0, lefts, row, min(left, last_left))
             rights = _extend_hull(chains, 1, rights, row, min(right, last_right))
-            first, last_left, last_right = run + 1, left, right
+            first = run + 1
+            last_left = left
+            last_right = right
     lefts = _extend_hull(chains, 0, lefts, row + 1, last_left)
     rights = _extend_hull(chains, 1, rights, row + 1, last_right)
     longest = 0.0
     for one in range(lefts):
         for other in range(rights):
-            down, across = chains[0, one, 0] - chains[1, other, 0], chains[0, one, 1] + chains[1, other, 1]
+            down = chains[0, one, 0] - chains[1, other, 0]
+            across = chains[0, one, 1] + chains[1, other, 1]
             longest = max(longest, (down * height) ** 2 + (across * width) ** 2)
     return float(np.sqrt(longest))
 
@@ -129,7 +152,9 @@ def _diameter(runs: np.ndarray, chains: np.ndarray, width: float, height: float)
 def _diagonal_pairs(runs: np.ndarray) -> int:
     pairs = cursor = 0
     for run in range(len(runs)):
-        row, start, end = runs[run, ROW], runs[run, START], runs[run, END]
+        row = runs[run, ROW]
+        start = runs[run, START]
+        end = runs[run, END]
         while runs[cursor, ROW] < row - 1 or (runs[cursor, ROW] == row - 1 and runs[cursor, END] < start):
             cursor += 1
         above = cursor

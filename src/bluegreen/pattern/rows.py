@@ -39,7 +39,8 @@ def measure_zone(
         window = classes.grid.window_over(zone.bounds)
         if window is None:
             return {}
-        classes, sizes = classes.cut_to(zone, window), sizes.rows(window.row_off, window.height)
+        classes = classes.cut_to(zone, window)
+        sizes = sizes.rows(window.row_off, window.height)
     layers = group_layers(classes, request.groups)
     if request.level != "class":
         return _measure(request, classes, sizes, single_layer(layers, request.level), workers)
@@ -104,7 +105,8 @@ def patch_shapes(found: Scan, classes: ClassMap) -> np.ndarray:
     """Each patch's polygon, in order of number."""
     from bluegreen.geo.tracing import trace_regions
 
-    table, width = found.sums.table, classes.grid.width
+    table = found.sums.table
+    width = classes.grid.width
     steps = np.zeros(classes.grid.height * width + 1, np.int32)
     for index in range(len(found.codes)):
         runs = found.runs(index)

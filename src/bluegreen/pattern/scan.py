@@ -58,7 +58,8 @@ class Scan:
 
     def runs(self, index: int) -> Runs:
         """The runs of the class at this index of the sums. The scan must have kept them."""
-        code, bounds = self.codes[index], self.sums.table.bounds
+        code = self.codes[index]
+        bounds = self.sums.table.bounds
         parts = []
         for strip in self._strips:
             before = strip.run_counts[:code].sum()
@@ -74,8 +75,10 @@ def scan(
 ) -> Scan:
     """Every class's sums, in one pass. The result is the same for any strips and any workers."""
     kept: list[_Strip] = []
-    links, contacts = [np.empty((0, 2), np.int64)], np.zeros((OUTSIDE + 1, OUTSIDE + 1, 2), np.int64)
-    above, piece_count = None, 0
+    links = [np.empty((0, 2), np.int64)]
+    contacts = np.zeros((OUTSIDE + 1, OUTSIDE + 1, 2), np.int64)
+    above = None
+    piece_count = 0
     label = "Scanning patches" if workers.count > 1 and len(strips) > 2 else None
     results = workers.map(partial(_scan_strip, read, ticks, diagonal, keep), strips, label)
     for tile, (strip, strip_contacts, top, bottom) in zip(strips, results, strict=True):
@@ -108,8 +111,11 @@ def _scan_strip(
         wanted = np.flatnonzero(on_seam)
         renumbered = np.empty(len(pieces), np.int64)
         renumbered[wanted] = np.arange(len(wanted))
-        pieces, top, bottom = pieces[wanted], renumbered[top], renumbered[bottom]
-    runs, run_counts = np.empty((3, first_run[-1] if keep == Keep.RUNS else 0), np.int32), np.empty(0)
+        pieces = pieces[wanted]
+        top = renumbered[top]
+        bottom = renumbered[bottom]
+    runs = np.empty((3, first_run[-1] if keep == Keep.RUNS else 0), np.int32)
+    run_counts = np.empty(0)
     if keep == Keep.RUNS:
         run_counts = labelling.sort_runs(codes, starts, first_run, piece_of, runs)
     return (
@@ -130,7 +136,9 @@ def _close_seam(
         shared = np.bincount(rows)
         table[: len(shared), SIDES] -= 2 * shared
         table[: len(shared), PERIMETER] -= 2 * side * shared
-    straight, left, right = slice(None), slice(None, -1), slice(1, None)
+    straight = slice(None)
+    left = slice(None, -1)
+    right = slice(1, None)
     links = []
     for up, down in [(straight, straight), (left, right), (right, left)][: 3 if diagonal else 1]:
         joined = (above.codes[up] == below.codes[down]) & (below.codes[down] != OUTSIDE)
@@ -141,14 +149,17 @@ def _close_seam(
 
 def _assemble(strips: list[_Strip], links: np.ndarray, contacts: np.ndarray, ticks: Ticks, keep: Keep) -> Scan:
     piece_codes = np.concatenate([strip.pieces[:, CODE].astype(np.uint16) for strip in strips])
-    slots, numbers = np.arange(len(piece_codes)), np.empty(len(piece_codes), np.int64)
+    slots = np.arange(len(piece_codes))
+    numbers = np.empty(len(piece_codes), np.int64)
     counts = labelling.join_pieces(piece_codes, links, slots, numbers)
-    table, first = np.zeros((4, counts.sum()), np.int64), 0
+    table = np.zeros((4, counts.sum()), np.int64)
+    first = 0
     for strip in strips:
         own = slots[first : first + len(strip.pieces)]
         labelling.add_pieces(table, own, strip.pieces)
         strip.runs[2] = own.astype(np.int32).take(strip.runs[2])
-        first, strip.pieces = first + len(own), np.empty(0)
+        first = first + len(own)
+        strip.pieces = np.empty(0)
 
     totals = np.sum([strip.totals for strip in strips], axis=0)
     codes = np.flatnonzero(totals[:OUTSIDE, CELLS])
@@ -168,7 +179,8 @@ def _assemble(strips: list[_Strip], links: np.ndarray, contacts: np.ndarray, tic
 
 def _class_sums(totals: np.ndarray, contacts: np.ndarray, ticks: Ticks) -> Sums:
     between = (contacts + contacts.transpose(1, 0, 2)) * ~np.eye(len(totals), dtype=bool)[..., None]
-    sides, metres = between[..., 0].astype(float), between[..., 1] * ticks.tick_m
+    sides = between[..., 0].astype(float)
+    metres = between[..., 1] * ticks.tick_m
     like_pairs = (4 * totals[:, CELLS] - totals[:, SIDES]) / 2
     return Sums(
         cells=totals[:, CELLS].astype(float),

@@ -34,7 +34,8 @@ def shape_of(footprint: np.ndarray, stride: int) -> Shape:
     ends = np.array([footprint.argmax(axis=1), size - footprint[:, ::-1].argmax(axis=1)])
     present = np.zeros((2, size), np.uint8)
     for entering, row in np.ndindex(2, size):
-        y, x = row + 1, ends[entering, row] + 1
+        y = row + 1
+        x = ends[entering, row] + 1
         window[y, x] = entering
         present[entering, row] = sum(int(window[y + dy, x + dx]) << bit for bit, (dy, dx) in enumerate(NEIGHBOURS))
     steps = np.array([dy * stride + dx for dy, dx in NEIGHBOURS])
@@ -62,7 +63,8 @@ def neighbour_groups(diagonal: bool) -> np.ndarray:
 
 
 def like_neighbours(codes: np.ndarray) -> np.ndarray:
-    like, (height, width) = np.zeros(codes.shape, np.uint8), codes.shape
+    like = np.zeros(codes.shape, np.uint8)
+    height, width = codes.shape
     inner = codes[1:-1, 1:-1]
     for bit, (dy, dx) in enumerate(NEIGHBOURS):
         like[1:-1, 1:-1] |= (inner == codes[1 + dy : height - 1 + dy, 1 + dx : width - 1 + dx]).view(np.uint8) << bit
@@ -88,11 +90,16 @@ def slide_patches(
     is anything relabelled. `labels` is 0 outside the window, and is left that way.
     """
     _, _, rows, columns = out.shape
-    size, steps = shape.offsets.shape[1], shape.steps
+    size = shape.offsets.shape[1]
+    steps = shape.steps
     room = size * size + size + 8
     # The first `live` entries of `order` are the labels in use, and `place` finds a label in it.
-    order, place, live = np.arange(1, room + 1), np.arange(-1, room), 0
-    ticks, code_of, queue = np.zeros(room + 1, np.int64), np.zeros(room + 1, np.uint16), np.empty(room, np.int64)
+    order = np.arange(1, room + 1)
+    place = np.arange(-1, room)
+    live = 0
+    ticks = np.zeros(room + 1, np.int64)
+    code_of = np.zeros(room + 1, np.uint16)
+    queue = np.empty(room, np.int64)
     for row in range(rows):
         for column in range(1 - size, columns + size):
             corner = (top + row) * shape.stride + size + column
@@ -107,7 +114,8 @@ def slide_patches(
                 for group in range(1, groups[around, 0]):
                     seed = cell + steps[groups[around, group]]
                     if labels[seed] == label:
-                        fresh, live = order[live], live + 1
+                        fresh = order[live]
+                        live = live + 1
                         code_of[fresh] = code_of[label]
                         ticks[fresh] = _relabel(labels, shape, area, queue, seed, fresh, diagonal)
                         ticks[label] -= ticks[fresh]
@@ -119,7 +127,8 @@ def slide_patches(
                     continue
                 around = like[uint64(cell)] & shape.present[1, line]
                 if groups[around, 0] == 0:
-                    label, live = order[live], live + 1
+                    label = order[live]
+                    live = live + 1
                     code_of[label] = codes[uint64(cell)]
                 else:
                     seed = cell + steps[groups[around, 1]]
@@ -132,10 +141,13 @@ def slide_patches(
                     if labels[smaller] != label:
                         if ticks[labels[smaller]] > ticks[label]:
                             seed, smaller, label = smaller, seed, labels[smaller]
-                        ticks[labels[smaller]], live = 0, _retire(order, place, live, labels[smaller])
+                        ticks[labels[smaller]] = 0
+                        live = _retire(order, place, live, labels[smaller])
                         ticks[label] += _relabel(labels, shape, area, queue, smaller, label, diagonal)
             for index in range(live if 0 <= column < columns else 0):
-                code, patch_m2, at = code_of[order[index]], ticks[order[index]] * tick_m2, uint64(column)
+                code = code_of[order[index]]
+                patch_m2 = ticks[order[index]] * tick_m2
+                at = uint64(column)
                 out[COUNT, code, row, at] += 1
                 out[LARGEST, code, row, at] = max(out[LARGEST, code, row, at], patch_m2)
                 out[SQUARES, code, row, at] += patch_m2 * patch_m2
@@ -143,8 +155,10 @@ def slide_patches(
 
 @inlined
 def _retire(order: np.ndarray, place: np.ndarray, live: int, label: int) -> int:
-    last, gap = order[live - 1], place[label]
-    order[gap], order[live - 1] = last, label
+    last = order[live - 1]
+    gap = place[label]
+    order[gap] = last
+    order[live - 1] = label
     place[last] = gap
     place[label] = live - 1
     return live - 1
@@ -161,8 +175,12 @@ def _relabel(
     diagonal: bool,
 ) -> int:
     """Give a new label to the seed's connected part of its patch, and return that part's area."""
-    old, done, count, ticks = labels[seed], 0, 1, 0
-    labels[seed], queue[0] = new, seed
+    old = labels[seed]
+    done = 0
+    count = 1
+    ticks = 0
+    labels[seed] = new
+    queue[0] = seed
     while done < count:
         cell = queue[done]
         done += 1
@@ -170,6 +188,7 @@ def _relabel(
         for bit in range(8 if diagonal else 4):
             neighbour = uint64(cell + shape.steps[bit])
             found = labels[neighbour]
-            queue[uint64(count)], labels[neighbour] = neighbour, new if found == old else found
+            queue[uint64(count)] = neighbour
+            labels[neighbour] = new if found == old else found
             count += found == old
     return ticks

@@ -53,7 +53,8 @@ def survey(
     keep: Keep = Keep.SUMS,
 ) -> Scan:
     keep = max(keep, Keep.RUNS if needs & _FROM_RUNS else Keep.PATCHES if needs & (Need.SIZES | Need.SQUARES) else keep)
-    tiles, ticks = strips(classes.grid, strip_rows), Ticks.of(sizes)
+    tiles = strips(classes.grid, strip_rows)
+    ticks = Ticks.of(sizes)
     found = scan(classes.read, tiles, ticks, rules.diagonal, keep, workers)
     sums = replace(found.sums, possible_classes=rules.possible_classes)
     if not needs & _FROM_RUNS or len(found.codes) == 0:
@@ -77,7 +78,8 @@ def survey(
 def _measure_class(
     found: Scan, core_scan: Scan | None, sizes: CellSizes, needs: Need, rules: Rules, index: int
 ) -> Columns:
-    runs, table = found.runs(index), found.sums.table
+    runs = found.runs(index)
+    table = found.sums.table
     area_m2 = table.area_m2[table.bounds[index] : table.bounds[index + 1]]
     measures: dict[Need, Callable[[], Columns]] = {
         Need.OUTLINES: lambda: outlines(runs, sizes),
@@ -89,17 +91,18 @@ def _measure_class(
 
 
 def _core_columns(runs: Runs, core_scan: Scan | None, code: int, rules: Rules) -> Columns:
-    parents, area_m2 = np.empty(0, np.int32), np.empty(0)
+    parents = np.empty(0, np.int32)
+    area_m2 = np.empty(0)
     if core_scan is not None and code in core_scan.codes:
-        index, table = int(np.searchsorted(core_scan.codes, code)), core_scan.sums.table
+        index = int(np.searchsorted(core_scan.codes, code))
+        table = core_scan.sums.table
         core_runs = core_scan.runs(index)
-        parents, area_m2 = (
-            cores.parents_of(core_runs, runs),
-            table.area_m2[table.bounds[index] : table.bounds[index + 1]],
-        )
+        parents = cores.parents_of(core_runs, runs)
+        area_m2 = table.area_m2[table.bounds[index] : table.bounds[index + 1]]
         if not rules.every_core:
             counted = cores.found_by_fragstats(core_runs, parents, rules.diagonal)
-            parents, area_m2 = parents[counted], area_m2[counted]
+            parents = parents[counted]
+            area_m2 = area_m2[counted]
     return {
         "core_m2": np.bincount(parents, area_m2, runs.patch_count).astype(float),
         "core_count": np.bincount(parents, minlength=runs.patch_count),

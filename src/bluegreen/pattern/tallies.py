@@ -12,9 +12,12 @@ class Tally:
 
     def __init__(self, keys: np.ndarray, key_count: int, footprint: np.ndarray, weights: np.ndarray) -> None:
         columns = np.flatnonzero(footprint.any(axis=0))
-        tops, ends = footprint.argmax(axis=0), len(footprint) - footprint[::-1].argmax(axis=0)
+        tops = footprint.argmax(axis=0)
+        ends = len(footprint) - footprint[::-1].argmax(axis=0)
         self._spans = np.column_stack([columns, tops[columns], ends[columns]])
-        self._keys, self._weights, self._top = np.minimum(keys, key_count), weights, -len(footprint)
+        self._keys = np.minimum(keys, key_count)
+        self._weights = weights
+        self._top = -len(footprint)
         self._sums = np.zeros((key_count + 1, keys.shape[1] - footprint.shape[1] + 1), np.int64)
 
     def next_rows(self, count: int, unit: float, dtype: type) -> np.ndarray:
@@ -32,7 +35,8 @@ def _slide_down(
         for span in range(len(spans)):
             for row, sign in ((top + spans[span, 1] - 1, -1), (top + spans[span, 2] - 1, 1)):
                 if row >= 0:
-                    cells, weight = keys[row, spans[span, 0] :], sign * weights[row]
+                    cells = keys[row, spans[span, 0] :]
+                    weight = sign * weights[row]
                     for column in range(sums.shape[1]):
                         sums[cells[column], column] += weight
         if top >= 0:
@@ -57,7 +61,9 @@ class SideTally:
         key_of = np.full((OUTSIDE + 1) ** 2, len(met), np.uint16)
         key_of[met] = np.arange(len(met))
         is_first, is_second = (np.arange(class_count)[:, None] == code for code in np.divmod(met, OUTSIDE + 1))
-        self.pair_count, self._like, self._unlike = len(met), is_first & is_second, is_first ^ is_second
+        self.pair_count = len(met)
+        self._like = is_first & is_second
+        self._unlike = is_first ^ is_second
         footprints = [footprint[:, :-1] & footprint[:, 1:], footprint[:-1] & footprint[1:]]
         self._counts, self._lengths = (
             [Tally(key_of[pair], len(met), *rest) for pair, *rest in zip(pairs, footprints, weights, strict=True)]

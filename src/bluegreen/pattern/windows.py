@@ -70,12 +70,14 @@ def moving_window(
         raise InputError(
             f"A window of {size} cells has no middle or is out of range. Give an odd size, 3 to {MAX_SIZE}."
         )
-    level, rules = "class" if classes else "landscape", Rules(neighbours, possible_classes=possible_classes)
+    level = "class" if classes else "landscape"
+    rules = Rules(neighbours, possible_classes=possible_classes)
     names = _choose(metric, level, rules)
     if out is not None:
         check_output(out, [source], GEOTIFF)
     raster = open_map(source, classes=chain(classes, *(groups or {}).values()), cell_size_m=cell_size_m, nodata=nodata)
-    grid, ticks = raster.grid, Ticks.of(cell_sizes(raster.grid, raster.name))
+    grid = raster.grid
+    ticks = Ticks.of(cell_sizes(raster.grid, raster.name))
     y, x = np.ogrid[-(size // 2) : size // 2 + 1, -(size // 2) : size // 2 + 1]
     footprint = (x**2 + y**2 <= (size // 2) ** 2) | (not round_window)
     with start_workers(jobs) as workers:
@@ -118,7 +120,8 @@ def _regrouped(class_map: ClassMap, classes: Sequence[ClassKey], groups: Groups)
 
 
 def _window_tile(job: _Job, tile: Tile) -> tuple[np.ndarray, bool]:
-    window, size = tile.window, len(job.footprint)
+    window = tile.window
+    size = len(job.footprint)
     halo = size // 2
     codes = job.classes.read(grown(window, halo))
     is_gap = codes[halo:-halo, halo:-halo] == OUTSIDE
@@ -148,8 +151,11 @@ class _Slider:
     """The sums of a tile's windows, a few rows at a time from the top."""
 
     def __init__(self, job: _Job, codes: np.ndarray, first_row: int, class_count: int) -> None:
-        self._job, self._needs, self.planes = job, needs_of(job.names), class_count
-        size, rows = len(job.footprint), np.arange(first_row, first_row + len(codes) + 1)
+        self._job = job
+        self._needs = needs_of(job.names)
+        self.planes = class_count
+        size = len(job.footprint)
+        rows = np.arange(first_row, first_row + len(codes) + 1)
         side, height, area = (
             ticks.take(rows, mode="clip") for ticks in (job.ticks.side, job.ticks.height, job.ticks.area)
         )

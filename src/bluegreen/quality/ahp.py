@@ -111,10 +111,8 @@ def _leaf_weights(solved: dict[str | None, Priorities], parent: str | None, abov
 def prioritise(panel: Sequence[Judgements], random_index: str = "saaty2005", pool: str = "judgements") -> Priorities:
     require_choice("random index", random_index, RANDOM_INDEX)
     require_choice("way to pool experts", pool, POOLING)
-    items, source = (
-        panel[0].items,
-        panel[0].source if len(panel) == 1 else f"{panel[0].source} with {len(panel) - 1} more",
-    )
+    items = panel[0].items
+    source = panel[0].source if len(panel) == 1 else f"{panel[0].source} with {len(panel) - 1} more"
     for other in panel:
         if set(map(key_of, other.items)) != set(map(key_of, items)):
             raise InputError(
@@ -124,7 +122,8 @@ def prioritise(panel: Sequence[Judgements], random_index: str = "saaty2005", poo
     if len(panel) > 1:
         sources = listing((matrix.source for matrix in panel), 4)
         notify("index", "{count} matrices are pooled as experts: {names}.", count=len(panel), names=sources)
-    count, stack = len(items), np.array([matrix.in_order(items) for matrix in panel])
+    count = len(items)
+    stack = np.array([matrix.in_order(items) for matrix in panel])
     # Beyond Saaty's tables: the straight line that Alonso and Lamata (2006) fitted to random matrices.
     table = random_index if count <= 15 else "alonso-lamata2006"
     index = (
@@ -175,12 +174,14 @@ def complete(given: np.ndarray, items: tuple[str, ...], source: str) -> np.ndarr
 
     def filled(logs: np.ndarray) -> np.ndarray:
         matrix = given.copy()
-        matrix[rows, columns], matrix[columns, rows] = np.exp(logs), np.exp(-logs)
+        matrix[rows, columns] = np.exp(logs)
+        matrix[columns, rows] = np.exp(-logs)
         return matrix
 
     def eigenvalue_and_slope(logs: np.ndarray) -> tuple[float, np.ndarray]:
         matrix = filled(logs)
-        (value, right), (_, left) = _principal(matrix), _principal(matrix.T)
+        value, right = _principal(matrix)
+        _, left = _principal(matrix.T)
         slopes = np.outer(left, right) * matrix / (left @ right)
         return value, slopes[rows, columns] - slopes[columns, rows]
 
@@ -199,7 +200,8 @@ def _principal(matrix: np.ndarray) -> tuple[float, np.ndarray]:
 
 def _least_fitting(given: np.ndarray, full: np.ndarray, items: tuple[str, ...]) -> pd.DataFrame:
     """Set each judgement against what the routes through every third item imply."""
-    logs, count = np.log(full), len(items)
+    logs = np.log(full)
+    count = len(items)
     implied = (logs.sum(axis=1)[:, None] + logs.sum(axis=0) - 2 * logs) / (count - 2) if count > 2 else logs
     misfit = np.triu(np.nan_to_num(np.abs(np.log(given) - implied)), 1)
     worst = zip(

@@ -48,7 +48,8 @@ def changes(index: Index) -> pd.DataFrame:
     by_place = pd.Series(table.index, table["place"]).groupby(level=0, sort=False)
     long_series = by_place.size() > 2
     later = np.flatnonzero(table["place"] == table["place"].shift())
-    starts, ends = np.r_[later - 1, by_place.first()[long_series]], np.r_[later, by_place.last()[long_series]]
+    starts = np.r_[later - 1, by_place.first()[long_series]]
+    ends = np.r_[later, by_place.last()[long_series]]
     before, after = ({path: node[rows] for path, node in index.nodes.items()} for rows in (starts, ends))
     keys = pd.DataFrame(
         {"place": table["place"].array[ends], "start": table["year"].array[starts], "end": table["year"].array[ends]}
@@ -68,9 +69,12 @@ def series_breaks(values: pd.DataFrame) -> pd.DataFrame:
     """Steps that look more like a change of method or unit than of the city. Rows are (place, year), in order."""
     by_place = values.groupby(level="place", sort=False)
     before = by_place.ffill().groupby(level="place", sort=False).shift()
-    steps, larger, smaller = (values - before).abs(), np.maximum(values, before), np.minimum(values, before)
+    steps = (values - before).abs()
+    larger = np.maximum(values, before)
+    smaller = np.minimum(values, before)
     by_step = steps.groupby(level="place", sort=False)
-    usual, is_long = by_step.transform("median"), by_step.transform("count") >= 4
+    usual = by_step.transform("median")
+    is_long = by_step.transform("count") >= 4
     stands_out = (
         is_long & (steps > _OUTLIER * usual) & (steps > 0.3 * np.maximum(larger.abs(), smaller.abs())) & (usual > 0)
     )

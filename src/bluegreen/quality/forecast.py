@@ -28,7 +28,8 @@ def forecast(index: Index, steps: int = 3) -> Forecast:
     rows: list[tuple] = []
     tests = []
     for place, series in index.table.dropna(subset="year").groupby("place", sort=False):
-        years, scores = series["year"].to_numpy(float), series["lqci"].to_numpy()
+        years = series["year"].to_numpy(float)
+        scores = series["lqci"].to_numpy()
         if len(years) < MIN_DATES:
             continue
         gap = max(round(np.median(np.diff(years))), 1)
@@ -64,7 +65,8 @@ def forecast(index: Index, steps: int = 3) -> Forecast:
 
 def _trend(years: np.ndarray, scores: np.ndarray, future: np.ndarray, gap: int) -> np.ndarray:
     """The median slope of the recent past (Theil and Sen), fading with each step."""
-    years, scores = years[-_MEMORY:], scores[-_MEMORY:]
+    years = years[-_MEMORY:]
+    scores = scores[-_MEMORY:]
     earlier, later = np.triu_indices(len(years), 1)
     slope = np.median((scores[later] - scores[earlier]) / (years[later] - years[earlier]))
     return scores[-1] + slope * gap * _DAMPING * (1 - _DAMPING ** ((future - years[-1]) / gap)) / (1 - _DAMPING)

@@ -26,5 +26,8 @@ def fill_gaps(values: pd.DataFrame, rule: str) -> pd.DataFrame:
         level="place"
     )
     by_place = values.groupby(level="place")
-    start, end, before, after = known_years.ffill(), known_years.bfill(), by_place.ffill(), by_place.bfill()
+    start = known_years.ffill()
+    end = known_years.bfill()
+    before = by_place.ffill()
+    after = by_place.bfill()
     return (before + (after - before) * (years - start) / (end - start)).fillna(before).fillna(after)

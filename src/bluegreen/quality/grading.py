@@ -156,7 +156,8 @@ def grade(
             f"There are no values at all for {listing(empty)}. Fill them in, or take them off the list of indicators."
         )
     filled = fill_gaps(given, method.fill).mask(is_absent) if is_gap.any() or is_absent.any() else given
-    values, worst = np.ascontiguousarray(filled.to_numpy().T), (is_absent | (is_gap & (method.fill == "worst"))).T
+    values = np.ascontiguousarray(filled.to_numpy().T)
+    worst = (is_absent | (is_gap & (method.fill == "worst"))).T
 
     stored = baseline or Baseline({}, {}, {})
     kept = Baseline(dict(stored.bounds), dict(stored.weights), dict(stored.thresholds))
@@ -182,7 +183,8 @@ def grade(
             "tables' places and years match."
         )
     nodes = tree.without_gaps({path: node[graded] for path, node in nodes.items()})
-    lqci, relative = 100 * nodes[()], any(each.fitted for each in bounds)
+    lqci = 100 * nodes[()]
+    relative = any(each.fitted for each in bounds)
     thresholds = sorted(method.levels, reverse=True) or scales.equal_thresholds(lqci, relative)
     if relative and not method.levels:
         key = fingerprint(

@@ -65,7 +65,8 @@ def quality_index(
         )
         for n, source in enumerate(sources)
     }
-    panel, name = join_panels(panels), listing(map(describe, sources))
+    panel = join_panels(panels)
+    name = listing(map(describe, sources))
     system = _system(indicators, more, less, panel.table, name)
     if not as_written:
         require_goalposts_unit(system, panel, name)

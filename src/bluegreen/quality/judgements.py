@@ -169,7 +169,8 @@ def _survey(cells: np.ndarray, source: str, titles: tuple[str, ...]) -> list[Jud
     for number in range(row + 1, len(cells)):
         ratios = np.where(np.eye(len(items)), 1, np.nan)
         for column, pair in pairs.items():
-            text, (a, b) = text_of(cells[number, column]), map(items.index, pair)
+            text = text_of(cells[number, column])
+            a, b = map(items.index, pair)
             size = _ratio(text.removeprefix("-"), f"{source}, cell {xl_rowcol_to_cell(number, column)}")
             ratios[a, b], ratios[b, a] = (size, 1 / size) if text.startswith("-") else (1 / size, size)
         if np.isfinite(ratios).sum() > len(items):

@@ -78,9 +78,11 @@ class _Sheet:
         by_name = max((n for n in range(2, min(len(heads), len(names)) + 1) if _same(heads[:n], names[:n])), default=0)
         by_place = self._diagonal_length(down, across) if self._is_name[top, across[0]] else 0
         if by_place > by_name and self._is_matrix_by_place(top, down[:by_place], across[:by_place], side):
-            count, columns = by_place, across[:by_place]
+            count = by_place
+            columns = across[:by_place]
         elif by_name:
-            count, columns = by_name, [across[heads.index(name)] for name in names[:by_name]]
+            count = by_name
+            columns = [across[heads.index(name)] for name in names[:by_name]]
         else:
             return self._misspelt(top, across, down, side)
         rows = down[:count]
@@ -119,7 +121,8 @@ class _Sheet:
 
     def _is_matrix_by_place(self, top: int, rows: list[int], columns: list[int], side: int) -> bool:
         """Headings such as C1 and C2 may abbreviate the names, as long as none is the name of another row."""
-        heads, names = self._keys[top, columns], self._keys[rows, side]
+        heads = self._keys[top, columns]
+        names = self._keys[rows, side]
         is_crossed = any(head in names and head != name for head, name in zip(heads, names, strict=True))
         is_named = self._is_name[top, columns].all() and self._is_name[rows, side].all()
         return is_named and not is_crossed and len(rows) > (1 if any(map(str.__contains__, names, heads)) else 2)

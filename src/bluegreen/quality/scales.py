@@ -37,7 +37,8 @@ def fit_bounds(indicator: Indicator, values: np.ndarray, normalise: str) -> Boun
     if high - low <= 1e-12 * abs(high):
         # A constant scores a half, and leaves room for a later year to do better or worse.
         room = np.log(2) if indicator.log else abs(high) / 2 or 1.0
-        low, high = low - room, high + room
+        low = low - room
+        high = high + room
     low, high = np.exp([low, high]) if indicator.log else (low, high)
     return Bounds(float(low), float(high), True)
 
@@ -47,10 +48,14 @@ def score(indicator: Indicator, bounds: Bounds, values: np.ndarray) -> np.ndarra
         array = np.asarray(numbers, float)
         return np.log(np.maximum(array, bounds.low * 1e-3)) if indicator.log else array
 
-    low, high, position = on_scale(bounds.low), on_scale(bounds.high), on_scale(values)
+    low = on_scale(bounds.low)
+    high = on_scale(bounds.high)
+    position = on_scale(values)
     if indicator.direction == "range":
-        start, end = on_scale(indicator.best_from), on_scale(indicator.best_to)
-        below, above = start - low, high - end
+        start = on_scale(indicator.best_from)
+        end = on_scale(indicator.best_to)
+        below = start - low
+        above = high - end
         if bounds.fitted:
             below = above = max(below, above) if max(below, above) > 0 else high - low
         scores = (

@@ -30,7 +30,8 @@ def what_if(index: Index, changes: Mapping[str, str | float]) -> pd.DataFrame:
     The other indicators stay as they are, even those that would move with these in reality.
     """
     rows = index.table.drop_duplicates("place", keep="last").index.to_numpy()
-    values, worst = index.values.iloc[rows].copy(), index.scores_nothing[:, rows]
+    values = index.values.iloc[rows].copy()
+    worst = index.scores_nothing[:, rows]
     for name, change in changes.items():
         column = find_column(name, values.columns, "The index")
         match = _CHANGE.fullmatch(change.strip() if isinstance(change, str) else f"{change:+f}")
@@ -65,8 +66,10 @@ def seek_level(
     require_choice("level to reach", level, LEVELS[:3])
     place = index.table["place"].iloc[0] if place is None else place
     require_choice("place", place, index.table["place"].unique())
-    row, grader = index.table.index[index.table["place"] == place][-1], index.grader
-    now, names = index.values.iloc[row].to_numpy(), index.values.columns
+    row = index.table.index[index.table["place"] == place][-1]
+    grader = index.grader
+    now = index.values.iloc[row].to_numpy()
+    names = index.values.columns
     is_log = np.array([indicator.log for indicator in grader.system.indicators])
     ends = np.array([(bounds.low, bounds.high) for bounds in grader.bounds]).T
 

@@ -19,8 +19,10 @@ class Tree:
 
     @classmethod
     def of(cls, system: System, weights: np.ndarray, aggregate: str) -> "Tree":
-        children, leaves = system.children(), [indicator.path for indicator in system.indicators]
-        totals, shares = dict(zip(leaves, weights, strict=True)), {}
+        children = system.children()
+        leaves = [indicator.path for indicator in system.indicators]
+        totals = dict(zip(leaves, weights, strict=True))
+        shares = {}
         for group, members in reversed(children.items()):
             own = np.array([totals[member] for member in members])
             totals[group] = own.sum()
@@ -65,7 +67,8 @@ class Tree:
             for member, share in zip(members, self.shares[group], strict=True):
                 slope = share
                 if group in self.geometric:
-                    start, end = np.maximum(before[member], FLOOR), np.maximum(after[member], FLOOR)
+                    start = np.maximum(before[member], FLOOR)
+                    end = np.maximum(after[member], FLOOR)
                     moved = after[member] - before[member]
                     counted = np.divide(end - start, moved, out=np.ones_like(moved), where=moved != 0)
                     slope = share * counted * _log_mean(before[group], after[group]) / _log_mean(start, end)
@@ -74,6 +77,7 @@ class Tree:
 
 
 def _log_mean(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    one, other = np.maximum(one, FLOOR), np.maximum(other, FLOOR)
+    one = np.maximum(one, FLOOR)
+    other = np.maximum(other, FLOOR)
     apart = np.abs(one - other) > 1e-9
     return np.divide(one - other, np.log(one / other), out=(one + other) / 2, where=apart)

@@ -24,16 +24,20 @@ def uncertainty(index: Index, draws: int = 2000, spread: float = 0.25, seed: int
         raise InputError(
             f"Give a spread from 0 to under 1, and 20 to {MAX_DRAWN // len(index.table):,} draws for these rows."
         )
-    rng, grader, variants = np.random.default_rng(seed), index.grader, _variants(index)
+    rng = np.random.default_rng(seed)
+    grader = index.grader
+    variants = _variants(index)
     refit_levels = grader.scale == "relative" and not index.method.levels
-    parts, levels = [], []
+    parts = []
+    levels = []
     for number, (tree, scores) in enumerate(variants):
         parts.append(_draw(tree, scores, draws // len(variants), spread, rng))
         # Another method stretches a relative scale, so its levels move with it.
         central = 100 * tree.aggregate(scores)[()]
         thresholds = scales.equal_thresholds(central, True) if number and refit_levels else grader.thresholds
         levels.append(scales.level_numbers(parts[-1], thresholds))
-    drawn, level = np.hstack(parts), np.hstack(levels)
+    drawn = np.hstack(parts)
+    level = np.hstack(levels)
     ranks = np.empty(drawn.shape, np.int32)
     for rows in index.table.groupby("year", dropna=False).indices.values():
         order = np.argsort(-drawn[rows].T, axis=1)
@@ -53,9 +57,12 @@ def uncertainty(index: Index, draws: int = 2000, spread: float = 0.25, seed: int
 
 def _variants(index: Index) -> list[tuple[Tree, np.ndarray]]:
     """The index's own method comes first."""
-    grader, tree, all_scores = index.grader, index.grader.tree, [index.scores]
+    grader = index.grader
+    tree = index.grader.tree
+    all_scores = [index.scores]
     if grader.scale == "relative":
-        other, values = "minmax" if index.method.normalise == "zscore" else "zscore", index.values.to_numpy().T
+        other = "minmax" if index.method.normalise == "zscore" else "zscore"
+        values = index.values.to_numpy().T
         rescored = index.scores
         for row, (indicator, bounds) in enumerate(zip(grader.system.indicators, grader.bounds, strict=True)):
             known = ~np.isnan(values[row]) & (index.marks[row] != MARKS.index("absent"))
@@ -90,5 +97,6 @@ def _draw(tree: Tree, scores: np.ndarray, draws: int, spread: float, rng: np.ran
 
 
 def _interval(drawn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    ordered, tail = np.sort(drawn, axis=1), drawn.shape[1] // 20
+    ordered = np.sort(drawn, axis=1)
+    tail = drawn.shape[1] // 20
     return ordered[:, tail], ordered[:, -1 - tail]

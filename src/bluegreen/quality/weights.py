@@ -69,7 +69,8 @@ def judged(
     system: System, matrices: Sequence[Judgements], accept_inconsistent: bool, pool: str = "judgements"
 ) -> tuple[dict[GroupPath, float], list[Priorities]]:
     """A matrix belongs to the group whose members it compares. A group without one keeps its given weights."""
-    local, comparisons = given(system), []
+    local = given(system)
+    comparisons = []
     # A matrix that is still blank, as in a new study, says nothing.
     unused = [matrix for matrix in matrices if np.isfinite(matrix.ratios).sum() > len(matrix.items)]
     unjudged = []
@@ -117,7 +118,8 @@ def combined(weights: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def _unit_range(table: np.ndarray) -> np.ndarray:
-    low, high = np.nanmin(table, axis=0), np.nanmax(table, axis=0)
+    low = np.nanmin(table, axis=0)
+    high = np.nanmax(table, axis=0)
     return (table - low) / np.where(high > low, high - low, 1)
 
 

@@ -60,7 +60,8 @@ def table(
     results: Results, name: str, columns: Sequence[str], rows: pd.DataFrame | None = None, is_open: bool = False
 ) -> Table | None:
     """Some columns of a table, or of given `rows` of it. A column that says nothing is left out."""
-    say, rows = results.say, results.tables.get(name) if rows is None else rows
+    say = results.say
+    rows = results.tables.get(name) if rows is None else rows
     if rows is None or rows.empty:
         return None
     columns = [column for column in columns if column in rows and rows[column].replace("", None).notna().any()]

@@ -12,8 +12,10 @@ def findings(results: Results) -> list[str]:
 
 
 def _grade(results: Results) -> str:
-    say, own = results.say, results.own("uncertainty")
-    first, last = own.iloc[0], own.iloc[-1]
+    say = results.say
+    own = results.own("uncertainty")
+    first = own.iloc[0]
+    last = own.iloc[-1]
     values = {
         **last,
         "name": say(LEVEL_NAMES[last["level"]]),
@@ -45,9 +47,11 @@ def _grade(results: Results) -> str:
 
 
 def _drivers(results: Results) -> str:
-    say, changes = results.say, results.overall("changes")
+    say = results.say
+    changes = results.overall("changes")
     rows = results.own("contributions")[-len(results.tables["weights"]) :]
-    worst, moved = rows.loc[rows["obstacle"].idxmax()], ""
+    worst = rows.loc[rows["obstacle"].idxmax()]
+    moved = ""
     if len(changes) and (sizes := changes["points"].abs()).max() >= 0.05:
         largest = changes.loc[sizes[sizes >= 0.05].nlargest(3).index]
         names = [f"{results.indicator(row.indicator)} ({row.points:+z.1f})" for row in largest.itertuples()]
@@ -61,7 +65,9 @@ def _drivers(results: Results) -> str:
 
 
 def _cover(results: Results) -> str:
-    say, metrics, parts = results.say, results.own("metrics"), []
+    say = results.say
+    metrics = results.own("metrics")
+    parts = []
     for group in ("green", "blue") if len(metrics) else ():
         if (rows := metrics[metrics["class"] == group])["CA"].any():
             values = {
@@ -92,7 +98,9 @@ def _places(results: Results) -> str:
     latest = results.latest[1:] if len(results.atlases) == 1 else results.latest
     if len(latest) < 2:
         return ""
-    say, best, worst = results.say, latest.loc[latest["lqci"].idxmax()], latest.loc[latest["lqci"].idxmin()]
+    say = results.say
+    best = latest.loc[latest["lqci"].idxmax()]
+    worst = latest.loc[latest["lqci"].idxmin()]
     return say.sentences(
         say(
             "Of {count} places, {best} scores highest ({high:.1f}) and {worst} lowest ({low:.1f}).",
@@ -109,9 +117,11 @@ def _places(results: Results) -> str:
 def _access(results: Results) -> str:
     if "access" not in results.tables:
         return ""
-    say, table = results.say, results.tables["access"]
+    say = results.say
+    table = results.tables["access"]
     rows = table[table["class"] == table["class"].iloc[0]]
-    whole, worst = rows.iloc[0], rows.loc[rows["served_percent"][min(1, len(rows) - 1) :].idxmin()]
+    whole = rows.iloc[0]
+    worst = rows.loc[rows["served_percent"][min(1, len(rows) - 1) :].idxmin()]
     return say.sentences(
         say(
             "{left_out:,.0f} residents ({share:.0f}%) have no {group} space of {min_area_ha:g} ha within "
@@ -130,7 +140,8 @@ def _access(results: Results) -> str:
 def _design(results: Results) -> str:
     if "design" not in results.tables or results.facts["budget"] is None:
         return ""
-    say, (today, plan) = results.say, results.tables["design"][:2].to_dict("records")
+    say = results.say
+    today, plan = results.tables["design"][:2].to_dict("records")
     if not plan["sites"]:
         return say("No plan was found for a budget of {budget:,.0f}.", **results.facts)
     parts = [

@@ -18,13 +18,15 @@ def _level_bands(axes: Axes, results: Results, scores: np.ndarray, across: bool 
     """Shade the levels, over the scores and the nearest threshold."""
     thresholds = np.array(results.facts["thresholds"])
     nearest = thresholds[np.abs(thresholds - np.mean(scores)).argmin()]
-    low, high = min(scores.min(), nearest), max(scores.max(), nearest)
+    low = min(scores.min(), nearest)
+    high = max(scores.max(), nearest)
     low, high = low - max(0.1 * (high - low), 4), high + max(0.1 * (high - low), 4)
     edges = np.clip([high, *thresholds, low], low, high)
     for (level, colour), (top, bottom) in zip(style.LEVEL_COLOURS.items(), pairwise(edges), strict=True):
         (axes.axvspan if across else axes.axhspan)(bottom, top, color=colour, lw=0, zorder=0)
         if top - bottom > (0.12 if across else 0.05) * (high - low):
-            name, middle = f"{level} {results.say(LEVEL_NAMES[level])}", (top + bottom) / 2
+            name = f"{level} {results.say(LEVEL_NAMES[level])}"
+            middle = (top + bottom) / 2
             if across:
                 axes.text(middle, 1.01, name, transform=axes.get_xaxis_transform(), ha="center", va="bottom")
             else:
@@ -34,11 +36,14 @@ def _level_bands(axes: Axes, results: Results, scores: np.ndarray, across: bool 
 
 
 def index(results: Results) -> Figure:
-    own, table, say = results.own("uncertainty"), results.tables["uncertainty"], results.say
+    own = results.own("uncertainty")
+    table = results.tables["uncertainty"]
+    say = results.say
     if len(own) < 2:
         return places(results)
     figure, (axes,) = style.panels(3.7)
-    years, others = own["year"].to_numpy(float), table[table["place"] != results.place]
+    years = own["year"].to_numpy(float)
+    others = table[table["place"] != results.place]
     handles = [
         *axes.plot(years, own["lqci"], "o-", color=style.INK, lw=2, ms=5, zorder=3),
         axes.fill_between(years, own["low"], own["high"], color=style.INK, alpha=0.16, lw=0),
@@ -53,7 +58,8 @@ def index(results: Results) -> Figure:
         )
         lines = axes.plot(rows["year"].to_numpy(float), rows["lqci"], lw=1, **look)  # type: ignore[arg-type]
         if are_few or number == 0:
-            handles, labels = [*handles, *lines], [*labels, place if are_few else say("Other places")]
+            handles = [*handles, *lines]
+            labels = [*labels, place if are_few else say("Other places")]
     _level_bands(axes, results, np.r_[table["lqci"], own["low"], own["high"]])
     style.year_axis(axes)
     axes.set_xlabel(say("Year"))
@@ -105,7 +111,9 @@ def drivers(results: Results) -> Figure:
 
 
 def budget_curve(results: Results) -> Figure:
-    table, say, aims = results.tables["budget_curve"], results.say, results.facts["objective"]
+    table = results.tables["budget_curve"]
+    say = results.say
+    aims = results.facts["objective"]
     figure, (axes,) = style.panels(2.8)
     axes.plot(table["budget"], table["gain"], "o-", color=style.BLUE, ms=4)
     axes.axvline(results.facts["budget"], color=style.GREY, ls=":")
@@ -120,7 +128,9 @@ def budget_curve(results: Results) -> Figure:
 
 
 def forecast(results: Results) -> Figure:
-    past, ahead, say = results.own("quality"), results.own("forecast"), results.say
+    past = results.own("quality")
+    ahead = results.own("forecast")
+    say = results.say
     figure, (axes,) = style.panels(3.2)
     years = np.r_[past["year"].iloc[-1], ahead["year"]].astype(float)
     middle, low, high = (np.r_[past["lqci"].iloc[-1], ahead[column]] for column in ("lqci", "low", "high"))

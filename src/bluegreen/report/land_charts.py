@@ -14,7 +14,8 @@ _MOST_CLASSES = 10
 
 def metrics(results: Results) -> Figure:
     """NP is left out, because PD is the same curve."""
-    own, say = results.own("metrics"), results.say
+    own = results.own("metrics")
+    say = results.say
     figure, grid = style.panels(4.2, 2, 3)
     lines = {}
     for axes, name in zip(grid, ("PLAND", "LPI", "AREA_MN", "PD", "LSI", "AI"), strict=True):
@@ -35,7 +36,8 @@ def metrics(results: Results) -> Figure:
 
 
 def transitions(results: Results) -> Figure:
-    rows, say = results.overall("transitions"), results.say
+    rows = results.overall("transitions")
+    say = results.say
     areas = rows.pivot_table("area_ha", "from", "to", "sum")
     names = areas.sum(axis=1).add(areas.sum(), fill_value=0).nlargest(_MOST_CLASSES).index
     matrix = areas.reindex(index=names, columns=names).fillna(0).to_numpy()
@@ -54,7 +56,8 @@ def transitions(results: Results) -> Figure:
 
 
 def accuracy(results: Results) -> Figure:
-    own, say = results.own("accuracy"), results.say
+    own = results.own("accuracy")
+    say = results.say
     rows = own[own["year"] == own["year"].max()]
     figure, axes = style.bars_panel(list(rows["class"]))
     figure.set_figheight(1.2 + 0.35 * len(rows))

@@ -25,7 +25,8 @@ _MOST_LABELS = 30
 
 def _sheet(atlas: Atlas, titles: list[str]) -> tuple[Figure, list[Axes]]:
     """A panel for each title. The first has the scale bar and the north arrow."""
-    (width_m, height_m), (rows, columns) = atlas.extent_m, atlas.shown.shape
+    width_m, height_m = atlas.extent_m
+    rows, columns = atlas.shown.shape
     across = len(titles) if len(titles) <= 2 else 2 if len(titles) == 4 else 3
     down = math.ceil(len(titles) / across)
     figure, grid = style.panels(down * (min(style.WIDTH / across * height_m / width_m, 4.2) + 0.25) + 0.5, down, across)
@@ -75,7 +76,8 @@ def land_cover(results: Results) -> Figure:
 
 
 def gain_loss(results: Results) -> Figure:
-    atlas, say = results.atlases[0], results.say
+    atlas = results.atlases[0]
+    say = results.say
     titles = [
         say("{group} space, {start} to {end}", group=group, start=min(atlas.maps), end=max(atlas.maps)).capitalize()
         for group in atlas.changes
@@ -136,7 +138,8 @@ def plans_on_map(atlas: Atlas, say: Voice) -> Figure:
 
 
 def districts(results: Results) -> Figure:
-    atlas, latest = results.atlases[0], results.latest.set_index("place")
+    atlas = results.atlases[0]
+    latest = results.latest.set_index("place")
     figure, (axes,) = _sheet(atlas, [""])
     shapes = {name: shape for name, shape in cartography.outlines(atlas).items() if name != atlas.place}
     for name, shape in shapes.items():

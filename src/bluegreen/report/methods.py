@@ -38,7 +38,9 @@ def references(paragraphs: list[str]) -> list[str]:
 def _maps(results: Results) -> str:
     if not results.atlases:
         return ""
-    say, atlas, made = results.say, results.atlases[0], results.tables.get("map_quality")
+    say = results.say
+    atlas = results.atlases[0]
+    made = results.tables.get("map_quality")
     parts = [
         say(
             "Land cover for {years} was measured on cells of {size:.3g} m.",
@@ -92,7 +94,9 @@ def _maps(results: Results) -> str:
 
 
 def _index(results: Results) -> str:
-    say, facts, weights = results.say, results.facts, results.tables["weights"]
+    say = results.say
+    facts = results.facts
+    weights = results.tables["weights"]
     fitted = int(weights["bounds"].str.startswith("fitted").sum())
     parts = [
         say(
@@ -142,7 +146,9 @@ def _index(results: Results) -> str:
 
 
 def _access(results: Results) -> str:
-    say, facts, parts = results.say, results.facts, []
+    say = results.say
+    facts = results.facts
+    parts = []
     if "access" in results.tables:
         parts.append(
             say("A resident is served if a space of at least {min_area_ha:g} ha lies within {distance_m:g} m.", **facts)
@@ -169,7 +175,9 @@ def _access(results: Results) -> str:
 
 
 def _models(results: Results) -> str:
-    say, tables, parts = results.say, results.tables, []
+    say = results.say
+    tables = results.tables
+    parts = []
     if "validation" in tables:
         scheme, rows = tables["validation"][["scheme", "rows"]].iloc[0]
         parts.append(

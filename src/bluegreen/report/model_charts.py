@@ -9,7 +9,8 @@ from bluegreen.report.results import Results
 
 
 def ga_search(results: Results) -> Figure:
-    table, say = results.tables["ga_search"], results.say
+    table = results.tables["ga_search"]
+    say = results.say
     figure, (axes,) = style.panels(2.7)
     handles = [
         *axes.plot(table["generation"], table["best_mse"], color=style.BLUE),
@@ -51,7 +52,8 @@ def target_fit(results: Results) -> Figure:
 
 
 def validation(results: Results) -> Figure:
-    rows, say = results.tables["validation_rows"][:80], results.say
+    rows = results.tables["validation_rows"][:80]
+    say = results.say
     figure, (axes,) = style.panels(3.1)
     is_series = rows["place"].nunique() == 1
     across = rows["year"].to_numpy(float) if is_series else rows.index + 1
@@ -76,7 +78,8 @@ def importance(results: Results) -> Figure:
 
 
 def response_curves(results: Results) -> Figure:
-    names, curves = results.tables["importance"]["input"][:3], results.tables["response_curves"]
+    names = results.tables["importance"]["input"][:3]
+    curves = results.tables["response_curves"]
     units = results.tables["weights"].set_index("indicator")["unit"]
     figure, row = style.panels(2.5, 1, len(names))
     for axes, name in zip(row, names, strict=True):

@@ -65,7 +65,8 @@ class Atlas:
     @property
     def extent_m(self) -> tuple[float, float]:
         """Width and height of the previews on the ground."""
-        step, middle = preview_grid(self.grid, PREVIEW_CELLS)[1], self.grid.height // 2
+        step = preview_grid(self.grid, PREVIEW_CELLS)[1]
+        middle = self.grid.height // 2
         return self.shown.width * step * self.sizes.width_m[middle], self.shown.height * step * self.sizes.height_m[
             middle
         ]

@@ -12,7 +12,8 @@ from bluegreen.report.viewer import viewer
 
 Blocks = Iterator[Any]
 _VIEWER_BYTES = 4_800_000
-_MOST_VIEWERS, _MOST_NOTES = 12, 40
+_MOST_VIEWERS = 12
+_MOST_NOTES = 40
 _SCORES = ("model", "scheme", "rows", "rmse", "rmse_sd", "mae", "mape", "r", "r2")
 
 
@@ -63,7 +64,8 @@ def _index(results: Results) -> Blocks:
 
 
 def _maps(results: Results) -> Blocks:
-    say, atlases = results.say, results.atlases[:_MOST_VIEWERS]
+    say = results.say
+    atlases = results.atlases[:_MOST_VIEWERS]
     if not atlases:
         yield Text(say("For maps, add [imagery.years] or [landcover.years] to the study file."), "missing")
         return

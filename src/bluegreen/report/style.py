@@ -12,7 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-BLUE, GREEN, ORANGE, INK, GREY = "#0072B2", "#009E73", "#D55E00", "#22302B", "#9AA5A0"
+BLUE = "#0072B2"
+GREEN = "#009E73"
+ORANGE = "#D55E00"
+INK = "#22302B"
+GREY = "#9AA5A0"
 SERIES = ("#E69F00", "#56B4E9", "#CC79A7", GREEN, ORANGE, BLUE, "#8C7B1E", "#777777")
 LEVEL_COLOURS = {"I": "#C4DDEE", "II": "#E4EFF5", "III": "#FCF0DE", "IV": "#F6D9BF"}
 GROUP_COLOURS = {"blue": BLUE, "green": GREEN}

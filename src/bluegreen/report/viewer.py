@@ -62,7 +62,8 @@ def viewer(
             _as_image(atlas, raster), most_bytes // sum(1 + (left is not None) for left, _ in pairs.values())
         )
 
-    shapes, (height, width) = cartography.outlines(atlas), atlas.shown.shape
+    shapes = cartography.outlines(atlas)
+    height, width = atlas.shown.shape
     centres = {
         name: shape.representative_point()
         for name, shape in shapes.items()
@@ -106,7 +107,8 @@ def _as_image(atlas: Atlas, raster: Raster) -> Image.Image:
 
 def _within(image: Image.Image, most_bytes: int) -> str:
     """A noisy picture is shrunk until it fits its share of the page."""
-    kind, content = "png" if image.mode == "P" else "jpeg", io.BytesIO()
+    kind = "png" if image.mode == "P" else "jpeg"
+    content = io.BytesIO()
     image.save(content, kind, quality=78)
     if content.tell() * 4 / 3 > most_bytes and min(image.size) > 50:
         return _within(image.resize((image.width * 4 // 5, image.height * 4 // 5)), most_bytes)

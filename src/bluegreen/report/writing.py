@@ -82,10 +82,13 @@ def _write_tables(results: Results, folder: Path) -> None:
 def _write_figures(results: Results, folder: Path) -> dict[str, str]:
     """Each figure as SVG and PNG. The SVGs are returned for the page."""
     folder.mkdir(parents=True, exist_ok=True)
-    names, pictures, packed = available_figures(results), {}, []
+    names = available_figures(results)
+    pictures = {}
+    packed = []
     with progress.step("Drawing the figures", len(names)) as advance, style.styled(), ThreadPoolExecutor(1) as packer:
         for name in names:
-            figure, svg = draw(name, results), io.BytesIO()
+            figure = draw(name, results)
+            svg = io.BytesIO()
             figure.savefig(svg, format="svg", dpi=150, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
             figure.set_dpi(_DPI)
             (canvas := FigureCanvasAgg(figure)).draw()

@@ -72,7 +72,8 @@ def search(source: Source, grid: Grid, year: int) -> list[Item]:
     from pystac_client.stac_api_io import StacApiIO
     from urllib3 import Retry
 
-    months, collection = list(source.months or range(1, 13)), source.collection or SATELLITES[source.satellite][0]
+    months = list(source.months or range(1, 13))
+    collection = source.collection or SATELLITES[source.satellite][0]
     last_year = year + (months[-1] < months[0])
     period = f"{year}-{months[0]:02}-01/{last_year}-{months[-1]:02}-{calendar.monthrange(last_year, months[-1])[1]}"
     retry = Retry(
@@ -164,7 +165,8 @@ def _load(item: Item, key: str, grid: Grid) -> np.ndarray:
     odc.stac.configure_rio(**_GDAL)  # type: ignore[arg-type]
     # Only the address is passed on. Catalogues describe their bands in too many ways, some of them wrongly.
     box: Any = GeoBox(grid.shape, grid.transform, grid.crs.to_wkt() if grid.crs else None)
-    extent, day = box.geographic_extent, pystac.utils.str_to_datetime(day_of(item))
+    extent = box.geographic_extent
+    day = pystac.utils.str_to_datetime(day_of(item))
     alone = pystac.Item(item["id"], extent.json, list(extent.boundingbox), day, {})
     alone.add_asset("band", pystac.Asset(item["assets"][key]["href"], media_type=pystac.MediaType.COG, roles=["data"]))
     # Planetary Computer's files need a token. Other addresses pass through `sign_url` untouched.

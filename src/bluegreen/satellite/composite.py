@@ -68,7 +68,9 @@ def write_composite(
     task = partial(
         _median_tile, [(view.on(grid, categorical=True), grid.window_under(view.grid)) for view in views], boundary
     )
-    todo, clear, wanted = tiles(grid, 4 * BLOCK if len(views) < 3 else 2 * BLOCK if len(views) < 20 else BLOCK), 0, 0
+    todo = tiles(grid, 4 * BLOCK if len(views) < 3 else 2 * BLOCK if len(views) < 20 else BLOCK)
+    clear = 0
+    wanted = 0
     with ExitStack() as files:
         image = files.enter_context(
             RasterOutput(out, grid, np.uint16, nodata=0, bands=bands, scaling=(_SCALE, _OFFSET), threads=workers.count)
@@ -82,7 +84,8 @@ def write_composite(
             image.write(tile.window, values)
             if counts:
                 counts.write(tile.window, seen)
-            clear, wanted = clear + tally[0], wanted + tally[1]
+            clear = clear + tally[0]
+            wanted = wanted + tally[1]
         if clear == 0:
             raise InputError(f"{listing(names, 3)}: no cell of the area is clear. Add scenes of other dates.")
     if out is not None and counts is None:
@@ -112,7 +115,8 @@ def _median_tile(
 
 @kernel
 def _store(values: np.ndarray, valid: np.ndarray, out: np.ndarray) -> None:
-    steps, zero = np.float32(1 / _SCALE), np.float32(0.5 - _OFFSET / _SCALE)
+    steps = np.float32(1 / _SCALE)
+    zero = np.float32(0.5 - _OFFSET / _SCALE)
     for band in range(len(values)):
         for row in range(values.shape[1]):
             for column in range(values.shape[2]):
@@ -123,16 +127,19 @@ def _store(values: np.ndarray, valid: np.ndarray, out: np.ndarray) -> None:
 @kernel
 def _medians(stored: np.ndarray) -> np.ndarray:
     """Of the values above 0. Views are few, so each cell's are sorted by insertion."""
-    medians, ordered = np.zeros(stored.shape[1:], np.uint16), np.empty(len(stored), np.int64)
+    medians = np.zeros(stored.shape[1:], np.uint16)
+    ordered = np.empty(len(stored), np.int64)
     for band, row, column in np.ndindex(medians.shape):
         count = 0
         for view in range(len(stored)):
-            value, position = stored[view, band, row, column], count
+            value = stored[view, band, row, column]
+            position = count
             if value:
                 while position and ordered[position - 1] > value:
                     ordered[position] = ordered[position - 1]
                     position -= 1
-                ordered[position], count = value, count + 1
+                ordered[position] = value
+                count = count + 1
         if count:
             medians[band, row, column] = (ordered[(count - 1) // 2] + ordered[count // 2] + 1) // 2
     return medians

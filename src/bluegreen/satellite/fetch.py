@@ -40,7 +40,8 @@ def fetch(
         raise InputError("Give the years to fetch, as in 2018-2024.")
     out = check_folder(out, [f"{year}{ending}.tif" for year in years for ending in ("", "_views")], boundary)
     grid = grid_over([boundary], source.cell_m)
-    shape, found = read_boundary(boundary, grid), {year: search(source, grid, year) for year in years}
+    shape = read_boundary(boundary, grid)
+    found = {year: search(source, grid, year) for year in years}
     with start_workers(jobs) as workers:
         return {
             year: composite_of(items, grid, shape, out / "downloads", out / f"{year}.tif", workers)
@@ -56,7 +57,8 @@ def grid_over(layers: Sequence[VectorLike], cell_m: float) -> Grid:
             f"{describe(layers[0])} has no coordinate system, so its place on Earth is unknown. Assign one."
         )
     crs = features[0].estimate_utm_crs()
-    boxes, margin = np.array([each.to_crs(crs).total_bounds for each in features if each.crs]), _MARGIN_CELLS * cell_m
+    boxes = np.array([each.to_crs(crs).total_bounds for each in features if each.crs])
+    margin = _MARGIN_CELLS * cell_m
     grid = north_up(
         (*boxes[:, :2].min(axis=0) - margin, *boxes[:, 2:].max(axis=0) + margin), cell_m, CRS.from_user_input(crs)
     )

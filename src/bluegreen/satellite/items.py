@@ -49,7 +49,8 @@ def asset_keys(item: Item) -> dict[str, str]:
 
 
 def read_item(item: Item, open_asset: Callable[[str], Raster | None]) -> Product:
-    name, keys = item.get("id", "The item"), asset_keys(item)
+    name = item.get("id", "The item")
+    keys = asset_keys(item)
     rasters = {band: raster for band, key in keys.items() if (raster := open_asset(key))}
     quality = next(((kind, rasters[kind]) for kind in ("SCL", "QA_PIXEL") if kind in rasters), None)
     if not (bands := [band for band in BANDS if band in rasters]):

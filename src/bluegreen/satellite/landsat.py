@@ -28,7 +28,8 @@ def read_landsat(metadata: Member, files: list[Member]) -> Product:
 def _product(keys: dict[str, str], metadata: Member, files: list[Member]) -> Product:
     if keys["SPACECRAFT_ID"] not in LANDSAT or keys["SENSOR_ID"] == "MSS":
         raise InputError(f"{metadata} is from {keys['SPACECRAFT_ID']} {keys['SENSOR_ID']}. Use TM, ETM+ or OLI.")
-    sensor, date = LANDSAT[keys["SPACECRAFT_ID"]], datetime.date.fromisoformat(keys["DATE_ACQUIRED"])
+    sensor = LANDSAT[keys["SPACECRAFT_ID"]]
+    date = datetime.date.fromisoformat(keys["DATE_ACQUIRED"])
     is_surface = keys.get("PROCESSING_LEVEL", "").startswith("L2")
     sun = 1.0 if is_surface else sunlight(float(keys["SUN_ELEVATION"]), str(metadata))
     wanted = [keys[f"FILE_NAME_BAND_{number}"] for number in sensor.band_ids]
@@ -36,9 +37,11 @@ def _product(keys: dict[str, str], metadata: Member, files: list[Member]) -> Pro
     for index, (band, number) in enumerate(zip(BANDS, sensor.band_ids, strict=True)):
         for file in matching(re.escape(wanted[index]), files)[:1]:
             if f"REFLECTANCE_MULT_BAND_{number}" in keys or not sensor.irradiance:
-                kind, factor = "REFLECTANCE", 1 / sun
+                kind = "REFLECTANCE"
+                factor = 1 / sun
             else:
-                kind, factor = "RADIANCE", per_radiance(sensor.irradiance[index], date) / sun
+                kind = "RADIANCE"
+                factor = per_radiance(sensor.irradiance[index], date) / sun
             bands[band] = (
                 file.raster(),
                 *(factor * float(keys[f"{kind}_{part}_BAND_{number}"]) for part in ("MULT", "ADD")),

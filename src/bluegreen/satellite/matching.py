@@ -14,7 +14,8 @@ from bluegreen.geo.tiles import tiles
 from bluegreen.imaging.gradients import blur, gradient, shrink
 from bluegreen.notes import notify
 
-_PATCHES, _LEAST_PATCHES = 48, 4
+_PATCHES = 48
+_LEAST_PATCHES = 4
 _TIGHT, _RELATED = 0.9, 0.65  # correlations on unchanged ground
 _UNCHANGED = 0.35  # of the ground, at least
 _AGREEMENT = 0.7  # cells
@@ -45,7 +46,8 @@ def match(
         order = list(range(len(image.bands)))
     else:
         raise InputError(f"{image.name} has other bands than {reference.name}. Give both the same.")
-    placed, shift = image.on(reference.grid), (0.0, 0.0)
+    placed = image.on(reference.grid)
+    shift = (0.0, 0.0)
     if align and (found := find_shift(_patches(placed, reference, order))) is None:
         notify(
             "inputs",
@@ -57,7 +59,8 @@ def match(
         shift = found
         placed = image.on(replace(reference.grid, transform=reference.grid.transform @ Affine.translation(*shift)))
         placed = _Adjusted(placed, reference, np.ones(len(order)), np.zeros(len(order)))
-    gains, offsets = np.ones(len(order)), np.zeros(len(order))
+    gains = np.ones(len(order))
+    offsets = np.zeros(len(order))
     if normalise and (line := find_gains(_patches(placed, reference, order))) is None:
         notify(
             "inputs",
@@ -74,8 +77,12 @@ class _Adjusted(Raster):
     """A raster's cells, rescaled, under the reference's georeferencing."""
 
     def __init__(self, source: Raster, reference: Raster, gains: np.ndarray, offsets: np.ndarray) -> None:
-        self._source, self._line = source, np.array([gains, offsets], np.float32)[..., None, None]
-        self.name, self.grid, self.bands, self.dtype = source.name, reference.grid, source.bands, np.dtype(np.float32)
+        self._source = source
+        self._line = np.array([gains, offsets], np.float32)[..., None, None]
+        self.name = source.name
+        self.grid = reference.grid
+        self.bands = source.bands
+        self.dtype = np.dtype(np.float32)
 
     def _read_inside(self, window: Window) -> Pixels:
         values, valid = self._source.read(window)
@@ -86,7 +93,8 @@ Patch = tuple[np.ndarray, np.ndarray, np.ndarray]  # the image, the reference, a
 
 
 def _patches(image: Raster, reference: Raster, order: list[int]) -> list[Patch]:
-    side, patches = int(np.clip(min(reference.grid.shape) // 4, 32, 128)), []
+    side = int(np.clip(min(reference.grid.shape) // 4, 32, 128))
+    patches = []
     is_small = reference.grid.width * reference.grid.height < 4 * _PATCHES * side**2
     wholes = [raster.read() for raster in (image, reference) if is_small]
     for tile in scattered(tiles(reference.grid, side))[: 20 * _PATCHES]:
@@ -109,7 +117,8 @@ def find_shift(patches: list[Patch]) -> tuple[float, float] | None:
         clear = cv2.erode(valid.view(np.uint8), np.ones((9, 9), np.uint8), borderValue=0)
         if clear.mean() < 0.3 or min(clear.shape) < 24:
             continue
-        moving, fixed = _edges(own, clear), _edges(other, clear)
+        moving = _edges(own, clear)
+        fixed = _edges(other, clear)
         (x, y), _ = cv2.phaseCorrelate(
             fixed.copy(), moving.copy(), cv2.createHanningWindow(clear.shape[::-1], cv2.CV_32F)
         )

@@ -84,7 +84,8 @@ def _of_archive(path: Path) -> list[Member]:
             entries = ((entry.filename, entry.file_size) for entry in archive.infolist() if not entry.is_dir())
         else:
             entries = ((entry.name, entry.size) for entry in archive if entry.isfile())
-        found, total = [], 0
+        found = []
+        total = 0
         for name, size in islice(entries, MAX_MEMBERS + 1):
             if (total := total + size) > MAX_UNPACKED_BYTES:
                 raise InputError(

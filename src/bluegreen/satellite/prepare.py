@@ -47,7 +47,8 @@ def prepare(
         check_output(out, inputs, GEOTIFF)
         check_output(views_path(out), inputs)
     found = in_season(find_products(paths, calibration or Calibration()), months)
-    grid, shape = common_grid([product.stored for product in found]), None
+    grid = common_grid([product.stored for product in found])
+    shape = None
     if boundary is not None:
         from bluegreen.geo.zones import read_boundary
 

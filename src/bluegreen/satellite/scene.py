@@ -20,11 +20,17 @@ _LEAST_CLOUD_M = 150  # anything smaller and as white is taken for a roof
 
 class Scene(Raster):
     def __init__(self, product: Product, *, correct: bool = True, mask: bool = True) -> None:
-        self.product, stored = product, product.stored
-        self.name, self.grid, self.bands, self.dtype = product.name, stored.grid, stored.bands, np.dtype(np.float32)
-        self._gains, self._offsets = np.array(product.gains, np.float32), np.array(product.offsets, np.float32)
+        self.product = product
+        stored = product.stored
+        self.name = product.name
+        self.grid = stored.grid
+        self.bands = stored.bands
+        self.dtype = np.dtype(np.float32)
+        self._gains = np.array(product.gains, np.float32)
+        self._offsets = np.array(product.offsets, np.float32)
         self.haze = np.zeros(len(self.bands), np.float32)
-        self._quality, self._cloud_cells = None, 0
+        self._quality = None
+        self._cloud_cells = 0
         if mask and product.quality:
             self._quality = product.quality[0], product.quality[1].on(self.grid, categorical=True)
         elif mask and {"blue", "red", "nir"} <= set(self.bands) and self.grid.crs:
@@ -40,7 +46,8 @@ class Scene(Raster):
         except InputError:  # all cloud
             return self.haze
         lengths = np.array([WAVELENGTHS.get(band, np.inf) for band in self.bands])
-        haze, shortest = np.maximum(darkest - _DARK_OBJECT, 0) * (lengths < 1), lengths.argmin()
+        haze = np.maximum(darkest - _DARK_OBJECT, 0) * (lengths < 1)
+        shortest = lengths.argmin()
         return np.fmin(haze, haze[shortest] * min(lengths[shortest], 1) / lengths).astype(np.float32)
 
     def _read_inside(self, window: Window) -> Pixels:
@@ -67,7 +74,8 @@ def _reflectance(
     stored: np.ndarray, valid: np.ndarray, gains: np.ndarray, offsets: np.ndarray, out: np.ndarray
 ) -> np.ndarray:
     for band in range(len(stored)):
-        gain, offset = gains[band], offsets[band]
+        gain = gains[band]
+        offset = offsets[band]
         for row in range(stored.shape[1]):
             for column in range(stored.shape[2]):
                 out[band, row, column] = np.float32(stored[band, row, column]) * gain + offset

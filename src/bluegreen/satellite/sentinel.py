@@ -16,14 +16,16 @@ from bluegreen.satellite.sensors import BANDS, SENTINEL_2
 
 METADATA = r"MTD_MSIL(1C|2A)\.xml"
 BAND_FILE = r"(|.*[_.-])(B[01]\d|B8A|SCL)(_[126]0m)?\.(jp2|tiff?)"
-OFFSET, SCALE = -0.1, 1e-4
+OFFSET = -0.1
+SCALE = 1e-4
 _OFFSET_SINCE = datetime.date(2022, 1, 25)
 _BAND_ORDER = ("B01", "B02", "B03", "B04", "B05", "B06", "B07", "B08", "B8A", "B09", "B10", "B11", "B12")
 
 
 def read_safe(metadata: Member, files: list[Member]) -> Product:
     own = [file for file in files if file.folder.startswith(metadata.folder)]
-    stored, name = _stack(own, str(metadata)), metadata.folder.rstrip("/").rpartition("/")[2]
+    stored = _stack(own, str(metadata))
+    name = metadata.folder.rstrip("/").rpartition("/")[2]
     try:
         root = ElementTree.fromstring(metadata.content())
         scale = 1 / float(
@@ -41,15 +43,14 @@ def read_safe(metadata: Member, files: list[Member]) -> Product:
 def read_loose(files: list[Member]) -> Product:
     """Without metadata, the level comes from the files' names, and the offset from their date and values."""
     name = re.sub(r"_?B[018][\dA].*|_?SCL.*", "", files[0].name, flags=re.IGNORECASE) or files[0].folder
-    stored, quality = _stack(files, name), _quality(files)
+    stored = _stack(files, name)
+    quality = _quality(files)
     found = re.findall(r"(?<!\d)(20\d\d)-?(0\d|1[0-2])-?([0-2]\d|3[01])(?!\d)", str(files[0]))
     date = datetime.date(*map(int, found[-1])) if found else None
     is_surface = any(re.search("L2A|SCL|_[126]0m", str(file), re.IGNORECASE) for file in files)
     # Reprocessed archives carry the offset for earlier dates too. It then shows as a floor under the darkest band.
-    is_recent, floor = (
-        date is not None and date >= _OFFSET_SINCE,
-        np.percentile(_filled_sample(stored), 0.1, axis=0).min(),
-    )
+    is_recent = date is not None and date >= _OFFSET_SINCE
+    floor = np.percentile(_filled_sample(stored), 0.1, axis=0).min()
     has_offset = may_hold_offset(stored) and (is_recent or 900 < floor < 1150)
     values = {"source": name, "level": "L2A" if is_surface else "L1C", "offset": -1000 if has_offset else 0}
     notify("inputs", "{source} has no metadata. It is read as {level} with an offset of {offset}.", **values)

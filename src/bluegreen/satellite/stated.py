@@ -56,7 +56,8 @@ def read_stated(paths: Sequence[Path], stated: Calibration) -> Product:
         if stated.date is None or stated.sun_elevation is None or min(stated.irradiance) <= 0:
             raise InputError("Radiance needs --date, --sun-elevation and an irradiance above 0. Give all three.")
         factor = factor * per_radiance(1.0, stated.date) / each("irradiance", 1)
-    gains, offsets = tuple(each("gains", 1) * factor), tuple(each("offsets", 0) * factor)
+    gains = tuple(each("gains", 1) * factor)
+    offsets = tuple(each("offsets", 0) * factor)
     return Product(stored.name, stated.date, stored, gains, offsets, stated.sun_elevation is None, None)
 
 
@@ -70,7 +71,8 @@ class Rectified(Raster):
     """An image on its UTM grid, placed by its rational polynomial coefficients."""
 
     def __init__(self, source: FileRaster, rpcs: rasterio.rpc.RPC, terrain: Path | None) -> None:
-        self._path, self._rpcs = source.path, rpcs.to_gdal()
+        self._path = source.path
+        self._rpcs = rpcs.to_gdal()
         self._options = (
             {"RPC_DEM": str(FileRaster(terrain).path), "RPC_DEM_MISSING_VALUE": rpcs.height_off}
             if terrain
@@ -83,19 +85,19 @@ class Rectified(Raster):
                 source=source.name,
                 height=rpcs.height_off,
             )
-        crs, (height, width) = utm_zone(rpcs.long_off, rpcs.lat_off), source.grid.shape
+        crs = utm_zone(rpcs.long_off, rpcs.lat_off)
+        height, width = source.grid.shape
         transform, width, height = calculate_default_transform(
             "EPSG:4326", crs, width, height, rpcs=rpcs, **self._options
         )
-        self.name, self.grid, self.bands, self.dtype = (
-            source.name,
-            Grid(width, height, transform, crs),
-            source.bands,
-            source.dtype,
-        )
+        self.name = source.name
+        self.grid = Grid(width, height, transform, crs)
+        self.bands = source.bands
+        self.dtype = source.dtype
 
     def _read_inside(self, window: Window) -> Pixels:
-        values, target = self._blank(window).values, self.grid.crop(window)
+        values = self._blank(window).values
+        target = self.grid.crop(window)
         with rasterio.open(self._path) as dataset:
             bands = rasterio.band(dataset, list(range(1, len(values) + 1)))
             reproject(

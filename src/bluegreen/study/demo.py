@@ -56,7 +56,8 @@ def run_demo(out: PathLike, *, language: str = "en", seed: int = 0, jobs: Jobs =
 
 def write_demo(folder: Path, language: str = "en", seed: int = 0) -> Path:
     require_choice("language", language, LANGUAGES)
-    words, study = _WORDS[language], folder / "study.toml"
+    words = _WORDS[language]
+    study = folder / "study.toml"
     names = dict(
         zip(("water", "trees", "grass", "roofs", "paving", "farmland", "vacant"), words["classes"], strict=True)
     )
@@ -87,7 +88,8 @@ def write_demo(folder: Path, language: str = "en", seed: int = 0) -> Path:
 
 
 def _layers(town: Town, words: dict, rng: np.random.Generator) -> dict[str, gpd.GeoDataFrame]:
-    last, stack = town.cover[YEARS[-1]], np.array(list(town.cover.values()))
+    last = town.cover[YEARS[-1]]
+    stack = np.array(list(town.cover.values()))
     samples = []
     for value, name in enumerate(words["classes"]):
         pure = cv2.erode((stack == value).all(axis=0).view(np.uint8), np.ones((2, 2), np.uint8), anchor=(0, 0))
@@ -125,10 +127,12 @@ def _tables(town: Town, districts: gpd.GeoDataFrame, words: dict, rng: np.random
         wealth = rng.uniform(0.85, 1.15)
         # The last district joined the yearbook two years late, so its index is estimated from the maps.
         for year in YEARS[2 if place == words["districts"][-1] else 0 :]:
-            shares, age = np.bincount(town.cover[year][area], minlength=7) / area.sum(), year - YEARS[0]
+            shares = np.bincount(town.cover[year][area], minlength=7) / area.sum()
+            age = year - YEARS[0]
             smoke = 46 - 1.8 * age + 45 * shares[ROOFS] - 20 * shares[TREES] + rng.normal(0, 1.5)
             liking = 62 + 18 * np.tanh(9 * (shares[TREES] + shares[GRASS] - 0.24)) + 120 * shares[WATER] - 0.3 * smoke
-            sewage, income = 98 - 17 * 0.8**age / wealth + rng.normal(0, 0.7), 31_000 * wealth * 1.05**age
+            sewage = 98 - 17 * 0.8**age / wealth + rng.normal(0, 0.7)
+            income = 31_000 * wealth * 1.05**age
             rows.append(
                 (place, year, round(smoke, 1), round(sewage, 1), round(income, -1), round(liking + rng.normal(0, 1), 1))
             )

@@ -40,7 +40,8 @@ class Designed:
     def drawings(self, cropped: Callable[[dict[str, Raster]], dict[str, Raster]]) -> Drawings:
         if self.city is None:
             return Drawings()
-        frame, catchment = self.city.frame, self.city.catchment
+        frame = self.city.frame
+        catchment = self.city.catchment
         spaces = catchment.spaces(catchment.groups[0]) if catchment else np.empty(0, object)
         plans = self.comparison.plans if self.comparison else {}
         maps = cropped(self.comparison.maps) if self.comparison else {}
@@ -48,17 +49,18 @@ class Designed:
 
 
 def city_of(study: Study, graded: Graded | None, workers: Workers) -> City:
-    access, cover, examiner = study.access, None, None
+    access = study.access
+    cover = None
+    examiner = None
     if graded and graded.cities:
-        site, maps = graded.cities[0].site, graded.cities[0].maps.rasters
+        site = graded.cities[0].site
+        maps = graded.cities[0].maps.rasters
         latest = open_raster(maps[max(maps)])
         latest.legend = site.legend  # a file's palette may list values that are no class
         cover = Cover.of(latest, site.sizes, site.groups, site.classes.roles)
-        frame, zones, examiner = (
-            Frame(site.grid),
-            site.zones,
-            examiner_of(graded, site, workers) if study.design else None,
-        )
+        frame = Frame(site.grid)
+        zones = site.zones
+        examiner = examiner_of(graded, site, workers) if study.design else None
     elif access is not None:
         districts = (study.districts.file, study.districts.field) if study.districts else (None, None)
         frame = frame_of(access.population, [study.boundary, access.parks, access.water, access.streets])
@@ -66,10 +68,8 @@ def city_of(study: Study, graded: Graded | None, workers: Workers) -> City:
     else:
         raise InputError("A design needs maps, or residents and parks under [access]. Add either.")
     least_ha = access.min_area_ha if access else Access.model_fields["min_area_ha"].default
-    catchment, boundary = (
-        catchment_of(access, frame, zones, cover) if access else None,
-        frame.in_metres(next(iter(zones.values()))),
-    )
+    catchment = catchment_of(access, frame, zones, cover) if access else None
+    boundary = frame.in_metres(next(iter(zones.values())))
     return City(
         frame, boundary, cover, catchment, examiner, site_classes(cover), least_ha, (study.design or Design()).link_m
     )
@@ -77,7 +77,8 @@ def city_of(study: Study, graded: Graded | None, workers: Workers) -> City:
 
 def design_city(study: Study, city: City, budget: float | None, drawn: Mapping[str, VectorLike]) -> Comparison | None:
     """The solver's plans, if there is a budget, and then those that the user drew."""
-    settings, proposal = study.design or Design(), None
+    settings = study.design or Design()
+    proposal = None
     own = {name: drawn_sites(source, settings, city.frame, dict(city.classes)) for name, source in drawn.items()}
     if budget is not None:
         sites = candidate_sites(settings, city.frame, city.cover, city.boundary, city.min_area_ha, study.seed)
@@ -101,12 +102,11 @@ def design_for_report(graded: Graded, workers: Workers) -> Designed:
     study = graded.study
     if study.access is None and study.design is None:
         return Designed()
-    city, settings = city_of(study, graded, workers), study.design or Design()
-    tables, facts, residents = (
-        {},
-        {"budget": settings.budget, "objective": list(settings.objective), "generated": settings.sites is None},
-        None,
-    )
+    city = city_of(study, graded, workers)
+    settings = study.design or Design()
+    tables = {}
+    facts = {"budget": settings.budget, "objective": list(settings.objective), "generated": settings.sites is None}
+    residents = None
     if study.access and city.catchment:
         tables["access"], residents = assess_access(city.catchment)
         tables["standards"] = scorecard(

@@ -20,12 +20,15 @@ from bluegreen.workers import Workers
 
 def examiner_of(graded: Graded, site: Site, workers: Workers) -> Examiner | None:
     """Indicators that do not come from the map keep each place's latest graded values."""
-    index, from_maps = graded.index, graded.scoring.from_maps
+    index = graded.index
+    from_maps = graded.scoring.from_maps
     latest = index.table.drop_duplicates("place", keep="last")
     if latest["place"].iloc[0] != site.place:
         return None
-    indicators, grader = index.grader.system.indicators, index.grader
-    held, worst = index.values.to_numpy().T[:, latest.index], index.scores_nothing[:, latest.index]
+    indicators = index.grader.system.indicators
+    grader = index.grader
+    held = index.values.to_numpy().T[:, latest.index]
+    worst = index.scores_nothing[:, latest.index]
     known = graded.known.loc[index.values.index[latest.index]]
     if fixed := [each.name for each in indicators if each.name not in from_maps and each.denominator not in from_maps]:
         notify("design", "A design cannot change {names}, so they are held fixed.", names=listing(fixed))
@@ -38,7 +41,8 @@ def examiner_of(graded: Graded, site: Site, workers: Workers) -> Examiner | None
     }
 
     def lqci(measured: dict[str, tuple[np.ndarray, np.ndarray]], columns: np.ndarray) -> np.ndarray:
-        values, is_worst = held[:, columns], worst[:, columns]
+        values = held[:, columns]
+        is_worst = worst[:, columns]
         for row, each in enumerate(indicators):
             if each.name in measured or each.denominator in measured:
                 values[row], is_worst[row] = measured.get(each.name) or (before[each.name][columns], False)

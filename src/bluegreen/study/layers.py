@@ -89,7 +89,8 @@ def candidate_sites(
     elif cover is None:
         raise InputError("Sites can be generated only on a map. Add one, or name candidate sites under [design].")
     else:
-        eligible, least_ha = _eligible(design, cover), max(design.min_area_ha or min_area_ha, 0.01)
+        eligible = _eligible(design, cover)
+        least_ha = max(design.min_area_ha or min_area_ha, 0.01)
         outlines = fit_outlines(None if design.form is None else _reference(design.form), seed)
         sites = generate_sites(
             cover, free_land(cover, eligible, boundary, exclusions), outlines, least_ha, kinds, _costs(design)

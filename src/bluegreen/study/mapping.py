@@ -51,7 +51,8 @@ def make_maps(site: Site, seed: int, cache: Cache, workers: Workers) -> Maps:
 def _classify_years(
     site: Site, keys: dict[int, str], seed: int, cache: Cache, workers: Workers
 ) -> dict[int, tuple[Path, Any]]:
-    imagery, years = site.settings.imagery, list(site.rasters)
+    imagery = site.settings.imagery
+    years = list(site.rasters)
     options = Options(imagery.method, imagery.min_area_m2, seed=seed)
     if options.method == "auto" and site.labels is not None and site.sizes.typical_m < COARSE_M:
         # Pixels and regions give different patches, so the first year chooses for all.

@@ -80,7 +80,8 @@ def _flag_jumps(metrics: pd.DataFrame, site: Site) -> None:
     by_group = whole[whole["class"].isin(["blue", "green"])].pivot(index=["place", "year"], columns="class")
     for group in ("blue", "green"):
         share = by_group["PLAND", group].droplevel("place")
-        before, after = share.shift(), share.shift(-1)
+        before = share.shift()
+        after = share.shift(-1)
         off_course = (share - (before + after) / 2).abs()
         turns_back = (share < np.minimum(before, after) - 1) | (share > np.maximum(before, after) + 1)
         for year in share.index[turns_back & (off_course > _DIP_POINTS)]:
@@ -108,9 +109,11 @@ def _flag_jumps(metrics: pd.DataFrame, site: Site) -> None:
 
 def _accuracy(site: Site, series: dict[int, ClassMap]) -> Tables:
     points: Any = site.reference
-    field, source = find_field(points, "year"), str(site.settings.reference)
+    field = find_field(points, "year")
+    source = str(site.settings.reference)
     years = points[field].map(year_of).fillna(max(series)) if field else pd.Series(max(series), points.index)
-    classes, matrices = [], []
+    classes = []
+    matrices = []
     for year, own in points.groupby(years.astype(int)):
         if year not in series:
             raise InputError(f"{source} has points for {year}, which has no map. Correct their field 'year'.")

@@ -171,7 +171,8 @@ def _estimates_from_maps(
 
 
 def _outlook(study: Study, index: Index) -> dict[str, pd.DataFrame]:
-    settings, ahead = study.model, forecast(index, study.model.forecast_steps)
+    settings = study.model
+    ahead = forecast(index, study.model.forecast_steps)
     tables = {"forecast": ahead.table, "backtest": ahead.backtest}
     if settings.what_if:
         scenarios = {name: what_if(index, changes) for name, changes in settings.what_if.items()}

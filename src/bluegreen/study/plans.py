@@ -109,7 +109,8 @@ def _plans(
         graded = grade_opened(replace(opened, study=study), Cache(work / "cache"), workers) if opened.sites else None
         city = city_of(study, graded, workers)
         comparison = design_city(study, city, settings.budget if solving else None, drawn)
-        designed, tables = Designed(city, settings, comparison=comparison), comparison.tables if comparison else {}
+        designed = Designed(city, settings, comparison=comparison)
+        tables = comparison.tables if comparison else {}
         write_plans(designed, drafts, export)
         filled = {_TABLE_FILES[name]: table for name, table in tables.items() if len(table)}
         for name, table in filled.items():
@@ -125,7 +126,9 @@ def _plans(
 
 def write_plans(designed: Designed, folder: Path, export: bool | None = None) -> None:
     """The solver's plans as layers, and the first plan's map. By default it is also exported, if that is installed."""
-    city, comparison, settings = designed.city, designed.comparison, designed.settings
+    city = designed.city
+    comparison = designed.comparison
+    settings = designed.settings
     if city is None or comparison is None:
         return
     solved = {name: sites for name, sites in comparison.plans.items() if name in comparison.solved}

@@ -107,7 +107,8 @@ def map_values(metrics: pd.DataFrame, wanted: dict[str, tuple[str, str]]) -> tup
     """The wanted metrics by (place, year), and where each is undefined for want of the class."""
     rows = pd.MultiIndex.from_frame(metrics[["place", "year"]].astype({"year": "Int64"}))
     by_class = {owner: own.reindex(rows.unique()) for owner, own in metrics.set_axis(rows).groupby("class")}
-    values, absent = {}, {}
+    values = {}
+    absent = {}
     for name, (owner, metric) in wanted.items():
         own = by_class.get(owner, pd.DataFrame(index=rows.unique(), columns=["CA", metric], dtype=float))
         values[name], absent[name] = as_indicator(metric, own[metric].to_numpy(float), own["CA"].to_numpy(float))

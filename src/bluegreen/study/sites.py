@@ -77,17 +77,20 @@ def open_site(study: Study, place: str, make: Callable[[int], Raster]) -> Site:
     sizes = cell_sizes(grid, next(iter(rasters.values())).name)
     boundary = None if city.boundary is None else read_boundary(city.boundary, grid)
 
-    labels, first = None, next(iter(rasters.values()))
+    labels = None
+    first = next(iter(rasters.values()))
     if city.landcover.years:
         values = sorted({int(value) for raster in rasters.values() for value in class_values(raster)})
-        names, source = {value: first.legend.name(value) for value in values}, first.name
+        names = {value: first.legend.name(value) for value in values}
+        source = first.name
         # A class of the legend may be missing from these maps, as water is from a dry town.
         listed = {str(key).casefold() for key in declared_keys(classes)}
         names |= {value: name for value, name in first.legend.names.items() if {str(value), name.casefold()} & listed}
     elif imagery.training is None:
         for raster in rasters.values():
             require_index_bands(standard_names(raster.bands), raster.name)
-        names, source = INDEX_CLASSES, "A map made without samples"
+        names = INDEX_CLASSES
+        source = "A map made without samples"
         classes = (
             classes
             if classes.blue or classes.green
@@ -95,7 +98,8 @@ def open_site(study: Study, place: str, make: Callable[[int], Raster]) -> Site:
         )
     else:
         labels = read_labels(imagery.training, grid, imagery.field, imagery.rename)
-        names, source = labels.names, labels.source
+        names = labels.names
+        source = labels.source
         for year in rasters:
             _require_samples(labels, year, grid)
     colours = first.legend.colours if city.landcover.years else {}

@@ -126,7 +126,8 @@ def _rasters_near(path: Path) -> list[Path]:
 
 
 def make_image(city: City, cache: Cache, workers: Workers, year: int) -> Raster:
-    grid, products = stand_in(city, year).grid, city.imagery.years.get(year)
+    grid = stand_in(city, year).grid
+    products = city.imagery.years.get(year)
 
     def build(folder: Path) -> None:
         out = folder / "image.tif"
@@ -152,7 +153,9 @@ def match_years(city: City, images: Images, cache: Cache, workers: Workers) -> t
 
     Samples make up for brightness, but fixed thresholds on raw numbers cannot.
     """
-    imagery, latest, keys = city.imagery, max(images), {year: image_key(city, year) for year in images}
+    imagery = city.imagery
+    latest = max(images)
+    keys = {year: image_key(city, year) for year in images}
     is_raw = (
         imagery.training is None and all(is_ready(city, year) for year in images) and images[latest].dtype.kind != "f"
     )
@@ -172,12 +175,15 @@ def match_years(city: City, images: Images, cache: Cache, workers: Workers) -> t
             write_raster(found.image, folder / "image.tif", workers, "Matching the years")
         return found.changes_anything
 
-    matched, matched_keys = dict(images), dict(keys)
+    matched = dict(images)
+    matched_keys = dict(keys)
     for year in images if imagery.align or normalise else ():
         if year != latest and len(images[year].bands) == len(images[latest].bands):
             key = stage_key("match", keys[year], keys[latest], images[latest].grid, imagery.align, normalise)
             folder, changed = cache.stage(key, partial(build, year))
             if changed:
-                matched[year], matched_keys[year] = FileRaster(folder / "image.tif"), key
-                matched[year].name, matched[year].grid = images[year].name, images[year].grid
+                matched[year] = FileRaster(folder / "image.tif")
+                matched_keys[year] = key
+                matched[year].name = images[year].name
+                matched[year].grid = images[year].grid
     return matched, matched_keys

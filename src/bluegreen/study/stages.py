@@ -72,7 +72,8 @@ def open_study(source: StudyLike, out: Path, refit: bool = False, seed: int | No
 
 
 def grade_opened(opened: Opened, cache: Cache, workers: Workers) -> Graded:
-    study, scoring = opened.study, opened.scoring
+    study = opened.study
+    scoring = opened.scoring
 
     # Many cities are best shared out whole, and a few tile by tile.
     outer, inner = (workers, SERIAL) if len(opened.sites) > 2 * workers.count else (SERIAL, workers)
@@ -94,7 +95,8 @@ def _map_and_measure(
 
 def _each_city(cities: dict[str, Any], stage: Callable[[str, Any], Any], workers: Workers = SERIAL) -> list[Any]:
     """One city that fails is reported, and does not lose the others."""
-    results, errors = [], []
+    results = []
+    errors = []
     for place, (result, notes) in zip(cities, workers.map(partial(_attempt, stage), cities.items()), strict=True):
         repeat(notes)
         if isinstance(result, InputError):

@@ -15,7 +15,8 @@ from bluegreen.tables.writing import write_workbook
 
 # Modelled on the indicators that paper B's text names. Its own table could not be had.
 # Each is: its group, its name and its unit in English and Chinese, and its direction.
-_SOCIAL, _ECOLOGICAL = ("socio-economic", "社会经济"), ("ecological", "生态环境")
+_SOCIAL = ("socio-economic", "社会经济")
+_ECOLOGICAL = ("ecological", "生态环境")
 _YEARBOOK = [
     (_SOCIAL, ("population", "常住人口"), ("10,000 people", "万人"), "more"),
     (_SOCIAL, ("urbanisation rate", "城镇化率"), ("%", "%"), "more"),
@@ -39,7 +40,8 @@ def template(name: str) -> str:
 def init_study(folder: PathLike, *, language: str = "en") -> Path:
     """Write study.toml, indicators.xlsx, data.xlsx and judgements.xlsx, and return the path of the first."""
     require_choice("language", language, LANGUAGES)
-    folder, side = Path(folder), LANGUAGES.index(language)
+    folder = Path(folder)
+    side = LANGUAGES.index(language)
     rows: list[tuple] = [
         (name[side], group[side], unit[side], _DIRECTIONS[direction][side], None, None, 1.0)
         for group, name, unit, direction in _YEARBOOK

@@ -18,11 +18,13 @@ from bluegreen.study.sites import Site
 from bluegreen.study.stages import Graded, Measured
 from bluegreen.workers import Workers
 
-_DRAWS, _MOST_DRAWN = 2000, 20_000_000
+_DRAWS = 2000
+_MOST_DRAWN = 20_000_000
 
 
 def summarise(graded: Graded, designed: Designed, cache: Cache, workers: Workers, notes: list[Note]) -> Results:
-    study, index = graded.study, graded.index
+    study = graded.study
+    index = graded.index
     parts = [
         {"classes": _classes(city.site), "map_quality": city.maps.quality, **city.tables} for city in graded.cities
     ]
@@ -54,7 +56,8 @@ def _classes(site: Site) -> pd.DataFrame:
 
 def atlas_of(city: Measured, designed: Designed) -> Atlas:
     """The study area and a margin around it."""
-    site, window = city.site, city.site.grid.whole
+    site = city.site
+    window = city.site.grid.whole
     if site.boundary is not None:
         tight = site.grid.window_over(site.boundary.bounds) or window
         window = grown(tight, max(tight.width, tight.height) // 7).intersection(window)

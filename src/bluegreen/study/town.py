@@ -50,12 +50,15 @@ def grow_town(rng: np.random.Generator) -> Town:
     along = 0.98 * columns + 0.19 * rows + 5 * np.sin(rows / 70) + 50
     across = 0.98 * rows - 0.19 * columns + 6 * np.sin(columns / 90) + 150
     blocks = (across // _BLOCK * 40 + along // _BLOCK).astype(int)
-    x, y = along % _BLOCK, across % _BLOCK
+    x = along % _BLOCK
+    y = across % _BLOCK
     lots = (blocks * 16 + (x - _STREET).clip(0) // 6 * 4 + (y - _STREET).clip(0) // 8).astype(int)
     in_block = np.hypot(x - 15, y - 15)
 
     from_river = np.abs(rows - 250 - 55 * np.sin(columns / 75) - 20 * np.sin(columns / 31 + 1) + 0.12 * (columns - 300))
-    ripple, lakes, crowns = smooth(4), smooth(14), smooth(1.4)
+    ripple = smooth(4)
+    lakes = smooth(14)
+    crowns = smooth(1.4)
     is_water = (from_river < 8 + ripple) | (lakes + 0.08 * ripple > 2.15)
     is_bank = (from_river < 16 + 3 * ripple) | (lakes > 1.9)
     is_wood = smooth(20) + 0.15 * ripple + (columns - rows - 150) / 200 > 1.3
@@ -67,7 +70,8 @@ def grow_town(rng: np.random.Generator) -> Town:
     # The old town has few parks. The later ones are the work of a greening programme.
     chance = each(blocks)
     is_park = (chance < 0.02) | ((chance < 0.16) & (built_in > YEARS[2]))
-    planted_in, leafy = YEARS[0] - 3 + 12 * each(blocks), each(lots) < (remoteness[blocks] - 60) / 260
+    planted_in = YEARS[0] - 3 + 12 * each(blocks)
+    leafy = each(lots) < (remoteness[blocks] - 60) / 260
     is_roof = ((x - _STREET) % 6 < 4 + each(lots)) & ((y - _STREET) % 8 < 4 + 2.5 * each(lots)) & (each(lots) < 0.9)
     is_street = (x < _STREET) | (y < _STREET)
     is_verge = ((x < _STREET + 2) & (y % 4 < 2.6) | (y < _STREET + 2) & (x % 4 < 2.6)) & ~is_street

@@ -43,7 +43,8 @@ def join_panels(panels: Mapping[str, Panel]) -> Panel:
             for row, column in np.argwhere((ours - theirs).abs() > 1e-9 * ours.abs()):
                 where = f"'{ours.columns[column]}' in {listing(ours.index[row])}"
                 raise InputError(f"{source} gives another value than an earlier table for {where}. Keep one.")
-            rows, columns = joined.index.union(flat.index, sort=False), joined.columns.union(flat.columns, sort=False)
+            rows = joined.index.union(flat.index, sort=False)
+            columns = joined.columns.union(flat.columns, sort=False)
             flat = joined.reindex(index=rows, columns=columns).fillna(flat)
         joined = flat
     return Panel(joined, units, wider)

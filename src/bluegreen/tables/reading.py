@@ -74,11 +74,13 @@ def read_panel(
     encoding: str | None = None,
 ) -> Panel:
     """The same table with a row for each (place, year) and a column for each indicator. A mapping renames `columns`."""
-    hints, name = hints or Hints(), describe(source)
+    hints = hints or Hints()
+    name = describe(source)
     if hints.rows is not None:
         require_choice("kind of row", hints.rows, ("places", "indicators"))
     panel = tidy(find_layout(_data_sheet(source, sheet, encoding), _checked_mark(decimal)), hints)
-    table, units = _one_spelling(panel.table, name), panel.units
+    table = _one_spelling(panel.table, name)
+    units = panel.units
     if columns:
         wanted = columns if isinstance(columns, Mapping) else {column: column for column in columns}
         headings = {new: find_column(old, table.columns, name) for new, old in wanted.items()}

@@ -59,8 +59,10 @@ def _may_be_steady(values: pd.Series) -> bool:
 def _among_percentages(values: pd.Series, is_share: bool) -> pd.Series | None:
     """0.37 among percentages that all lie near 37 is 37."""
     numbers = values.to_numpy()
-    fractions, percentages = numbers[numbers < 1], numbers[numbers >= 1]
-    low, high = percentages.min(initial=np.inf), percentages.max(initial=0)
+    fractions = numbers[numbers < 1]
+    percentages = numbers[numbers >= 1]
+    low = percentages.min(initial=np.inf)
+    high = percentages.max(initial=0)
     is_clear = len(percentages) >= (2 if is_share else max(len(fractions) + 1, 2)) and _LEAST_PERCENT <= low > high / 2
     if is_clear and not is_share and values.index.get_level_values("place").is_unique:
         is_clear &= len(percentages) > 2  # places differ more than years do

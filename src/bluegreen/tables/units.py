@@ -40,7 +40,8 @@ def is_known_unit(text: str) -> bool:
 
 def factor_between(unit: str, target: str, name: str, source: str) -> float:
     """What a value in `unit` is multiplied by to be in `target`."""
-    (kind, size), (target_kind, target_size) = _parsed(unit), _parsed(target)
+    kind, size = _parsed(unit)
+    target_kind, target_size = _parsed(target)
     if kind != target_kind:
         raise InputError(
             f"{source} gives '{name}' both in {target} and in {unit}, which cannot be converted. Give it in one unit."

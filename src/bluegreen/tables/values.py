@@ -44,7 +44,8 @@ def readings(cell: Any) -> dict[str, float]:
     if match is None:
         return {}
     sign = -1 if match["open"] or "-" in (match["sign"], match["inner"], match["trailing"]) else 1
-    digits, power = re.sub("[ '’]", "", match["digits"]), match["power"] or ""
+    digits = re.sub("[ '’]", "", match["digits"])
+    power = match["power"] or ""
     forms = {".": (_WITH_POINT, digits.replace(",", "")), ",": (_WITH_COMMA, digits.replace(".", "").replace(",", "."))}
     return {mark: sign * float(plain + power) for mark, (form, plain) in forms.items() if form.fullmatch(digits)}
 

@@ -77,7 +77,8 @@ def years_across(data: list[Column]) -> tuple[list[str], list[int | None]]:
         if whole:
             splits.append((" ".join(part for part in column.heading if part not in whole), year_of(whole[-1]), True))
         elif found:
-            before, after = column.name[: found[-1].start()], column.name[found[-1].end() :].removeprefix("年")
+            before = column.name[: found[-1].start()]
+            after = column.name[found[-1].end() :].removeprefix("年")
             stem = " ".join(f"{before} {after}".replace("( )", "").split()).strip("_-,: ")
             splits.append((stem, int(found[-1][0]), not after))
         else:
