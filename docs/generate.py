@@ -1,16 +1,33 @@
 """Write the pages that are made from the code's own declarations."""
 
+import inspect
 import json
+import re
+from collections import Counter
+from dataclasses import MISSING
 from pathlib import Path
 
 from typer.main import get_command
 
+import bluegreen
 from bluegreen.cli import app
 from bluegreen.pattern.catalogue import SUMMARIES
 from bluegreen.pattern.overview import overview
 from bluegreen.study.settings import sections
 
 NOTICE = "<!-- Made by docs/generate.py. Edit the declarations in the code, and run `make docs`. -->\n"
+TOPICS = {
+    "Studies and access": ("study",),
+    "Satellite images": ("satellite",),
+    "Drone photos": ("drone",),
+    "Images and land cover": ("imaging", "landcover"),
+    "Pattern and form": ("pattern", "form"),
+    "The quality index": ("quality",),
+    "Models": ("networks",),
+    "Design": ("design",),
+    "Rasters, tables and errors": ("geo", "tables", "errors"),
+}
+COMMON = ("jobs", "seed", "nodata", "cell_size_m", "sheet", "decimal")
 
 
 def table(headings, rows):
@@ -63,8 +80,80 @@ def metrics():
     yield table(("Metric", "Unit", "Offered as", "Meaning"), [list(row.values()) for row in overview()])
 
 
+def documented(thing):
+    """A Google-style docstring's prose, its meanings by parameter, and what it returns."""
+    prose, *rest = re.split(r"\n\n(Args|Attributes|Returns):\n", inspect.cleandoc(thing.__doc__))
+    parts = dict(zip(rest[::2], rest[1::2], strict=True))
+    entries = re.findall(r"^ {4}\**(\w+): (.*(?:\n {8}.*)*)", parts.get("Args", parts.get("Attributes", "")), re.M)
+    meanings = {name: " ".join(text.split()) for name, text in entries}
+    return prose, meanings, " ".join(parts.get("Returns", "").split())
+
+
+def literal(value):
+    """A default as it is typed. Other objects are left blank, since their text depends on their library."""
+    if type(value) is tuple:
+        return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
+    if isinstance(value, str):
+        return json.dumps(value)
+    return repr(value) if value is None or isinstance(value, int | float | dict) else ""
+
+
+def default_of(thing, parameter):
+    field = getattr(thing, "__dataclass_fields__", {}).get(parameter.name)
+    value = field.default_factory() if field and field.default_factory is not MISSING else parameter.default
+    if value is parameter.empty:
+        return "" if parameter.kind is parameter.VAR_KEYWORD else "needed"
+    return literal(value) and f"`{literal(value)}`"
+
+
+def api_entry(name, common):
+    thing = getattr(bluegreen, name)
+    prose, meanings, returns = documented(thing)
+    parameters = inspect.signature(thing).parameters if meanings else {}
+    yield f"### {name}\n"
+    if parameters:
+        bare = [each.replace(default=each.empty, annotation=each.empty) for each in parameters.values()]
+        yield f"`{name}{inspect.Signature(bare)}`\n"
+    yield f"{prose}\n"
+    shared = [key for key in parameters if meanings[key] == common.get(key)]
+    if rows := [
+        (f"`{key}`", default_of(thing, each), meanings[key]) for key, each in parameters.items() if key not in shared
+    ]:
+        yield table(("Parameter", "Default", "Meaning"), rows)
+    elif meanings and not parameters:
+        yield table(("Attribute", "Meaning"), [(f"`{key}`", text) for key, text in meanings.items()])
+    if shared:
+        yield f"Common parameters: {', '.join(f'`{key}={literal(parameters[key].default)}`' for key in shared)}.\n"
+    if returns:
+        yield f"**Returns:** {returns}\n"
+
+
+def api():
+    topic_of = {package: topic for topic, packages in TOPICS.items() for package in packages}
+    topics = {topic: [] for topic in TOPICS}
+    for module, names in bluegreen._MODULES.items():
+        topics[topic_of[module.split(".")[0]]] += names
+    meanings = [documented(getattr(bluegreen, name))[1] for name in dir(bluegreen)]
+    common = {key: Counter(each[key] for each in meanings if key in each).most_common(1)[0][0] for key in COMMON}
+    yield "# Python API\n"
+    yield "Import every name from `bluegreen`. `help(name)` gives the same. Parameters after `*` are given by name.\n"
+    yield (
+        "A map or image is a file, an array, a rasterio dataset or a `Raster`. Shapes are a file or a GeoDataFrame.\n"
+        "A table is a file or a data frame. A class of a map is given by its name or its number.\n"
+    )
+    links = [(topic, ", ".join(f"[{name}](#{name.lower()})" for name in names)) for topic, names in topics.items()]
+    yield table(("Topic", "Names"), links)
+    yield "## Common parameters\n"
+    yield "These mean the same everywhere, unless a function's own table lists them.\n"
+    yield table(("Parameter", "Meaning"), [(f"`{key}`", text) for key, text in common.items()])
+    for topic, names in topics.items():
+        yield f"## {topic}\n"
+        for name in names:
+            yield from api_entry(name, common)
+
+
 def pages():
-    makers = {"study-file.md": study_file, "commands.md": commands, "metrics.md": metrics}
+    makers = {"study-file.md": study_file, "commands.md": commands, "metrics.md": metrics, "api.md": api}
     return {Path(__file__).with_name(name): "\n".join([NOTICE, *make()]) for name, make in makers.items()}
 
 

@@ -37,7 +37,19 @@ def choose_sites(
     seconds: float = 45,
     seed: int = 0,
 ) -> Solution:
-    """The sites that cover most people for a budget. `covers` says for each row of people which sites reach it."""
+    """Choose the sites that cover most people for a budget.
+
+    Args:
+        covers: A matrix, dense or sparse, that says for each row of people which sites (columns) reach it.
+        people: How many people each row stands for.
+        costs: Each site's cost.
+        budget: The most that the chosen sites may cost, in the unit of `costs`.
+        seconds: The time after which the exact solver stops and states its gap.
+        seed: The seed of the random choices.
+
+    Returns:
+        A `Solution` with the chosen `sites`, the people covered as `value`, an upper `bound` on that, and the `gap`.
+    """
     matrix = sparse.csr_array(covers)
     weights = np.asarray(people, float)
     prices = np.asarray(costs, float)

@@ -45,10 +45,21 @@ def export_map(
     cell_size_m: float | None = None,
     nodata: NoData = None,
 ) -> list[Path]:
-    """Write scene.glb, an offline scene.html and map.dxf into the folder `out`.
+    """Write a map as a 3D scene and as DXF.
 
-    The `groups` blue, green, canopy and built are otherwise taken from well-known names or a known legend.
-    `buildings` are footprints with a field `height` or `floors`.
+    Args:
+        source: A land-cover map, of today or of a design.
+        out: The folder for scene.glb, an offline scene.html and map.dxf.
+        groups: The classes that are blue, green, canopy and built. Those not given are taken from well-known names or a
+            known legend.
+        terrain: A raster of heights in metres. None gives flat ground.
+        buildings: Footprints with a field `height` or `floors`. None adds no footprints.
+        cell_size_m: Metres a cell, for a raster that is not georeferenced. None keeps the raster's own grid.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+
+    Returns:
+        The paths of the three files.
     """
     require_export()
     inputs = [source, terrain, buildings]

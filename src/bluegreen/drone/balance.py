@@ -97,7 +97,16 @@ def _slope_differences(ties: Ties) -> sparse.csr_array:
 
 
 def balance(photos: PhotosLike, out: PathLike, *, jobs: Jobs = None) -> pd.DataFrame:
-    """Write balanced copies, with the same tags, into the folder `out`, and return each photo's gains."""
+    """Even out brightness and colour across a survey's photos.
+
+    Args:
+        photos: Photos, or a folder of them.
+        out: The folder for the balanced copies, which keep their tags.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A row for each `photo`, with its `red`, `green` and `blue` gains.
+    """
     found = read_photos(photos)
     paths = copy_paths(found, out)
     with start_workers(jobs) as workers:

@@ -7,7 +7,15 @@ from bluegreen.errors import InputError
 
 @dataclass(frozen=True)
 class Camera:
-    """The sensor's long side comes first, and is flown across the line."""
+    """A camera, for planning a flight.
+
+    The sensor's long side comes first, and is flown across the line.
+
+    Attributes:
+        sensor_mm: The sensor's two sides in millimetres, as in (13.2, 8.8).
+        pixels: A photo's two sides in pixels, as in (5472, 3648).
+        focal_mm: The true focal length in millimetres.
+    """
 
     sensor_mm: tuple[float, float]
     pixels: tuple[int, int]

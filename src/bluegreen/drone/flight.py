@@ -46,9 +46,24 @@ def plan_flight(
     speed_m_s: float = 8,
     out: PathLike | None = None,
 ) -> Flight:
-    """A level flight over polygons, at a height above take-off or for a ground resolution. Overlaps are in percent.
+    """Plan a level survey flight over polygons.
 
-    Lines follow `heading`, or the direction that is quickest. The folder `out` gets the missions and a preview.
+    Give either `height_m` or `resolution_cm`.
+
+    Args:
+        area: The polygons to photograph.
+        camera: A `Camera`, or "dji-mavic-3e", "dji-mini-2", "dji-phantom-4-pro" or "sony-dsc-t90".
+        height_m: Metres above take-off. None derives it from the resolution.
+        resolution_cm: Centimetres of ground a pixel. None derives it from the height.
+        forward_overlap: Percent of overlap along a line, from 1 to 98.
+        side_overlap: Percent of overlap between lines, from 1 to 98.
+        heading: The lines' direction in degrees. None takes the quickest.
+        speed_m_s: The speed in metres a second.
+        out: A folder for the missions and a preview. None writes nothing.
+
+    Returns:
+        A `Flight` with its height, resolution, footprint, spacings, length and `minutes`, and a point for each of its
+        `photos`.
     """
     if isinstance(camera, str):
         require_choice("camera", camera, CAMERAS)

@@ -62,9 +62,19 @@ def calibrate(
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> Lens:
-    """From photos of a chessboard with `board` inner corners. `model` is "radial", "standard" or "full".
+    """Measure a lens's distortion from photos of a chessboard.
 
-    `window` is how many pixels each way a corner is refined in.
+    Args:
+        photos: Photos of one size, or a folder of them.
+        board: The chessboard's inner corners, across and down.
+        model: "radial" (one term), "standard" (three radial and two decentring terms) or "full" (also thin-prism
+            terms).
+        window: How many pixels each way a corner is refined in, from 2 to 100. None suits it to the photo.
+        out: The JSON file for the lens model. None writes nothing.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A `Lens` with its `focal_px`, `centre_px`, `distortion` terms and `error_px`.
     """
     require_choice("lens model", model, MODELS)
     if len(board) != 2 or not 3 <= min(board) <= max(board) <= 100:
@@ -120,7 +130,17 @@ def _corners(board: tuple[int, ...], window: int | None, photo: Photo) -> np.nda
 
 
 def undistort(photos: PhotosLike, lens: Lens | PathLike, out: PathLike, *, jobs: Jobs = None) -> list[Path]:
-    """Write straightened copies, with the same tags and focal length, into the folder `out`."""
+    """Take a lens's distortion out of photos.
+
+    Args:
+        photos: Photos, or a folder of them.
+        lens: What `calibrate` returned, or the file that it wrote.
+        out: The folder for the straightened copies, which keep their tags and focal length.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        The paths of the copies.
+    """
     lens = lens if isinstance(lens, Lens) else Lens.load(lens)
     found = read_photos(photos)
     paths = copy_paths(found, out)

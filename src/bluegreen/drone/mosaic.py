@@ -66,9 +66,19 @@ def mosaic(
     seed: int = 0,
     jobs: Jobs = None,
 ) -> Mosaic:
-    """An RGB orthomosaic, placed by `control` (by default a gcp_list.txt beside the photos) or by GPS tags.
+    """Join photos taken straight down into one RGB orthomosaic.
 
-    `out` is a cloud-optimised GeoTIFF with a mask, compressed as JPEG unless `lossless`.
+    Args:
+        photos: Photos, or a folder of them.
+        control: A file of ground control points. None takes a gcp_list.txt beside the photos, or else their GPS tags.
+        resolution_m: Metres of ground a pixel. None keeps that of the photos.
+        lossless: Write a larger file without JPEG compression.
+        out: The cloud-optimised GeoTIFF to write, with a mask. None writes nothing.
+        seed: The seed of the random choices.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A `Mosaic` with the `image`, what it was `placed_by`, its `residual_m`, and tables of the `photos` and `marks`.
     """
     survey = open_survey(photos, control)
     if out is not None:

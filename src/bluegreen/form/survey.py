@@ -46,10 +46,25 @@ def form_parameters(
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> gpd.GeoDataFrame:
-    """A row for each piece of a layer, each patch of a map's `classes`, or each `block` cells square of a raster.
+    """Measure the form of patches or blocks, and find places like a given one.
 
-    Patches of a map under `min_area_ha` (by default 0.1) are ignored, and so are polygons if it is given.
-    `like` is one row's `number`, or a layer whose first shape lies on it. The rows are then sorted by `unlikeness`.
+    Args:
+        source: Polygons, a land-cover map or an image.
+        classes: The classes of a map to measure. Without them, a raster is taken as an image.
+        block: Measure squares of a raster, this many cells a side. None measures a map's patches, and blocks of 64 in
+            an image.
+        min_area_ha: Ignore patches or polygons under this many hectares. None means 0.1 on a map, and keeps all
+            polygons.
+        like: One row's `number`, or a layer whose first shape lies on it. The rows are then sorted by `unlikeness`.
+            None compares nothing.
+        cell_size_m: Metres a cell, for a raster that is not georeferenced. None keeps the raster's own grid.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+        out: The table to write: .csv, .xlsx, or .gpkg with shapes. None writes nothing.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A row, with its shape, for each piece of a layer, each patch of a map's classes, or each block of a raster.
     """
     if out is not None:
         check_output(out, [source, like], TABLE_OR_LAYER)

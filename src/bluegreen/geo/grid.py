@@ -16,7 +16,14 @@ Bounds = tuple[float, float, float, float]
 
 @dataclass(frozen=True)
 class Grid:
-    """Rows and columns on the ground. Without a transform, x is the column and y the row."""
+    """Rows and columns on the ground.
+
+    Attributes:
+        width: The number of columns.
+        height: The number of rows.
+        transform: The affine map from column and row to x and y. Without one, x is the column and y the row.
+        crs: The coordinate system. None means that it is unknown.
+    """
 
     width: int
     height: int

@@ -26,7 +26,20 @@ class Pixels(NamedTuple):
 
 
 class Raster(ABC):
-    """It can be read from several threads at once, and pickled for a worker elsewhere."""
+    """Bands on a grid, read a window at a time.
+
+    It can be read from several threads at once, and pickled for a worker elsewhere. `open_raster` makes one.
+
+    Attributes:
+        name: What messages call it.
+        grid: Where its cells lie.
+        bands: The bands' names, with empty text where a band has none.
+        dtype: The type of its values.
+        legend: The classes' names and colours.
+        files: The files that it is read from, which no output may replace.
+        declares_gaps: False for a file with no nodata value or mask, which may have a margin all the same.
+        is_lossy: Whether it was stored with lossy compression.
+    """
 
     name: str
     grid: Grid
@@ -73,7 +86,15 @@ def holds_data(values: np.ndarray, nodata: float | None) -> np.ndarray:
 
 
 class ArrayRaster(Raster):
-    """An array of (row, column) or (band, row, column), which may be masked."""
+    """A raster held in an array.
+
+    Args:
+        array: Numbers by (row, column) or (band, row, column). It may be masked.
+        grid: Where the cells lie. None gives a grid without georeferencing.
+        nodata: The value that is outside. None names no value.
+        bands: The bands' names in order. Empty leaves them unnamed.
+        legend: The classes' names and colours. None gives an empty legend.
+    """
 
     def __init__(
         self,

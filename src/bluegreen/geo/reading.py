@@ -28,10 +28,17 @@ def open_raster(
     cell_size_m: float | None = None,
     nodata: NoData = None,
 ) -> Raster:
-    """One raster from a file, an array or a rasterio dataset. The bands of a list are stacked on the finest grid.
+    """Open one raster from a file, an array or a rasterio dataset.
 
-    `bands` names the bands in order. `cell_size_m` gives a scale to an image that has no georeferencing. `nodata` is
-    a value that is outside besides what the file declares, or "none" if nothing else is.
+    Args:
+        source: A file, array, dataset or `Raster`, or a list of them, whose bands are stacked on the finest grid.
+        bands: The bands' names in order, such as blue, green, red and nir. Empty keeps the names in the file.
+        cell_size_m: Metres a cell, for a raster that is not georeferenced. None keeps the raster's own grid.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None adds only
+            stand-ins such as -9999.
+
+    Returns:
+        A `Raster`.
     """
     if isinstance(source, Raster):
         raster = copy.copy(source)

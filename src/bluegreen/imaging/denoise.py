@@ -50,9 +50,19 @@ def denoise(
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> Denoised:
-    """An image of the same size and type, with its noise estimated unless `sigma` is given.
+    """Take the noise out of an image.
 
-    `contrast` also spreads a dark or washed-out image over its type's whole range.
+    Args:
+        image: An image of any bands.
+        sigma: The noise's standard deviation, in the image's values. None estimates it.
+        contrast: Also spread a dark or washed-out image over its type's whole range. It needs unsigned integers.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+        out: The .tif, .png or .jpg to write. None writes nothing.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A `Denoised` with the `image`, of the same size and type, and the noise's `sigma`.
     """
     stored = FileRaster(image) if isinstance(image, str | os.PathLike) else image
     if isinstance(stored, DatasetReaderBase):

@@ -57,9 +57,22 @@ def segment(
     seed: int = 0,
     jobs: Jobs = None,
 ) -> Segmentation:
-    """Regions of like colour and texture. More `detail` gives more of them. `superpixel` is a side in cells.
+    """Cut an image into regions of like colour and texture.
 
-    `out` is a GeoTIFF, or a GeoPackage or GeoJSON for polygons.
+    Args:
+        images: One image, or a file for each band.
+        detail: More than 1 gives more regions, and less than 1 fewer.
+        superpixel: A superpixel's side in cells, from 2 to 1,000. None suits it to the image's size.
+        ants: Search the cut with the ant colony.
+        bands: The bands' names in order, such as blue, green, red and nir. Empty keeps the names in the file.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+        out: A GeoTIFF of region numbers, or a GeoPackage or GeoJSON of polygons. None writes nothing.
+        seed: The seed of the random choices.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A `Segmentation` with a raster of `regions`, numbered from 1, and their `count`.
     """
     if out is not None:
         check_output(out, images, (*GEOTIFF, ".gpkg", ".geojson"))

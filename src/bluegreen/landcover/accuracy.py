@@ -34,9 +34,20 @@ _LEAST_A_CLASS = 50  # Olofsson's advice for rare classes
 def accuracy_sample(
     source: RasterLike, points: int = 500, *, nodata: NoData = None, out: PathLike | None = None, seed: int = 0
 ) -> gpd.GeoDataFrame:
-    """Random points, stratified by map class, with an empty `reference` field to fill in.
+    """Draw random points to check, stratified by map class.
 
     They are shuffled and do not show the map's class, so that whoever checks them is not led by it.
+
+    Args:
+        source: A land-cover map.
+        points: How many points to draw, from two for each class to a million.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+        out: The .gpkg or .geojson to write. None writes nothing.
+        seed: The seed of the random choices.
+
+    Returns:
+        The points, with a `point` number and an empty `reference` field to fill in.
     """
     if out is not None:
         check_output(out, source, (".gpkg", ".geojson"))
@@ -82,9 +93,22 @@ def map_accuracy(
     nodata: NoData = None,
     out: PathLike | None = None,
 ) -> Accuracy:
-    """The error matrix and adjusted areas, from shapes whose `field` (by default `reference`) holds the true class.
+    """Assess a map by checked points or polygons.
 
     Areas are in hectares, or in cells for a map that has no cell size.
+
+    Args:
+        source: A land-cover map.
+        reference: Shapes that hold the true class.
+        field: Their field of true classes. None means `reference`.
+        cell_size_m: Metres a cell, for a raster that is not georeferenced. None keeps the raster's own grid.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+        out: A .csv for the table of classes, or an .xlsx that also gets the matrix. None writes nothing.
+
+    Returns:
+        An `Accuracy` with the error `matrix`, the accuracies and adjusted areas of the `classes`, and the `overall`
+        accuracy. Each margin is half a 95% interval.
     """
     if out is not None:
         check_output(out, [source, reference], TABLE_SUFFIXES)

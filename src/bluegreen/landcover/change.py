@@ -53,9 +53,21 @@ def land_change(
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> Change:
-    """Transitions between each map and the next, and from the first to the last. `out` is a folder.
+    """Find what turned into what, between each map and the next, and from the first to the last.
 
-    A cell that any date lacks is left out, so a cloud is never a loss. Without `groups`, each class is mapped.
+    It needs at least two maps. A cell that any date lacks is left out, so a cloud is never a loss.
+
+    Args:
+        maps: Land-cover maps: in order, with a year in each file's name, or as a dictionary by year.
+        groups: Classes to take as one in gains and losses, as in `{"green": ["trees", "grass"]}`. None maps each class.
+        cell_size_m: Metres a cell, for a raster that is not georeferenced. None keeps the raster's own grid.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+        out: A folder for the tables and the maps of gain and loss. None writes nothing.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A `Change` with tables of `transitions` and `gains` in hectares, and `maps` of gain and loss.
     """
     sources = labelled(maps)
     if len(sources) < 2:

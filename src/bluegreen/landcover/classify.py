@@ -76,12 +76,32 @@ def classify(
     seed: int = 0,
     jobs: Jobs = None,
 ) -> Classification:
-    """Map an image, whose bands may be in several files, from samples, from a stored model, or from indices alone.
+    """Make a land-cover map from samples, from a stored model, or from spectral indices alone.
 
-    `train` is shapes with a class `field`, or a raster whose 0 is unlabelled. `rename` turns its values, such as
-    the numbers of proposed clusters, into class names, as {3: "water"} or {"water": [3, 10]}, and leaves out the rest.
-    Beside `out` go NAME_confidence.tif
-    and NAME.model.json. `method` is "auto", "regions", "pixels", or "paper" for paper A's own network.
+    Give `train` or `model`, not both. With neither, indices are used.
+
+    Args:
+        images: One image, or a file for each band.
+        train: Shapes with a class `field`, or a raster whose 0 is unlabelled. None trains on no samples of yours.
+        field: The samples' field of classes.
+        rename: Turns the samples' values, such as the numbers of proposed clusters, into class names, as `{3: "water"}`
+            or `{"water": [3, 10]}`, and leaves out the rest. None keeps them as they are.
+        model: A stored model, or its file, to apply in place of training. None applies none.
+        bands: The bands' names in order, such as blue, green, red and nir. Empty keeps the names in the file.
+        method: "auto", "regions", "pixels", or "paper" for paper A's own network.
+        min_area_m2: The minimum mapping unit in square metres. None means 3 cells by pixels, a superpixel by regions,
+            and no minimum for "paper".
+        coordinates: Use x and y as features, as paper A does.
+        cell_size_m: Metres a cell, for a raster that is not georeferenced. None keeps the raster's own grid.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+        out: The GeoTIFF to write. Beside it go NAME_confidence.tif and, after training, NAME.model.json. None writes
+            nothing.
+        seed: The seed of the random choices.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A `Classification` with the `map`, its `confidence`, a table of `classes` and the `model`.
     """
     if train is not None and model is not None:
         raise InputError("Both samples and a stored model were given. Choose one.")

@@ -22,7 +22,16 @@ class Accuracy:
 
 
 def estimate_accuracy(matrix: pd.DataFrame, mapped_area: pd.Series) -> Accuracy:
-    """`matrix` counts samples by map class (rows) and reference class (columns)."""
+    """Estimate accuracies and adjusted areas from an error matrix.
+
+    Args:
+        matrix: Counts of samples by map class (rows) and reference class (columns). Each mapped class needs at least
+            two.
+        mapped_area: Each class's area on the map, in any one unit, which the result keeps.
+
+    Returns:
+        An `Accuracy`, as from `map_accuracy`.
+    """
     names = list(dict.fromkeys([*mapped_area.index, *matrix.index, *matrix.columns]))
     matrix = matrix.reindex(index=names, columns=names, fill_value=0).rename_axis(index="map", columns=None)
     counts = matrix.to_numpy(float)

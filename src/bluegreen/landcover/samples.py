@@ -41,9 +41,23 @@ def propose_samples(
     out: PathLike | None = None,
     seed: int = 0,
 ) -> gpd.GeoDataFrame:
-    """Small, even squares of `size` cells, spread over the image, with a `cluster` number and an empty `class`.
+    """Propose training samples, so that you only name their clusters.
 
-    Beside `out` goes a contact sheet, NAME.png, with a row for each cluster.
+    Args:
+        images: One image, or a file for each band.
+        clusters: How many kinds of ground to tell apart, from 2 to 100.
+        per_cluster: How many samples of each, from 1 to 50.
+        size: A sample's side in cells, from 1 to 64. None means 3, or 7 where both of the image's sides reach 1,000
+            cells.
+        bands: The bands' names in order, such as blue, green, red and nir. Empty keeps the names in the file.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+        out: The .gpkg or .geojson to write. Beside it goes a contact sheet, NAME.png, with a row for each cluster. None
+            writes nothing.
+        seed: The seed of the random choices.
+
+    Returns:
+        Small, even squares, spread over the image, with a `cluster` number and an empty `class`.
     """
     if not (2 <= clusters <= 100 and 1 <= per_cluster <= 50 and 1 <= (size or 1) <= 64):
         raise InputError("Give 2 to 100 clusters, 1 to 50 samples of each, and a size of 1 to 64 cells.")

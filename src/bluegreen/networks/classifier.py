@@ -15,8 +15,17 @@ from bluegreen.networks.rbf import PAPER, Ridge, Width, estimate_priors, fit_rbf
 class RBFClassifier(ClassifierMixin, BaseEstimator):
     """Gaussian units on k-means centres, with least-squares output weights and calibrated probabilities.
 
-    "auto" chooses the width and the ridge by validation. Give `fit` each row's polygon as `groups`, so that
-    neighbouring cells are never on both sides of a fold.
+    Give `fit` each row's polygon as `groups`, so that neighbouring cells are never on both sides of a fold.
+
+    Args:
+        centre_count: How many Gaussian units to use at most.
+        width: The units' standard deviation, in scaled inputs. "auto" chooses it by validation, and "paper" by paper
+            A's Eq. 15.
+        ridge: The penalty on the output weights. "auto" chooses it by validation, and 0 is plain least squares.
+        whiten: Standardise the inputs, and shrink the directions in which classes vary within themselves. False scales
+            them from 0 to 1.
+        calibrate: Calibrate the probabilities on held-out rows. False only makes the outputs sum to 1.
+        random_state: The seed of the random choices, or a NumPy `RandomState`. None gives another result each time.
     """
 
     def __init__(

@@ -47,7 +47,24 @@ def key_factors(
     jobs: Jobs = None,
     **settings: Any,
 ) -> Factors:
-    """A workbook as `out` gets all three tables, and a CSV file the importances."""
+    """Find which inputs matter, by held-out importance, response curves and F tests.
+
+    Args:
+        table: A file or data frame with a row for each example.
+        target: The column to predict.
+        inputs: The columns to predict from. Empty takes all other columns of numbers.
+        preset: "default", or "paper" for one network of paper B's sizes.
+        sheet: The sheet of a workbook to read. None takes the one with the numbers.
+        decimal: The decimal mark, "." or ",", where the file leaves it open. None infers it.
+        out: A workbook for all three tables, or a CSV file for the importances. None writes nothing.
+        seed: The seed of the random choices.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+        **settings: Keywords of `GABPRegressor`, except `random_state` and `n_jobs`. They override the preset, unless
+            None.
+
+    Returns:
+        A `Factors` with the tables `importance`, `curves` and `regression`.
+    """
     if out is not None:
         check_output(out, [table], TABLE_SUFFIXES)
     chosen = settings_of(preset, settings)

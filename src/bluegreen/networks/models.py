@@ -161,7 +161,24 @@ def fit_model(
     jobs: Jobs = None,
     **settings: Any,
 ) -> Model:
-    """Fit GA-BP to a table. Other keywords are those of `GABPRegressor`, and override the preset."""
+    """Fit GA-BP to a table.
+
+    Args:
+        table: A file or data frame with a row for each example.
+        target: The column to predict.
+        inputs: The columns to predict from. Empty takes all other columns of numbers.
+        preset: "default", or "paper" for one network of paper B's sizes.
+        sheet: The sheet of a workbook to read. None takes the one with the numbers.
+        decimal: The decimal mark, "." or ",", where the file leaves it open. None infers it.
+        out: The JSON file for the model. None writes nothing.
+        seed: The seed of the random choices.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+        **settings: Keywords of `GABPRegressor`, except `random_state` and `n_jobs`. They override the preset, unless
+            None.
+
+    Returns:
+        A `Model` to give to `predict`.
+    """
     if out is not None:
         check_output(out, [table])
     chosen = settings_of(preset, settings)
@@ -182,7 +199,19 @@ def predict(
     decimal: str | None = None,
     out: PathLike | None = None,
 ) -> pd.DataFrame:
-    """The table with `predicted`, its interval from `low` to `high`, and `outside_range`."""
+    """Add a model's predictions, with intervals, to a table.
+
+    Args:
+        model: What `fit_model` returned, or the file that it wrote.
+        table: A file or data frame with the model's inputs as columns. A row with a gap gets no prediction.
+        level: The share of true values that the interval should hold, between 0 and 1.
+        sheet: The sheet of a workbook to read. None takes the one with the numbers.
+        decimal: The decimal mark, "." or ",", where the file leaves it open. None infers it.
+        out: The .csv, .tsv or .xlsx to write. None writes nothing.
+
+    Returns:
+        The table with `predicted`, its interval from `low` to `high`, and `outside_range`.
+    """
     require_level(level)
     if out is not None:
         check_output(out, [model, table], TABLE_SUFFIXES)
@@ -226,11 +255,29 @@ def validate_model(
     jobs: Jobs = None,
     **settings: Any,
 ) -> Validation:
-    """Held-out errors of GA-BP beside BP, ridge and the mean, and a verdict in words.
+    """Measure the held-out errors of GA-BP beside BP, ridge and the mean.
 
-    `scheme` is "loo", "kfold", "split", "forward", "place" or "place-kfold". The last three hold out by the column
-    `by`, which is otherwise found by its heading. The default is "place-kfold" where places have several rows, else
-    "loo" up to 40 rows, and "kfold" beyond. `repeats` is the number of seeds.
+    Args:
+        table: A file or data frame with a row for each example.
+        target: The column to predict.
+        inputs: The columns to predict from. Empty takes all other columns of numbers.
+        scheme: "loo", "kfold", "split", "forward", "place" or "place-kfold". None takes "place-kfold" where places have
+            several rows, else "loo" up to 40 rows, and "kfold" beyond.
+        models: The models to compare, from "ga-bp", "bp", "ridge", "mean", "pso-bp" and "aco-bp".
+        preset: "default", or "paper" for one network of paper B's sizes.
+        by: The column of years or places that the last three schemes hold out by. None finds it by its heading.
+        folds: How many folds, for "kfold" and "place-kfold".
+        repeats: The number of seeds. None means 3, or 1 for much work.
+        sheet: The sheet of a workbook to read. None takes the one with the numbers.
+        decimal: The decimal mark, "." or ",", where the file leaves it open. None infers it.
+        out: The .csv, .tsv or .xlsx for the scores. None writes nothing.
+        seed: The seed of the random choices.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+        **settings: Keywords of `GABPRegressor`, except `random_state` and `n_jobs`. They override the preset, unless
+            None.
+
+    Returns:
+        A `Validation` with each model's `scores`, the held-out `predictions`, and a verdict in words as `summary`.
     """
     if out is not None:
         check_output(out, [table], TABLE_SUFFIXES)

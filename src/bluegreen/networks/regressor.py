@@ -17,8 +17,25 @@ from bluegreen.workers import start_workers
 class GABPRegressor(RegressorMixin, BaseEstimator):
     """A small ensemble of one-hidden-layer networks, each started from the best weights that a search finds.
 
-    `start` is "ga", "swarm", "ants" or "random". `trainer` is Levenberg-Marquardt with Bayesian regularisation
-    ("bayes") or early stopping ("lm"), or gradient descent ("momentum"). Inputs and target are scaled inside `fit`.
+    Inputs and target are scaled inside `fit`.
+
+    Args:
+        hidden: Hidden units in each network. None suits them to the table's size, from 3 to 32.
+        members: Networks in the ensemble.
+        start: How starting weights are found: "ga", "swarm", "ants" or "random".
+        trainer: Levenberg-Marquardt with Bayesian regularisation ("bayes") or early stopping ("lm"), or gradient
+            descent ("momentum").
+        epochs: The most epochs of training.
+        population: Candidates in each generation of the search.
+        generations: Generations of the search.
+        crossover: The chance that a pair of candidates is blended, for "ga".
+        mutation: The share of weights that mutate in a generation, for "ga".
+        learning_rate: The step size, for "momentum".
+        momentum: The share of the last step that is kept, for "momentum".
+        goal: The training error, on the scaled target, below which "lm" and "momentum" stop.
+        scaling: "standard" scales each column by its spread, and "range" by its least and greatest values.
+        random_state: The seed of the random choices, or a NumPy `RandomState`. None gives another result each time.
+        n_jobs: How many threads to use. None or -1 uses all cores.
     """
 
     def __init__(

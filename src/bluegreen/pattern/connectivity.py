@@ -81,10 +81,26 @@ def connectivity(
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> Connectivity:
-    """PC, IIC and equivalent connected area, for `classes` of a map, for polygons, or for a table of x, y and area_ha.
+    """Measure how well patches are connected: PC, IIC and equivalent connected area.
 
-    A gap of `distance_m` is crossed with `probability` (PC), or is the longest that links two patches (IIC).
-    A single step less likely than `min_probability` is ignored, which keeps the graph sparse.
+    Args:
+        source: A land-cover map, polygons, or a table of x and y in metres and area_ha.
+        distance_m: Metres of gap that are crossed with `probability` (PC), or the longest that links two patches (IIC).
+        classes: The classes that are habitat. A map needs them.
+        probability: The chance of crossing a gap of `distance_m`, between 0 and 1.
+        min_probability: A single step less likely than this is ignored, which keeps the graph sparse.
+        min_area_ha: Ignore patches under this many hectares.
+        landscape_ha: Hectares of the whole landscape. None takes a map's area. Where the area is unknown, PC and IIC
+            are None.
+        importance: Also give each patch's dPC and dIIC in percent, with their intra, flux and connector parts.
+        cell_size_m: Metres a cell, for a raster that is not georeferenced. None keeps the raster's own grid.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+        out: The table of patches to write: .csv, .xlsx, or .gpkg with shapes. None writes nothing.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A `Connectivity` with `pc`, `iic`, their numerators, `eca_ha`, `habitat_ha` and a table of `patches`.
     """
     if not (distance_m > 0 and 0 < min_probability <= probability < 1):
         raise InputError("Give a distance above 0, and probabilities with 0 < least probability <= probability < 1.")

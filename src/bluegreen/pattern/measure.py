@@ -54,13 +54,35 @@ def landscape_metrics(
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> pd.DataFrame:
-    """FRAGSTATS' metrics, with a row for each patch, class or landscape of each map and zone.
+    """Measure FRAGSTATS' metrics of one or more maps.
 
-    `groups` such as `{"green": ["trees", "grass"]}` get rows of their own at class level, and replace their classes
-    at the other levels. `zones` are polygons, or with `buffers_m` any shapes to draw rings around; `grid_m` cuts the
-    map into squares instead. With `shapes`, or a GeoPackage as `out`, the result is a GeoDataFrame.
-    Years are measured on the ground that all of them cover. Without `every_core`, the cores that FRAGSTATS passes over
-    are passed over too.
+    Years are measured on the ground that all of them cover.
+
+    Args:
+        maps: One land-cover map or several. A dictionary by year, or a year in each file's name, labels the rows.
+        level: "patch", "class" or "landscape".
+        metrics: FRAGSTATS' names, as a list or as in "NP,PD,SHAPE_MN", or "all". None takes a short list for the level.
+        groups: Classes to take as one, as in `{"green": ["trees", "grass"]}`. They get rows of their own at class
+            level, and replace their classes at the other levels. None groups nothing.
+        zones: Polygons to measure one by one, or with `buffers_m` any shapes to draw rings around. None uses no zones.
+        zone_field: The field that names the zones. None looks for one, and otherwise numbers them.
+        buffers_m: The distances in metres of rings around the zones, as in (500, 1000).
+        grid_m: Cut the map into squares of this many metres, in place of zones. None does not cut it.
+        neighbours: Whether cells join a patch across 8 neighbours or only 4.
+        edge_depth_m: Metres from an edge to the core. None means one cell.
+        search_radius_m: The search radius in metres. PROX and CONNECT need it, and are not offered with None.
+        possible_classes: How many classes are possible. RPR needs it, and is not offered with None.
+        every_core: Count every core. With False, the cores that FRAGSTATS passes over are passed over too.
+        cell_size_m: Metres a cell, for a raster that is not georeferenced. None keeps the raster's own grid.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+        shapes: Give each row its shape.
+        out: The table to write: .csv, .xlsx, or .gpkg with shapes. None writes nothing.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A row for each patch, class or landscape of each map and zone. With `shapes`, or a GeoPackage as `out`, it is a
+        GeoDataFrame.
     """
     sources = labelled(maps)
     rules = Rules(neighbours, edge_depth_m, search_radius_m, possible_classes, every_core)

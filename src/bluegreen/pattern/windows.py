@@ -62,9 +62,25 @@ def moving_window(
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> Raster:
-    """A raster with a band for each metric. The window is `size` cells across, and is cut short at the map's edge.
+    """Measure metrics in a window around every cell.
 
-    With `classes`, the metric is at class level, for those classes taken as one. Otherwise it is at landscape level.
+    Args:
+        source: A land-cover map.
+        metric: A metric's name, or several, as in "SHDI,ED".
+        size: Cells across the window: an odd number, from 3. The window is cut short at the map's edge.
+        classes: Measure at class level, for these classes or groups taken as one. Empty measures at landscape level.
+        groups: Classes to take as one, as in `{"green": ["trees", "grass"]}`. None groups nothing.
+        round_window: Use a round window, not a square.
+        neighbours: Whether cells join a patch across 8 neighbours or only 4.
+        possible_classes: How many classes are possible. RPR needs it, and is not offered with None.
+        cell_size_m: Metres a cell, for a raster that is not georeferenced. None keeps the raster's own grid.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+        out: The GeoTIFF to write. None writes nothing.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A raster with a band for each metric.
     """
     if size % 2 == 0 or not 3 <= size <= MAX_SIZE:
         raise InputError(

@@ -67,11 +67,21 @@ def ahp(
     pool: str = "judgements",
     out: PathLike | None = None,
 ) -> Hierarchy:
-    """Weights from one matrix or many.
+    """Find weights and their consistency from one matrix of pairwise judgements or many.
 
     A matrix that is named after an item of another (by its corner cell, sheet or file) splits that item's weight.
-    Matrices with the same items and the same parent are experts, pooled by the geometric mean of their "judgements"
-    or of their "priorities". The items of an array are named "item 1", "item 2" and so on.
+    Matrices with the same items and the same parent are experts, and are pooled.
+
+    Args:
+        sources: Files, data frames or arrays of judgements. The items of an array are named "item 1", "item 2" and so
+            on.
+        sheet: The sheet of a workbook to read. None reads every sheet that holds a matrix.
+        random_index: The table of random indices for the consistency ratio: "saaty2005" or "saaty1980".
+        pool: Pool experts by the geometric mean of their "judgements" or of their "priorities".
+        out: The .csv, .tsv or .xlsx for the weights. None writes nothing.
+
+    Returns:
+        A `Hierarchy` with the `weights` of the bottom items, the worst `consistency_ratio`, and the `comparisons`.
     """
     sources = as_tables(sources)
     if out is not None:

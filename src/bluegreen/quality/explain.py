@@ -30,7 +30,15 @@ def weight_table(index: Index) -> pd.DataFrame:
 
 
 def contributions(index: Index) -> pd.DataFrame:
-    """A row for each place, year and indicator. `points` add up to LQCI; `obstacle` is the share of what is missing."""
+    """Split each grade among the indicators.
+
+    Args:
+        index: What `quality_index` returned.
+
+    Returns:
+        A row for each place, year and indicator. `points` add up to LQCI; `obstacle` is the share of what is missing,
+        in percent.
+    """
     shortfall = index.grader.weights[:, None] * np.maximum(1 - index.scores, 0)
     columns = {
         "value": index.values.to_numpy().T,
@@ -43,7 +51,14 @@ def contributions(index: Index) -> pd.DataFrame:
 
 
 def changes(index: Index) -> pd.DataFrame:
-    """Each indicator's `points` of each change from one date to the next, and from a place's first to its last."""
+    """Split each change of the index among the indicators.
+
+    Args:
+        index: What `quality_index` returned.
+
+    Returns:
+        Each indicator's `points` of each change from one date to the next, and from a place's first to its last.
+    """
     table = index.table
     by_place = pd.Series(table.index, table["place"]).groupby(level=0, sort=False)
     long_series = by_place.size() > 2

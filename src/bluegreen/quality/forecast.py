@@ -22,7 +22,18 @@ class Forecast:
 
 
 def forecast(index: Index, steps: int = 3) -> Forecast:
-    """A step is the usual gap between a place's dates. Places with fewer than five dates are left out."""
+    """Forecast each place's index, by a damped trend or as the same as last.
+
+    Places with fewer than five dates are left out.
+
+    Args:
+        index: What `quality_index` returned.
+        steps: How many steps ahead, from 1 to 50. A step is the usual gap between a place's dates.
+
+    Returns:
+        A `Forecast` with a `table` of LQCI, its 90% interval and their levels, and the `backtest` that chose the
+        method.
+    """
     if not 1 <= steps <= 50:
         raise InputError(f"A forecast of {steps} steps is out of range. Give 1 to 50.")
     rows: list[tuple] = []

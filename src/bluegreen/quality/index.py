@@ -45,10 +45,32 @@ def quality_index(
 ) -> Index:
     """Grade every place and year of the tables on one scale.
 
-    `indicators` is a sheet that lists them; for a flat list, name the columns of which `more` or `less` is better.
-    A `baseline` file is used if it exists, and is written. It defaults to NAME.baseline.json beside `out`.
-    That default is fitted anew when the rows that it was fitted to change. One that you name is kept, unless `refit`.
-    A workbook as `out` also explains the scores.
+    Args:
+        tables: Files or data frames of places, years and indicators.
+        indicators: A sheet of indicators, groups, directions and goalposts, or a `System`. None takes a flat list
+            from `more` and `less`.
+        more: Without `indicators`: the columns of which more is better. Empty takes all that are not in `less`.
+        less: Without `indicators`: the columns of which less is better.
+        judgements: Pairwise matrices for AHP weights.
+        weights: "given", "equal", "ahp", "entropy", "entropy-minmax" or "critic". Several are combined, as in
+            "ahp+entropy". Empty means "ahp" if there are judgements, and else "given".
+        normalise: "goalposts" (min-max where there are none), "minmax" or "zscore".
+        aggregate: The mean that joins the scores: "arithmetic" or "geometric".
+        fill: The rule for gaps: "reweight", "previous", "interpolate", "mean", "worst" or "refuse".
+        levels: The three scores at which levels I, II and III begin, as in (80, 60, 40). Empty follows paper B's Eq. 2.
+        accept_inconsistent: Go on although a consistency ratio is above 0.1.
+        baseline: An earlier result's `baseline`, or a file, which is used if it exists, and is written. None means
+            NAME.baseline.json beside `out`, which is fitted anew when the rows that it was fitted to change. One that
+            you name is kept, unless `refit`.
+        refit: Fit the baseline anew. Earlier grades may change.
+        sheet: The sheet of a workbook to read. None takes the one with the numbers.
+        decimal: The decimal mark, "." or ",", where the file leaves it open. None infers it.
+        encoding: A text file's encoding, such as "gbk", if its names come out garbled. None infers it.
+        as_written: Take no number for a gap, for the sum of the other places or for a slip of unit.
+        out: A .csv of the grades, or a workbook that also explains the scores. None writes nothing.
+
+    Returns:
+        An `Index`, whose `table` has each place and year's `lqci`, level, rank, coverage and sub-indices.
     """
     sources, matrices = (list(each) if isinstance(each, list | tuple) else [each] for each in (tables, judgements))
     if out is not None:

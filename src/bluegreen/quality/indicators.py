@@ -24,9 +24,21 @@ _HIGHEST_RELATIVE = 9  # beside whole weights up to this, a blank is 1. Beside s
 
 @dataclass(frozen=True)
 class Indicator:
-    """`low` and `high` are goalposts.
+    """One thing that is scored, and which way is better.
 
-    With the direction "range", values from `best_from` to `best_to` score in full.
+    Attributes:
+        name: The column that holds its values.
+        group: The names of the groups that it lies in, from the top down. Empty puts it directly under the index.
+        direction: What is better: "more", "less", or a "range".
+        low: The lower goalpost. If either is None, both are fitted to the data.
+        high: The upper goalpost. If either is None, both are fitted to the data.
+        best_from: With the direction "range", the least value that scores in full. Otherwise None.
+        best_to: With the direction "range", the greatest value that scores in full. Otherwise None.
+        log: Score by the logarithm. The goalposts must then be above 0.
+        denominator: A column to divide by, such as the population. None divides by nothing.
+        weight: Its weight, relative to those of its siblings.
+        unit: The unit of its values.
+        label: A longer name to show.
     """
 
     name: str
@@ -49,7 +61,14 @@ class Indicator:
 
 @dataclass(frozen=True)
 class System:
-    """A weight is relative to those of its siblings. A group that is not listed weighs 1."""
+    """The indicators of an index, and how they nest.
+
+    Attributes:
+        indicators: Each `Indicator`.
+        group_weights: Weights by a group's path. A weight is relative to those of its siblings. A group that is not
+            listed weighs 1.
+        group_aggregations: "arithmetic" or "geometric" by a group's path. A group that is not listed follows the index.
+    """
 
     indicators: tuple[Indicator, ...]
     group_weights: dict[GroupPath, float] = field(default_factory=dict)

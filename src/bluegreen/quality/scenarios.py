@@ -25,9 +25,16 @@ class Goal:
 
 
 def what_if(index: Index, changes: Mapping[str, str | float]) -> pd.DataFrame:
-    """Each place's latest grade, before and after. A change is "+5" in the indicator's units, "-10%" of it, or "=40".
+    """Grade each place's latest date again, with some indicators changed.
 
     The other indicators stay as they are, even those that would move with these in reality.
+
+    Args:
+        index: What `quality_index` returned.
+        changes: Changes by indicator: "+5" in the indicator's units, "-10%" of it, or "=40". A number is added.
+
+    Returns:
+        Each place's latest grade before (`lqci`, `level`) and after (`lqci_after`, `level_after`), and the `change`.
     """
     rows = index.table.drop_duplicates("place", keep="last").index.to_numpy()
     values = index.values.iloc[rows].copy()
@@ -56,10 +63,20 @@ def seek_level(
     place: str | None = None,
     seed: int = 0,
 ) -> Goal:
-    """The smallest change to a place's latest indicators that reaches a level, measured in shares of their scales.
+    """Find the smallest change to a place's latest indicators that reaches a level.
 
-    With `limits`, only those indicators may move, and only between those values. Otherwise all may, within their
-    bounds.
+    Change is measured in shares of the indicators' scales.
+
+    Args:
+        index: What `quality_index` returned.
+        level: The level to reach: "I", "II" or "III".
+        limits: The only indicators that may move, each with its least and greatest value. None lets all move within
+            their bounds.
+        place: The place that the goal is for. None takes the first.
+        seed: The seed of the random choices.
+
+    Returns:
+        A `Goal` that says whether the level is `reached`, with the new `lqci` and a table of `changes`.
     """
     from bluegreen.networks.goals import smallest_change
 

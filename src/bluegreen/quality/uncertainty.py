@@ -15,10 +15,18 @@ MAX_DRAWN = 100_000_000
 
 
 def uncertainty(index: Index, draws: int = 2000, spread: float = 0.25, seed: int = 0) -> pd.DataFrame:
-    """90% intervals, with every weight in the hierarchy drawn within `spread` of its own size.
+    """Find 90% intervals of the grades, by drawing weights and methods.
 
-    `low` and `high` vary the weights alone. The other columns also vary the method: arithmetic or geometric means and,
-    for indicators without goalposts, min-max or z-scores. `level_chance` is how often the level stays as it is.
+    Args:
+        index: What `quality_index` returned.
+        draws: How many draws to make, from 20.
+        spread: Every weight in the hierarchy is drawn within this share of its own size. It is from 0 to under 1.
+        seed: The seed of the random choices.
+
+    Returns:
+        A row for each place and year. `low` and `high` vary the weights alone. The other columns also vary the method:
+        arithmetic or geometric means and, for indicators without goalposts, min-max or z-scores. `level_chance` is how
+        often the level stays as it is.
     """
     if not (draws >= 20 and 0 <= spread < 1 and draws * len(index.table) <= MAX_DRAWN):
         raise InputError(

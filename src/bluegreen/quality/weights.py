@@ -17,7 +17,15 @@ METHODS = ("given", "equal", "ahp", *FROM_DATA)
 
 
 def entropy_weights(values: npt.ArrayLike) -> np.ndarray:
-    """More weight for a column whose total is spread less evenly over the rows. Values must not be negative."""
+    """Give more weight to a column whose total is spread less evenly over the rows.
+
+    Args:
+        values: Numbers with a row for each case and a column for each indicator. They must not be negative. NaN is a
+            gap.
+
+    Returns:
+        A weight for each column. They add up to 1.
+    """
     table = np.asarray(values, float)
     with np.errstate(all="ignore"):
         shares = table / np.nansum(table, axis=0)
@@ -26,7 +34,16 @@ def entropy_weights(values: npt.ArrayLike) -> np.ndarray:
 
 
 def critic_weights(values: npt.ArrayLike) -> np.ndarray:
-    """More weight for a column that varies much and disagrees with the others (Diakoulaki and others, 1995)."""
+    """Give more weight to a column that varies much and disagrees with the others.
+
+    This is the CRITIC method (Diakoulaki and others, 1995).
+
+    Args:
+        values: Numbers with a row for each case and a column for each indicator. NaN is a gap.
+
+    Returns:
+        A weight for each column. They add up to 1.
+    """
     scaled = _unit_range(np.asarray(values, float))
     centred = np.nan_to_num(scaled - np.nanmean(scaled, axis=0))
     lengths = np.linalg.norm(centred, axis=0)

@@ -40,6 +40,18 @@ _GDAL = {
 
 @dataclass(frozen=True)
 class Source:
+    """Which scenes `fetch` downloads, and from where.
+
+    Attributes:
+        satellite: "sentinel-2" (10 m) or "landsat" (30 m).
+        catalogue: "earth-search", "planetary-computer" or a STAC URL. None takes the first for Sentinel-2, and the
+            second for Landsat.
+        collection: The catalogue's name for the collection. None takes the satellite's usual one.
+        months: Use scenes of these months only, from 1 to 12. Empty takes all.
+        max_cloud: Pass over scenes with more than this percent of cloud.
+        max_scenes: Use this many of the clearest scenes for each footprint and year.
+    """
+
     satellite: str = "sentinel-2"
     catalogue: str | None = None  # a name or a URL
     collection: str | None = None

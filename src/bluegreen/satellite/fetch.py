@@ -34,7 +34,18 @@ def fetch(
     source: Source | None = None,
     jobs: Jobs = None,
 ) -> dict[int, Prepared]:
-    """Write YEAR.tif into the folder `out`. Downloads are kept in `out`/downloads, so a second run resumes."""
+    """Download yearly composites for a boundary from a STAC catalogue.
+
+    Args:
+        boundary: Polygons of the area.
+        years: The years to download.
+        out: The folder for YEAR.tif. Downloads are kept in `out`/downloads, so a second run resumes.
+        source: A `Source` that chooses the satellite, catalogue and scenes. None takes its defaults.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        Each year's `Prepared`, as from `prepare`.
+    """
     source = source or Source()
     if not years or min(years) < 1972 or max(years) > 2200:
         raise InputError("Give the years to fetch, as in 2018-2024.")

@@ -36,10 +36,22 @@ def prepare(
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> Prepared:
-    """Reflectance with named bands from Landsat or Sentinel-2 products, STAC items, or images with a `calibration`.
+    """Turn satellite products into masked reflectance with named bands.
 
-    Several scenes give their median, and a count of clear views in NAME_views.tif. `correct` subtracts haze from
-    Level-1 products, and `mask` hides cloud and shadow. `months` keeps only scenes of those months.
+    Args:
+        products: Landsat or Sentinel-2 folders or archives, STAC items, or images with a `calibration`. Several scenes
+            give their median.
+        calibration: A `Calibration` for images without metadata. None states nothing.
+        boundary: Keep only the surroundings of these polygons. None keeps everything.
+        months: Keep only scenes of these months, from 1 to 12. Empty keeps all.
+        correct: Subtract haze from Level-1 products.
+        mask: Hide cloud and shadow.
+        out: The GeoTIFF to write. Several scenes also give a count of clear views in NAME_views.tif. None writes
+            nothing.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A `Prepared` with the `image`, the count of clear `views`, the names of the `scenes` and the `clear_share`.
     """
     paths = as_paths(products)
     if out is not None:
@@ -89,7 +101,19 @@ def align(
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> Match:
-    """An image on the reference's grid, moved to a fraction of a cell, with its brightness matched."""
+    """Put an image on a reference's grid, and match its position and brightness.
+
+    Args:
+        image: The image to move.
+        reference: An image of the same place on another date.
+        shift: Correct its position, to a fraction of a cell.
+        normalise: Match its brightness on unchanged ground.
+        out: The GeoTIFF to write. None writes nothing.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A `Match` with the new `image`, the `shift` in the reference's cells, and the bands' `gains` and `offsets`.
+    """
     if out is not None:
         check_output(out, [image, reference], GEOTIFF)
     with start_workers(jobs) as workers:

@@ -22,9 +22,20 @@ from bluegreen.satellite.product import Product, per_radiance, sunlight
 
 @dataclass(frozen=True)
 class Calibration:
-    """A value x its gain + its offset is radiance if `irradiance` is given, and otherwise reflectance.
+    """How to turn an image without metadata into reflectance.
 
-    With a `sun_elevation`, that is at the top of the atmosphere; without, at the surface. One number serves all bands.
+    A value x its gain + its offset is radiance if `irradiance` is given, and otherwise reflectance. One number serves
+    all bands.
+
+    Attributes:
+        bands: The bands' names in order, such as blue, green, red and nir. Empty keeps the names in the file.
+        gains: Each band's gain. Empty means 1, and needs an image of floats.
+        offsets: Each band's offset. Empty means 0.
+        irradiance: Each band's solar irradiance (ESUN) in W/m2/um. It needs `sun_elevation` and `date`.
+        sun_elevation: The sun's elevation in degrees, for values at the top of the atmosphere. None means that they are
+            at the surface.
+        date: The day that the image was taken. None leaves it unknown.
+        terrain: A raster of heights, for an image with RPCs. None uses no such raster.
     """
 
     bands: Sequence[str] = ()

@@ -50,7 +50,17 @@ _WORDS = {
 
 
 def run_demo(out: PathLike, *, language: str = "en", seed: int = 0, jobs: Jobs = None) -> StudyResult:
-    """Write a synthetic town into `out`/inputs and its study file into `out`, and run it there."""
+    """Make a synthetic town with its study file, and run it.
+
+    Args:
+        out: The folder for the study file and the results. The town goes into `out`/inputs.
+        language: The report's language: "en" or "zh".
+        seed: The seed of the random choices.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A `StudyResult`.
+    """
     return run_study(write_demo(Path(out), language, seed), out, refit=True, jobs=jobs)
 
 

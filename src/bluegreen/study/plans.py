@@ -56,9 +56,22 @@ def design_study(
     seed: int | None = None,
     jobs: Jobs = None,
 ) -> Plans:
-    """Choose sites for a budget, and write plan.gpkg, its alternatives and their scores into the folder `out`.
+    """Choose where to add green and water for a budget.
 
-    If `out` holds the study's results, their maps and baseline are used. `export` adds DXF and a 3D scene.
+    Args:
+        study: A study file, or a dictionary of the same keys, whose paths start at the working folder.
+        budget: What the plan may cost, in the unit of the study's costs. None takes the study's budget.
+        out: The folder for plan.gpkg, its alternatives and their scores. If it holds the study's results, their maps
+            and baseline are used.
+        objective: "access", "water", "equity", "connectivity" or "lqci", or weights as in `{"access": 2, "lqci": 1}`.
+            None takes the study's.
+        drawn: Plans of your own to score beside it: files, or layers by name. Empty takes the study's.
+        export: Also write DXF and a 3D scene of the first plan.
+        seed: The seed of the random choices. None takes the study's.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A `Plans` with a `summary` of today's city and each plan, each plan's `sites`, and all `tables`.
     """
     return _plans(study, budget, True, Path(out), objective, drawn, export, seed, jobs)
 
@@ -71,7 +84,18 @@ def compare_plans(
     export: bool = False,
     jobs: Jobs = None,
 ) -> Plans:
-    """Score plans that were drawn as polygons, with optional fields `kind` and `cost`, beside today's city."""
+    """Score plans that were drawn as polygons, beside today's city.
+
+    Args:
+        study: A study file, or a dictionary of the same keys, whose paths start at the working folder.
+        drawn: The plans' files, or layers by name, with optional fields `kind` and `cost`. Empty takes the study's.
+        out: The folder for the scores. If it holds the study's results, their maps and baseline are used.
+        export: Also write DXF and a 3D scene of the first plan.
+        jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
+
+    Returns:
+        A `Plans`, as from `design_study`.
+    """
     return _plans(study, None, False, Path(out), None, drawn, export, None, jobs)
 
 

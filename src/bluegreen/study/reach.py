@@ -61,10 +61,29 @@ def access(
     nodata: NoData = None,
     out: PathLike | None = None,
 ) -> Access:
-    """Residents within reach of green and of water, from layers of them or from a map's `groups`.
+    """Find the residents within reach of green and of water, from layers of them or from a map.
 
-    The groups are green, blue, canopy and residential. `select` keeps the parks with certain values in a field.
-    The folder `out` gets the tables, the residents with their distances, and a map of who is left out.
+    Args:
+        population: Points or polygons with a population, or a raster of counts.
+        parks: Polygons of public green space. With None, the map's green group stands in.
+        select: Keep the parks with certain values in a field, as in `{"use": ["park", "garden"]}`. None keeps all.
+        water: Polygons of water. With None, the map's blue group is used.
+        landcover: A land-cover map. None uses the layers alone.
+        groups: The map's green, blue, canopy and residential classes. None names no classes.
+        field: The field of the population. None means `population`.
+        districts: Polygons to report one by one. None reports only the whole.
+        district_field: The field that names the districts. None looks for one, and otherwise numbers them.
+        streets: Lines to walk along. None measures straight lines.
+        distance_m: Metres within which a space serves.
+        min_area_ha: Hectares from which a space counts.
+        standards: Other thresholds for the scorecard, as in `{"canopy_percent": 25}`. None keeps the usual ones.
+        nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
+            undeclared margin in a file.
+        out: A folder for the tables, the residents with their distances, and a map of who is left out. None writes
+            nothing.
+
+    Returns:
+        An `Access` with a `table` by place and kind of space, the scorecard of `standards`, and the `residents`.
     """
     inputs = [population, parks, water, landcover, districts, streets]
     if out is not None:

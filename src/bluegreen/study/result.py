@@ -15,7 +15,15 @@ from bluegreen.report.results import Results
 
 @dataclass(frozen=True, repr=False)
 class StudyResult:
-    """In a notebook it shows its findings and grades."""
+    """What a study found, and where it was written.
+
+    In a notebook it shows its findings and grades. It offers `tables` by name, the grades as `quality`, the path of the
+    `report`, its `findings` in words, and `plot` for any of its `figures`.
+
+    Attributes:
+        folder: The folder of the results.
+        results: Everything that the report is made from.
+    """
 
     folder: Path
     results: Results

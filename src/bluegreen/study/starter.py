@@ -38,7 +38,15 @@ def template(name: str) -> str:
 
 
 def init_study(folder: PathLike, *, language: str = "en") -> Path:
-    """Write study.toml, indicators.xlsx, data.xlsx and judgements.xlsx, and return the path of the first."""
+    """Write a commented study file and the spreadsheets to fill in.
+
+    Args:
+        folder: The folder for study.toml, indicators.xlsx, data.xlsx and judgements.xlsx. It must not hold them yet.
+        language: The files' language: "en" or "zh".
+
+    Returns:
+        The path of study.toml.
+    """
     require_choice("language", language, LANGUAGES)
     folder = Path(folder)
     side = LANGUAGES.index(language)

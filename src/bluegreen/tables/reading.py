@@ -47,11 +47,23 @@ def read_table(
     as_written: bool = False,
     out: PathLike | None = None,
 ) -> pd.DataFrame:
-    """A table in any usual layout as `place, year, indicator, value`, without its gaps.
+    """Read a table in any usual layout.
 
-    `place` and `columns` pick from the table. `place_column`, `year`, `rows` ("places" or "indicators"), `decimal` and
-    `encoding` settle what the file itself leaves open. With `as_written`, no number is taken for a gap, for the sum of
-    the other places or for a slip of unit.
+    Args:
+        source: A CSV, TSV, xlsx, xls or ods file, or a data frame.
+        sheet: The sheet of a workbook to read. None takes the one with the numbers.
+        place: Keep this place, or name the table's only one. None keeps all.
+        columns: The indicators to keep. Empty keeps all.
+        place_column: The column that names the places. None looks for it.
+        year: The year of a table that states none. None adds no year.
+        rows: With years across, whether the rows are "places" or "indicators". None infers it.
+        decimal: The decimal mark, "." or ",", where the file leaves it open. None infers it.
+        encoding: A text file's encoding, such as "gbk", if its names come out garbled. None infers it.
+        as_written: Take no number for a gap, for the sum of the other places or for a slip of unit.
+        out: The .csv, .tsv or .xlsx to write. None writes nothing.
+
+    Returns:
+        The table as `place, year, indicator, value`, without its gaps.
     """
     if out is not None:
         check_output(out, source, TABLE_SUFFIXES)
