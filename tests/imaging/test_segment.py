@@ -5,6 +5,7 @@ from builders import geotiff, raster, read
 from sklearn.metrics import adjusted_rand_score
 
 from bluegreen import segment
+from bluegreen.imaging import ant_cut
 
 
 def quadrants(side, bands=3):
@@ -45,3 +46,26 @@ def test_the_command_writes_numbers_or_polygons_and_skips_nodata(tmp_path, comma
     regions, polygons = read(tmp_path / "r.tif"), gpd.read_file(tmp_path / "r.gpkg")
     assert not regions[:10].any() and regions[10:].all()
     assert polygons.area.tolist() == pytest.approx(100 * np.bincount(regions.ravel())[1:])
+
+
+def random_graph(rng, side=12):
+    """A lattice whose long borders are not its likest ones, so that the heaviest edges are not the best to join."""
+    cells = np.arange(side * side).reshape(side, side)
+    one = np.r_[cells[:, :-1].ravel(), cells[:-1].ravel()]
+    other = np.r_[cells[:, 1:].ravel(), cells[1:].ravel()]
+    similarity = rng.random(len(one))
+    return ant_cut._Graph(one, other, similarity, similarity * rng.integers(1, 20, len(one)), np.full(side**2, 40.0))
+
+
+def test_ants_never_cut_worse_than_the_heaviest_edges_and_sometimes_better():
+    rng = np.random.default_rng(0)
+    graphs = [random_graph(rng) for _ in range(40)]
+    gains = [ant_cut._search(graph, 0.002, 4, rng)[1] - ant_cut._search(graph, 0.002, 0, rng)[1] for graph in graphs]
+    assert min(gains) >= 0
+    assert np.count_nonzero(gains) >= 5
+
+
+def test_the_ants_take_part_in_a_segmentation():
+    image = raster(quadrants(240)[0])
+    with_ants, without = (segment(image, detail=4, ants=ants).regions.read().values for ants in (True, False))
+    assert (with_ants != without).any()
