@@ -17,7 +17,7 @@ from speed import OUT, PEERS, TIF, clear
 import bluegreen as bg
 from bluegreen.design.objectives import OBJECTIVES, Aims
 from bluegreen.design.planning import solve
-from bluegreen.design.search import NOTHING, Market, fill
+from bluegreen.design.search import NOTHING, Constraints, fill
 from bluegreen.design.sites import entering
 from bluegreen.study.cache import Cache
 from bluegreen.study.demo import write_demo
@@ -220,27 +220,27 @@ def plans():
                 city.min_area_ha,
                 0,
             )
-            objective, market = (
+            objective, constraints = (
                 Aims(city, sites).single(name),
-                Market.of(sites.costs, budget, entering(sites.shapes, sites.shapes)),
+                Constraints.of(sites.costs, budget, entering(sites.shapes, sites.shapes)),
             )
             start, alone = objective.scores(NOTHING, np.arange(len(sites)))
 
-            def in_order(order, objective=objective, market=market, start=start):
+            def in_order(order, objective=objective, constraints=constraints, start=start):
                 plan = NOTHING
-                while (is_open := market.open_to(plan)[order]).any():
+                while (is_open := constraints.open_to(plan)[order]).any():
                     plan = np.append(plan, order[is_open.argmax()])
                 return objective.scores(plan, NOTHING)[0] - start
 
             others = {
                 "Best sites first": in_order(np.argsort(-alone)),
-                "Greedy by gain for cost": fill(objective, market)[1] - start,
+                "Greedy by gain for cost": fill(objective, constraints)[1] - start,
             }
             chance = np.mean([in_order(np.random.default_rng(seed).permutation(len(sites))) for seed in range(20)])
             yield {
                 "Place": place,
                 "Objective": name,
-                "bluegreen": solve(objective, market, 45, 0).value - start,
+                "bluegreen": solve(objective, constraints, 45, 0).value - start,
                 **others,
                 "Random": chance,
             }

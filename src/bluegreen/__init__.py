@@ -52,11 +52,11 @@ if TYPE_CHECKING:
     from bluegreen.quality.uncertainty import uncertainty as uncertainty
     from bluegreen.quality.weights import critic_weights as critic_weights
     from bluegreen.quality.weights import entropy_weights as entropy_weights
+    from bluegreen.satellite.calibration import Calibration as Calibration
     from bluegreen.satellite.catalogue import Source as Source
     from bluegreen.satellite.fetch import fetch as fetch
     from bluegreen.satellite.prepare import align as align
     from bluegreen.satellite.prepare import prepare as prepare
-    from bluegreen.satellite.stated import Calibration as Calibration
     from bluegreen.study.demo import run_demo as run_demo
     from bluegreen.study.plans import compare_plans as compare_plans
     from bluegreen.study.plans import design_study as design_study
@@ -104,7 +104,7 @@ _MODULES = {
     "satellite.catalogue": ["Source"],
     "satellite.fetch": ["fetch"],
     "satellite.prepare": ["align", "prepare"],
-    "satellite.stated": ["Calibration"],
+    "satellite.calibration": ["Calibration"],
     "study.demo": ["run_demo"],
     "study.plans": ["compare_plans", "design_study"],
     "study.reach": ["access"],

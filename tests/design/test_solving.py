@@ -15,7 +15,7 @@ from bluegreen.design import exact
 from bluegreen.design.coverage import Coverage, Equity
 from bluegreen.design.growth import Growth
 from bluegreen.design.linking import Linking
-from bluegreen.design.search import NOTHING, Market, fill
+from bluegreen.design.search import NOTHING, Constraints, fill
 from bluegreen.design.shaping import fit_outlines
 from bluegreen.form.outlines import outline_form
 from bluegreen.pattern.catalogue import PAPER_METRICS
@@ -38,11 +38,11 @@ def test_san_franciscos_known_optimum(data):
 def test_coverage_and_equity_equal_brute_force(seed, by_district):
     rng = np.random.default_rng(seed)
     covers, people, costs = rng.random((30, 9)) < 0.2, rng.integers(1, 99, 30), rng.integers(0, 9, 9) * 1.0
-    market, points = (
-        Market.of(costs, rng.uniform(0, 20), (np.array([0]), np.array([1]))),
+    constraints, points = (
+        Constraints.of(costs, rng.uniform(0, 20), (np.array([0]), np.array([1]))),
         (np.arange(30) % 3 == np.arange(3)[:, None]) * people / 20,
     )
-    reached = (SUBSETS[(SUBSETS @ costs <= market.budget) & ~SUBSETS[:, :2].all(axis=1)] @ covers.T).T
+    reached = (SUBSETS[(SUBSETS @ costs <= constraints.budget) & ~SUBSETS[:, :2].all(axis=1)] @ covers.T).T
     shares = points @ reached
     best = (shares.min(axis=0) + Equity.TIE_BREAK * shares.mean(axis=0) if by_district else people @ reached).max()
     objective = (
@@ -50,9 +50,9 @@ def test_coverage_and_equity_equal_brute_force(seed, by_district):
         if by_district
         else Coverage(sparse.csr_array(covers), people * 1.0)
     )
-    found = exact.solve_exactly(objective, market, 10, 0)
+    found = exact.solve_exactly(objective, constraints, 10, 0)
     assert found.value == pytest.approx(best, rel=1e-6) and found.gap < 1e-5
-    assert costs[found.sites].sum() <= market.budget and not {0, 1} <= set(found.sites)
+    assert costs[found.sites].sum() <= constraints.budget and not {0, 1} <= set(found.sites)
 
 
 @pytest.mark.parametrize("seed", [0, 1])
@@ -63,7 +63,7 @@ def test_the_bound_of_a_large_case_lies_above_its_true_optimum(monkeypatch, seed
     quick = choose_sites(*problem)
     monkeypatch.setattr(exact, "_SMALL", 400)
     assert quick.value - 1e-6 <= choose_sites(*problem).value <= quick.bound + 1e-6 and quick.gap <= 0.01
-    assert quick.value > fill(Coverage(*problem[:2]), Market.of(*problem[2:]), thrift=0)[1]
+    assert quick.value > fill(Coverage(*problem[:2]), Constraints.of(*problem[2:]), cost_weight=0)[1]
 
 
 @settings(max_examples=30)

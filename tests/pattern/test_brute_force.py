@@ -12,9 +12,9 @@ from bluegreen import landscape_metrics, moving_window
 from bluegreen.geo.classmap import as_class_map
 from bluegreen.geo.ground import cell_sizes
 from bluegreen.pattern.evaluate import choose
-from bluegreen.pattern.rows import Request, measure_zone
 from bluegreen.pattern.survey import Rules
 from bluegreen.pattern.windows import window_metrics
+from bluegreen.pattern.zone_metrics import Request, measure_zone
 from bluegreen.workers import start_workers
 
 GAP, WIDTH, HEIGHT = 9, 30.0, 20.0

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from bluegreen.accessibility.residents import Residents, StudyArea, read_residents
+from bluegreen.accessibility.residents import PopulatedArea, Residents, read_residents
 from bluegreen.accessibility.routes import Routes, Straight, Streets
 from bluegreen.accessibility.spaces import PATH_M, Cover, is_large
 from bluegreen.errors import InputError, listing
@@ -86,7 +86,7 @@ def open_catchment(
         for group, source in layers.items()
         if source is not None
     }
-    area = StudyArea(whole, _extent(boundary, cover), partial(_suitability, cover, given))
+    area = PopulatedArea(whole, _extent(boundary, cover), partial(_suitability, cover, given))
     residents = read_residents(population, frame, field, distance_m / 6, area)
     members = {whole: np.arange(len(residents.xy))} | _members(residents, dict(districts))
     routes: Routes = Straight(residents, frame)

@@ -45,7 +45,7 @@ class Residents:
 
 
 @dataclass(frozen=True)
-class StudyArea:
+class PopulatedArea:
     """The ground on which people count, in the frame's metres."""
 
     name: str
@@ -63,7 +63,7 @@ class _Spread(NamedTuple):
 
 
 def read_residents(
-    source: VectorLike | RasterLike, frame: Frame, field: str | None, spacing_m: float, area: StudyArea
+    source: VectorLike | RasterLike, frame: Frame, field: str | None, spacing_m: float, area: PopulatedArea
 ) -> Residents:
     """A polygon's or a cell's people are shared by area between the study area and the rest.
 

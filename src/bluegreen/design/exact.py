@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from bluegreen.design.coverage import Coverage, Equity
-from bluegreen.design.search import NOTHING, Market, improve, without_idle
+from bluegreen.design.search import NOTHING, Constraints, improve, without_useless_sites
 from bluegreen.errors import InputError
 
 _SMALL = 300  # sites; up to this many, the optimum itself is sought
@@ -57,19 +57,21 @@ def choose_sites(
         raise InputError(
             "Give a row of covers for each count of people and a column for each cost, with none negative."
         )
-    return solve_exactly(Coverage(matrix, weights), Market.of(prices, budget), seconds, seed)
+    return solve_exactly(Coverage(matrix, weights), Constraints.of(prices, budget), seconds, seed)
 
 
-def solve_exactly(objective: Coverage | Equity, market: Market, seconds: float, seed: int) -> Solution:
+def solve_exactly(objective: Coverage | Equity, constraints: Constraints, seconds: float, seed: int) -> Solution:
     """Local search gives a good plan. A Lagrangian bound then rules out most sites, and HiGHS settles the rest."""
     deadline = time.monotonic() + seconds
-    sites = np.flatnonzero(market.open_to(NOTHING) & (objective.covers.sum(axis=0) > 0))
-    plan, value = improve(objective, market, min(2 * len(sites), 4000 if isinstance(objective, Coverage) else 50), seed)
+    sites = np.flatnonzero(constraints.open_to(NOTHING) & (objective.covers.sum(axis=0) > 0))
+    plan, value = improve(
+        objective, constraints, min(2 * len(sites), 4000 if isinstance(objective, Coverage) else 50), seed
+    )
     tolerance = 0.0 if len(sites) <= _SMALL else _LARGE_GAP
     bound = np.inf if len(sites) else value
     rounds = [sites]
     if isinstance(objective, Coverage) and len(sites) > _SMALL:
-        bound, ceilings = _lagrangian_bound(objective, market, sites, value)
+        bound, ceilings = _lagrangian_bound(objective, constraints, sites, value)
         ranked = sites[np.argsort(-ceilings, kind="stable")][: (ceilings >= value).sum()]
         core = max(2 * len(plan), 100)
         rounds = [np.union1d(ranked[:count], plan) for count in dict.fromkeys([min(core, len(ranked)), len(ranked)])]
@@ -78,22 +80,24 @@ def solve_exactly(objective: Coverage | Equity, market: Market, seconds: float, 
             break
         is_last = offered is rounds[-1]
         found, own_bound = _with_highs(
-            objective, market, offered, tolerance * (1 if is_last else 0.2), left if is_last else left / 2
+            objective, constraints, offered, tolerance * (1 if is_last else 0.2), left if is_last else left / 2
         )
-        if market.affords(market.costs[found].sum()) and objective.scores(found, NOTHING)[0] > value:
-            plan, value = without_idle(objective, market, found)
+        if constraints.affords(constraints.costs[found].sum()) and objective.scores(found, NOTHING)[0] > value:
+            plan, value = without_useless_sites(objective, constraints, found)
         bound = min(bound, max(own_bound, value)) if is_last else bound
     return Solution(plan, value, bound if bound < np.inf else None)
 
 
-def _lagrangian_bound(objective: Coverage, market: Market, sites: np.ndarray, known: float) -> tuple[float, np.ndarray]:
+def _lagrangian_bound(
+    objective: Coverage, constraints: Constraints, sites: np.ndarray, known: float
+) -> tuple[float, np.ndarray]:
     """Price each row, and let the sites buy rows at those prices.
 
     Also gives a bound on any plan that holds each site.
     """
     covers = objective.covers[:, sites]
     weights = objective.weights
-    costs = np.maximum(market.costs[sites], 1e-12)
+    costs = np.maximum(constraints.costs[sites], 1e-12)
     by_site = covers.T.tocsr()
     prices = weights / 2
     direction = np.zeros(len(weights))
@@ -104,7 +108,7 @@ def _lagrangian_bound(objective: Coverage, market: Market, sites: np.ndarray, kn
     for _ in range(_BOUND_STEPS):
         worth = by_site @ prices
         order = np.argsort(-worth / costs)
-        shares = ((market.budget - costs[order].cumsum()) / costs[order] + 1).clip(0, 1)
+        shares = ((constraints.budget - costs[order].cumsum()) / costs[order] + 1).clip(0, 1)
         bought = order[: np.count_nonzero(shares)]
         bound = weights.sum() - prices.sum() + shares @ worth[order]
         stalled = 0 if bound < best else stalled + 1
@@ -113,7 +117,7 @@ def _lagrangian_bound(objective: Coverage, market: Market, sites: np.ndarray, kn
             margins = worth - rate * costs
             best = bound
             ceilings = (
-                weights.sum() - prices.sum() + rate * market.budget + margins.clip(0).sum() + margins.clip(None, 0)
+                weights.sum() - prices.sum() + rate * constraints.budget + margins.clip(0).sum() + margins.clip(None, 0)
             )
         if best - known <= 0.5 * _LARGE_GAP * best or pace < 1e-3:
             break
@@ -127,7 +131,7 @@ def _lagrangian_bound(objective: Coverage, market: Market, sites: np.ndarray, kn
 
 
 def _with_highs(
-    objective: Coverage | Equity, market: Market, sites: np.ndarray, gap: float, seconds: float
+    objective: Coverage | Equity, constraints: Constraints, sites: np.ndarray, gap: float, seconds: float
 ) -> tuple[np.ndarray, float]:
     """The unknowns are the sites, then the rows, and last the worst district's percentage."""
     if isinstance(objective, Coverage):
@@ -141,15 +145,15 @@ def _with_highs(
         points = objective.points
         served = objective.served
         gains = np.r_[objective.TIE_BREAK * points.mean(axis=0), 1]
-    one, other = sparse.triu(market.clashes[sites][:, sites]).coords
+    one, other = sparse.triu(constraints.clashes[sites][:, sites]).coords
     each = sparse.eye_array(len(sites), format="csr")
-    scale = max(market.budget, 1e-12)
+    scale = max(constraints.budget, 1e-12)
     matrix = sparse.block_array(
         [
             [-covers, sparse.eye_array(covers.shape[0]), None],
             [None, -points, sparse.csr_array(np.ones((len(served), 1)))],
             [each[one] + each[other], None, None],
-            [sparse.csr_array(market.costs[None, sites] * 1e4 / scale), None, None],
+            [sparse.csr_array(constraints.costs[None, sites] * 1e4 / scale), None, None],
         ],
         format="csr",
     )

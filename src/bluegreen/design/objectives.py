@@ -14,7 +14,7 @@ from bluegreen.design.city import City
 from bluegreen.design.coverage import Coverage, Equity
 from bluegreen.design.growth import Grading, Growth
 from bluegreen.design.linking import Linking
-from bluegreen.design.search import NOTHING, Market, Objective, fill
+from bluegreen.design.search import NOTHING, Constraints, Objective, fill
 from bluegreen.design.sites import Cells, Sites, changed_cells
 from bluegreen.errors import InputError
 from bluegreen.geo.ground import M2_PER_HA
@@ -33,11 +33,11 @@ OBJECTIVES = {
 class Mix:
     """Each objective counts by its share of what a greedy plan for it alone would gain."""
 
-    def __init__(self, parts: list[tuple[Objective, float]], market: Market) -> None:
+    def __init__(self, parts: list[tuple[Objective, float]], constraints: Constraints) -> None:
         self._parts = []
         for objective, weight in parts:
             start = objective.scores(NOTHING, NOTHING)[0]
-            self._parts.append((objective, start, weight / (fill(objective, market)[1] - start or np.inf)))
+            self._parts.append((objective, start, weight / (fill(objective, constraints)[1] - start or np.inf)))
 
     def scores(self, plan: np.ndarray, candidates: np.ndarray) -> tuple[float, np.ndarray]:
         total = sum(
@@ -51,9 +51,9 @@ class Aims:
         self._city = city
         self._sites = sites
 
-    def mixed(self, weights: Mapping[str, float], market: Market) -> Objective:
+    def mixed(self, weights: Mapping[str, float], constraints: Constraints) -> Objective:
         parts = [(self.single(name), weight) for name, weight in weights.items()]
-        return parts[0][0] if len(parts) == 1 else Mix(parts, market)
+        return parts[0][0] if len(parts) == 1 else Mix(parts, constraints)
 
     def single(self, name: str) -> Objective:
         city = self._city

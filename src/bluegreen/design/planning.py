@@ -11,7 +11,7 @@ from bluegreen.design.city import City, outcome
 from bluegreen.design.coverage import Coverage, Equity
 from bluegreen.design.exact import Solution, solve_exactly
 from bluegreen.design.objectives import Aims
-from bluegreen.design.search import NOTHING, Market, Objective, improve
+from bluegreen.design.search import NOTHING, Constraints, Objective, improve
 from bluegreen.design.sites import Sites, entering
 from bluegreen.geo.raster import Raster
 from bluegreen.notes import notify
@@ -37,10 +37,10 @@ class Comparison:
     solved: list[str]  # the plans that nobody drew
 
 
-def solve(objective: Objective, market: Market, seconds: float, seed: int, effort: float = 1.0) -> Solution:
+def solve(objective: Objective, constraints: Constraints, seconds: float, seed: int, effort: float = 1.0) -> Solution:
     if isinstance(objective, Coverage | Equity):
-        return solve_exactly(objective, market, effort * seconds, seed)
-    return Solution(*improve(objective, market, int(effort * _ROUNDS), seed), None)
+        return solve_exactly(objective, constraints, effort * seconds, seed)
+    return Solution(*improve(objective, constraints, int(effort * _ROUNDS), seed), None)
 
 
 def propose(
@@ -55,16 +55,16 @@ def propose(
                 cost=float(sites.costs.min()),
             )
         return Proposal({BEST: sites.only(NOTHING)}, {}, pd.DataFrame())
-    market = Market.of(sites.costs, budget, entering(sites.shapes, sites.shapes))
+    constraints = Constraints.of(sites.costs, budget, entering(sites.shapes, sites.shapes))
     with progress.step("Choosing sites", 1 + alternatives + len(_CURVE)) as advance:
-        objective = Aims(city, sites).mixed(aims, market)
-        solutions = {BEST: (latest := solve(objective, market, seconds, seed))}
-        others = market
+        objective = Aims(city, sites).mixed(aims, constraints)
+        solutions = {BEST: (latest := solve(objective, constraints, seconds, seed))}
+        others = constraints
         if not len(latest.sites):
             notify("design", "No site within the budget would improve the objective.")
         for number in range(1, alternatives + 1):
             advance()
-            others = _without_mainstays(objective, others, latest.sites)
+            others = _without_best_sites(objective, others, latest.sites)
             if len((latest := solve(objective, others, seconds, seed, 0.15)).sites):
                 solutions[f"alternative {number}"] = latest
         curve = {budget: solutions[BEST].sites}
@@ -72,30 +72,30 @@ def propose(
             advance()
             start = solutions[BEST].sites if share > 1 else NOTHING
             curve[share * budget] = improve(
-                objective, replace(market, budget=share * budget), _ROUNDS // 10, seed, start
+                objective, replace(constraints, budget=share * budget), _ROUNDS // 10, seed, start
             )[0]
     # Local search may find more in a corner that it was kept to than it found at large.
     winner = max(solutions, key=lambda name: solutions[name].value)
     solutions[BEST], solutions[winner] = replace(solutions[winner], bound=solutions[BEST].bound), solutions[BEST]
     plans = {name: sites.only(solution.sites) for name, solution in solutions.items()}
     return Proposal(
-        plans, {BEST: solutions[BEST].gap}, _curve(objective, market, curve | {budget: solutions[BEST].sites})
+        plans, {BEST: solutions[BEST].gap}, _curve(objective, constraints, curve | {budget: solutions[BEST].sites})
     )
 
 
-def _without_mainstays(objective: Objective, market: Market, plan: np.ndarray) -> Market:
+def _without_best_sites(objective: Objective, constraints: Constraints, plan: np.ndarray) -> Constraints:
     """An alternative must do without the better half of the last plan, and without its ground."""
     losses = np.array([objective.scores(plan[plan != site], NOTHING)[0] for site in plan])
-    allowed = market.allowed.copy()
+    allowed = constraints.allowed.copy()
     for site in plan[np.argsort(losses, kind="stable")[: (len(plan) + 1) // 2]]:
-        allowed[site] = allowed[market.near(site)] = False
-    return replace(market, allowed=allowed)
+        allowed[site] = allowed[constraints.overlapping(site)] = False
+    return replace(constraints, allowed=allowed)
 
 
-def _curve(objective: Objective, market: Market, plans: dict[float, np.ndarray]) -> pd.DataFrame:
+def _curve(objective: Objective, constraints: Constraints, plans: dict[float, np.ndarray]) -> pd.DataFrame:
     start = objective.scores(NOTHING, NOTHING)[0]
     rows = [
-        (budget, len(plan), market.costs[plan].sum(), objective.scores(plan, NOTHING)[0] - start)
+        (budget, len(plan), constraints.costs[plan].sum(), objective.scores(plan, NOTHING)[0] - start)
         for budget, plan in sorted(plans.items())
     ]
     table = pd.DataFrame([(0.0, 0, 0.0, 0.0), *rows], columns=["budget", "sites", "cost", "gain"])

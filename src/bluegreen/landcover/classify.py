@@ -22,7 +22,7 @@ from bluegreen.imaging.colour import ColourSpace
 from bluegreen.landcover.features import Describer
 from bluegreen.landcover.labels import Labels, LabelsLike, Renames, read_labels, sample_cells
 from bluegreen.landcover.mapping import NO_CONFIDENCE, TileMapper, scene_priors, sieve_halo
-from bluegreen.landcover.model import Model, Scene, train
+from bluegreen.landcover.model import LandcoverModel, Scene, train
 from bluegreen.landcover.palette import coloured
 from bluegreen.landcover.spectral import INDEX_CLASSES, IndexRules, standard_names
 from bluegreen.notes import Note, collect_notes, notify, repeat
@@ -56,7 +56,7 @@ class Classification:
     min_cells: int
     separability: float | None  # how well held-out samples are told apart. It is not the map's accuracy
     unlike_share: float | None
-    model: Model | None
+    model: LandcoverModel | None
 
 
 def classify(
@@ -65,7 +65,7 @@ def classify(
     *,
     field: str = "class",
     rename: Renames | None = None,
-    model: Model | PathLike | None = None,
+    model: LandcoverModel | PathLike | None = None,
     bands: Sequence[str] = (),
     method: str = "auto",
     min_area_m2: float | None = None,
@@ -114,7 +114,7 @@ def classify(
     require_used("new names for classes", rename, "samples", train)
     raster = open_image(images, bands=bands, cell_size_m=cell_size_m, nodata=nodata)
     teacher = read_labels(train, raster.grid, field, rename) if train is not None else model
-    teacher = teacher if isinstance(teacher, Labels | Model | None) else Model.load(teacher)
+    teacher = teacher if isinstance(teacher, Labels | LandcoverModel | None) else LandcoverModel.load(teacher)
     with start_workers(jobs) as workers:
         result = classify_raster(raster, teacher, options, workers, out)
     if out is not None and train is not None and result.model is not None:
@@ -127,7 +127,7 @@ def confidence_path(map_path: PathLike) -> Path:
 
 
 def classify_raster(
-    raster: Raster, teacher: Labels | Model | None, options: Options, workers: Workers, out: PathLike | None
+    raster: Raster, teacher: Labels | LandcoverModel | None, options: Options, workers: Workers, out: PathLike | None
 ) -> Classification:
     raster = BandChoice(raster, range(len(raster.bands)), standard_names(raster.bands))
     cell_m = cell_sizes(raster.grid, raster.name).typical_m if raster.grid.has_cell_size else None
@@ -141,7 +141,7 @@ def classify_raster(
         return _write_map(mapper, tasks, INDEX_CLASSES, workers, out)
 
     samples = None
-    if isinstance(teacher, Model):
+    if isinstance(teacher, LandcoverModel):
         model = teacher
         scene = _scene(_as_trained(raster, teacher, cell_m), teacher.describer, options, cell_m, workers)
     else:
@@ -175,14 +175,14 @@ def _least_cells(options: Options, cell_m: float | None, step: int) -> int:
 
 def _train_best(
     raster: Raster, labels: Labels, options: Options, cell_m: float | None, workers: Workers
-) -> tuple[Scene, Model, pd.DataFrame]:
+) -> tuple[Scene, LandcoverModel, pd.DataFrame]:
     """Resolution says whether regions are possible. Pixels then replace them only by validating clearly better."""
     step = REGION_STEP if cell_m is None else int(np.clip(round(20 / cell_m), 4, REGION_STEP))
     too_coarse = (cell_m or 0) >= COARSE_M or min(raster.grid.shape) < 20 * step
     steps = {"regions": [step], "auto": [1] if too_coarse else [step, 1]}.get(options.method, [1])
     cells = sample_cells(labels, raster.grid, options.seed, workers)
     colour = ColourSpace.fit(sample_values(raster), raster.bands)
-    trials: list[tuple[float, list[Note], tuple[Scene, Model, pd.DataFrame]]] = []
+    trials: list[tuple[float, list[Note], tuple[Scene, LandcoverModel, pd.DataFrame]]] = []
     for each in steps:
         describer = Describer(raster.bands, colour, each, options.method == "paper", options.coordinates)
         scene = _scene(raster, describer, options, cell_m, workers)
@@ -196,7 +196,7 @@ def _train_best(
     return best
 
 
-def _as_trained(raster: Raster, model: Model, cell_m: float | None) -> Raster:
+def _as_trained(raster: Raster, model: LandcoverModel, cell_m: float | None) -> Raster:
     """The image with its bands in the model's order."""
     wanted = model.describer.bands
     if cell_m and model.cell_size_m and not 2 / 3 < cell_m / model.cell_size_m < 1.5:
@@ -238,7 +238,7 @@ def _write_map(
             area_ha = area_ha + row_ha[tile.window.toslices()[0]] @ by_row
             unlike += int(np.count_nonzero(quality[1] == 1))
     total = max(counts[1:].sum(), 1)
-    model = mapper.rules if isinstance(mapper.rules, Model) else None
+    model = mapper.rules if isinstance(mapper.rules, LandcoverModel) else None
     table = pd.DataFrame(
         {
             "value": list(names),

@@ -12,7 +12,7 @@ from bluegreen.geo.raster import Raster
 from bluegreen.geo.sampling import scattered
 from bluegreen.geo.tiles import Tile
 from bluegreen.landcover.features import Described
-from bluegreen.landcover.model import Model, Scene
+from bluegreen.landcover.model import LandcoverModel, Scene
 from bluegreen.landcover.spectral import IndexRules
 from bluegreen.networks.rbf import estimate_priors, probabilities
 
@@ -26,7 +26,7 @@ class Mapped(NamedTuple):
     quality: np.ndarray  # two planes: confidence in percent, and 1 where the land is unlike every class
 
 
-def scene_priors(scene: Scene, model: Model) -> np.ndarray:
+def scene_priors(scene: Scene, model: LandcoverModel) -> np.ndarray:
     """How common each class is in this scene. Samples are seldom in proportion, and would inflate rare classes."""
     if model.describer.paper:
         return np.ones(len(model.names))
@@ -57,7 +57,7 @@ def scene_priors(scene: Scene, model: Model) -> np.ndarray:
 @dataclass(frozen=True)
 class TileMapper:
     raster: Raster
-    rules: Model | IndexRules
+    rules: LandcoverModel | IndexRules
     priors: np.ndarray
     least_cells: int
 
@@ -89,7 +89,7 @@ def without_specks(classes: np.ndarray, least_cells: int) -> np.ndarray:
     return sieve(classes, least_cells, mask=None if classes.all() else classes > 0, connectivity=8)
 
 
-def _scores(model: Model, found: Described) -> tuple[np.ndarray, np.ndarray]:
+def _scores(model: LandcoverModel, found: Described) -> tuple[np.ndarray, np.ndarray]:
     if found.features.shape[1] != len(model.network.offset):
         raise InputError("The model does not fit the features that its bands give. Train it again.")
     scores, unlike = model.network.scores(found.features)

@@ -26,7 +26,7 @@ _TRAINING_TILES = 64
 
 
 @dataclass(frozen=True)
-class Model:
+class LandcoverModel:
     describer: Describer
     network: RBFNetwork
     names: dict[int, str]  # by value, in the order of the network's outputs
@@ -37,7 +37,7 @@ class Model:
         store(path, _KIND, vars(self))
 
     @classmethod
-    def load(cls, path: PathLike) -> "Model":
+    def load(cls, path: PathLike) -> "LandcoverModel":
         with restored(path, _KIND) as parts:
             recipe = parts["describer"]
             colour = parts["describer"]["colour"]
@@ -84,7 +84,7 @@ class Scene:
 
 def train(
     scene: Scene, cells: pd.DataFrame, labels: Labels, cell_size_m: float | None, seed: int
-) -> tuple[Model, pd.DataFrame]:
+) -> tuple[LandcoverModel, pd.DataFrame]:
     """The model, and the usable samples with the class that each was given while it was held out."""
     by_tile = _cells_by_tile(scene.tiles, cells, thin=labels.raster is not None)
     features = {}
@@ -106,7 +106,7 @@ def train(
     fitted = fit_rbf(inputs, classes[rows], samples["group"].to_numpy()[rows], **settings, seed=seed)
     fitted = replace(fitted, held_out=fitted.held_out[: len(samples)])
     names = {int(value): labels.names[value] for value in values}
-    model = Model(scene.describer, fitted.network, names, fitted.separability(classes), cell_size_m)
+    model = LandcoverModel(scene.describer, fitted.network, names, fitted.separability(classes), cell_size_m)
     return model, samples.assign(held_out=values[fitted.held_out])
 
 

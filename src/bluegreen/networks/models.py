@@ -44,7 +44,7 @@ class Examples:
 
 
 @dataclass(frozen=True)
-class Model:
+class NetworkModel:
     target: str
     inputs: list[str]
     ranges: np.ndarray  # the least and the greatest training value of each input
@@ -54,7 +54,7 @@ class Model:
         store(path, _KIND, vars(self))
 
     @classmethod
-    def load(cls, path: PathLike) -> "Model":
+    def load(cls, path: PathLike) -> "NetworkModel":
         def arrays(parts: dict[str, Any]) -> dict[str, Any]:
             return {
                 name: Scaling(**arrays(part)) if isinstance(part, dict) else np.array(part, float)
@@ -144,8 +144,10 @@ def settings_of(preset: str, changes: dict[str, Any]) -> Settings:
     return replace(PRESETS[preset], **{name: value for name, value in changes.items() if value is not None})
 
 
-def model_of(data: Examples, ensemble: Ensemble) -> Model:
-    return Model(data.target_name, data.names, np.array([data.inputs.min(axis=0), data.inputs.max(axis=0)]), ensemble)
+def model_of(data: Examples, ensemble: Ensemble) -> NetworkModel:
+    return NetworkModel(
+        data.target_name, data.names, np.array([data.inputs.min(axis=0), data.inputs.max(axis=0)]), ensemble
+    )
 
 
 def fit_model(
@@ -160,7 +162,7 @@ def fit_model(
     seed: int = 0,
     jobs: Jobs = None,
     **settings: Any,
-) -> Model:
+) -> NetworkModel:
     """Fit GA-BP to a table.
 
     Args:
@@ -191,7 +193,7 @@ def fit_model(
 
 
 def predict(
-    model: Model | PathLike,
+    model: NetworkModel | PathLike,
     table: TableLike,
     *,
     level: float = 0.9,
@@ -215,7 +217,7 @@ def predict(
     require_level(level)
     if out is not None:
         check_output(out, [model, table], TABLE_SUFFIXES)
-    model = model if isinstance(model, Model) else Model.load(model)
+    model = model if isinstance(model, NetworkModel) else NetworkModel.load(model)
     rows = read_frame(table, sheet=sheet, decimal=decimal).reset_index(drop=True)
     values = rows[[find_column(name, rows.select_dtypes("number").columns, describe(table)) for name in model.inputs]]
     added = model.predict(values.to_numpy(float), level)

@@ -32,11 +32,11 @@ from bluegreen.geo.vector import (
 from bluegreen.outputs.checks import check_output
 from bluegreen.pattern.distances import Pairs, pairs_within
 from bluegreen.pattern.graph import availability
-from bluegreen.pattern.rows import patch_shapes
 from bluegreen.pattern.scan import Keep, Runs
 from bluegreen.pattern.sums import Need
 from bluegreen.pattern.survey import Rules, survey
 from bluegreen.pattern.writing import TABLE_OR_LAYER, takes_shapes, write_table_or_layer
+from bluegreen.pattern.zone_metrics import patch_shapes
 from bluegreen.tables.cells import READ_SUFFIXES
 from bluegreen.tables.reading import TableLike, read_frame
 from bluegreen.workers import Jobs, Workers, start_workers

@@ -24,9 +24,9 @@ from bluegreen.geo.tiles import STRIP_CELLS
 from bluegreen.notes import notify
 from bluegreen.outputs.checks import check_output
 from bluegreen.pattern.evaluate import choose, declaration
-from bluegreen.pattern.rows import Columns, Groups, Request, absent_row, measure_zone
 from bluegreen.pattern.survey import Rules
 from bluegreen.pattern.writing import TABLE_OR_LAYER, takes_shapes, write_table_or_layer
+from bluegreen.pattern.zone_metrics import Columns, Groups, Request, absent_row, measure_zone
 from bluegreen.workers import Jobs, Workers, start_workers
 
 if TYPE_CHECKING:

@@ -21,10 +21,10 @@ from bluegreen.geo.writing import GEOTIFF, RasterOutput
 from bluegreen.outputs.checks import check_output
 from bluegreen.pattern import sliding
 from bluegreen.pattern.evaluate import choose, declaration, evaluate, names_at, needs_of
-from bluegreen.pattern.rows import Groups, absent_row, group_layers, single_layer
 from bluegreen.pattern.sums import Need, Sums, Ticks
 from bluegreen.pattern.survey import Rules
-from bluegreen.pattern.tallies import SideTally, Tally
+from bluegreen.pattern.window_sums import SideTally, Tally
+from bluegreen.pattern.zone_metrics import Groups, absent_row, group_layers, single_layer
 from bluegreen.workers import Jobs, start_workers
 
 MAX_SIZE = 2001

@@ -11,12 +11,12 @@ from bluegreen.geo.reading import RasterLike, open_image
 from bluegreen.geo.writing import GEOTIFF, write_raster
 from bluegreen.notes import notify
 from bluegreen.outputs.checks import check_output
+from bluegreen.satellite.calibration import Calibration
 from bluegreen.satellite.composite import Prepared, common_grid, views_path, write_composite
-from bluegreen.satellite.finding import find_products
 from bluegreen.satellite.matching import Match, match
 from bluegreen.satellite.product import Product
+from bluegreen.satellite.product_files import find_products
 from bluegreen.satellite.scene import Scene
-from bluegreen.satellite.stated import Calibration
 from bluegreen.workers import Jobs, start_workers
 
 if TYPE_CHECKING:

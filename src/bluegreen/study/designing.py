@@ -53,14 +53,14 @@ def city_of(study: Study, graded: Graded | None, workers: Workers) -> City:
     cover = None
     examiner = None
     if graded and graded.cities:
-        site = graded.cities[0].site
+        area = graded.cities[0].area
         maps = graded.cities[0].maps.rasters
         latest = open_raster(maps[max(maps)])
-        latest.legend = site.legend  # a file's palette may list values that are no class
-        cover = Cover.of(latest, site.sizes, site.groups, site.classes.roles)
-        frame = Frame(site.grid)
-        zones = site.zones
-        examiner = examiner_of(graded, site, workers) if study.design else None
+        latest.legend = area.legend  # a file's palette may list values that are no class
+        cover = Cover.of(latest, area.sizes, area.groups, area.classes.roles)
+        frame = Frame(area.grid)
+        zones = area.zones
+        examiner = examiner_of(graded, area, workers) if study.design else None
     elif access is not None:
         districts = (study.districts.file, study.districts.field) if study.districts else (None, None)
         frame = frame_of(access.population, [study.boundary, access.parks, access.water, access.streets])

@@ -10,20 +10,20 @@ from bluegreen.geo.classmap import as_class_map
 from bluegreen.geo.raster import Raster
 from bluegreen.notes import notify
 from bluegreen.quality.scales import level_names
+from bluegreen.study.areas import StudyArea
 from bluegreen.study.measuring import class_metrics
 from bluegreen.study.scoring import as_indicator, map_values
-from bluegreen.study.sites import Site
 from bluegreen.study.stages import Graded
 from bluegreen.tables.reading import find_column
 from bluegreen.workers import Workers
 
 
-def examiner_of(graded: Graded, site: Site, workers: Workers) -> Examiner | None:
+def examiner_of(graded: Graded, area: StudyArea, workers: Workers) -> Examiner | None:
     """Indicators that do not come from the map keep each place's latest graded values."""
     index = graded.index
     from_maps = graded.scoring.from_maps
     latest = index.table.drop_duplicates("place", keep="last")
-    if latest["place"].iloc[0] != site.place:
+    if latest["place"].iloc[0] != area.place:
         return None
     indicators = index.grader.system.indicators
     grader = index.grader
@@ -56,7 +56,7 @@ def examiner_of(graded: Graded, site: Site, workers: Workers) -> Examiner | None
         return grader.lqci(values, is_worst)
 
     def grade(raster: Raster) -> tuple[pd.DataFrame, pd.DataFrame]:
-        metrics = class_metrics(site, {max(site.rasters): as_class_map(raster)}, graded.scoring.metrics, workers)
+        metrics = class_metrics(area, {max(area.rasters): as_class_map(raster)}, graded.scoring.metrics, workers)
         values, absent = (part.droplevel("year").reindex(latest["place"]) for part in map_values(metrics, from_maps))
         scores = lqci(
             {name: (values[name].to_numpy(), absent[name].to_numpy(bool)) for name in from_maps}, np.arange(len(latest))

@@ -20,22 +20,22 @@ from bluegreen.geo.legend import Legend
 from bluegreen.geo.reading import open_raster
 from bluegreen.geo.vector import find_field, is_vector, read_areas, read_shapes, read_stated
 from bluegreen.notes import collect_notes, notify
+from bluegreen.study.areas import StudyArea
 from bluegreen.study.settings import Access, Design, Study, named_files
-from bluegreen.study.sites import Site
 
 
-def check_design_inputs(study: Study, sites: Sequence[Site]) -> None:
+def check_design_inputs(study: Study, areas: Sequence[StudyArea]) -> None:
     with collect_notes():
         for path in named_files([study.access, study.design]):
             read_stated(path) if is_vector(path) else open_raster(path)
     for name in study.access.standards if study.access else ():
         require_choice("threshold", name, THRESHOLDS)
     design = study.design or Design()
-    for site in sites:
+    for area in areas:
         for key in design.eligible:
-            site.legend.value(key, site.place, site.legend.colours)
+            area.legend.value(key, area.place, area.legend.colours)
         if design.budget is not None and design.sites is None and not design.eligible:
-            _open_land(site.classes.roles, site.groups, site.legend)
+            _open_land(area.classes.roles, area.groups, area.legend)
 
 
 def catchment_of(access: Access, frame: Frame, zones: dict[str, Any], cover: Cover | None) -> Catchment:

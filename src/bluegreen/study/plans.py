@@ -130,7 +130,7 @@ def _plans(
         publishing(out, "design" if solving else "compare", inputs, scratch=work) as drafts,
         start_workers(jobs) as workers,
     ):
-        graded = grade_opened(replace(opened, study=study), Cache(work / "cache"), workers) if opened.sites else None
+        graded = grade_opened(replace(opened, study=study), Cache(work / "cache"), workers) if opened.areas else None
         city = city_of(study, graded, workers)
         comparison = design_city(study, city, settings.budget if solving else None, drawn)
         designed = Designed(city, settings, comparison=comparison)

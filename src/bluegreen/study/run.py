@@ -47,7 +47,7 @@ def run_study(
     out = Path(out)
     with collect_notes() as notes:
         opened = open_study(study, out, refit, seed)
-        if not (opened.sites or opened.study.tables):
+        if not (opened.areas or opened.study.tables):
             raise InputError("The study has nothing to grade. Add [imagery.years], [landcover.years] or tables.")
         check_results_folder(out, _sure_files(opened), opened.files)
         with (
@@ -81,7 +81,7 @@ def _sure_files(opened: Opened) -> list[str]:
 
 def _write_maps(graded: Graded, folder: Path) -> None:
     for city in graded.cities:
-        own = folder / file_safe(city.site.place) if graded.study.cities else folder
+        own = folder / file_safe(city.area.place) if graded.study.cities else folder
         own.mkdir(parents=True, exist_ok=True)
         for path in (*city.maps.folder.glob("*.tif*"), *city.change_folder.glob("*.tif*")):
             shutil.copyfile(path, own / path.name)

@@ -17,8 +17,8 @@ from bluegreen.quality.grading import Index, Method, grade, indicator_values, ju
 from bluegreen.quality.index import flat_indicators, require_goalposts_unit
 from bluegreen.quality.indicators import System, default_indicators, read_system
 from bluegreen.quality.judgements import read_judgements
+from bluegreen.study.areas import StudyArea
 from bluegreen.study.settings import Study
-from bluegreen.study.sites import Site
 from bluegreen.study.tables import read_tables
 from bluegreen.tables.reading import find_column
 
@@ -36,18 +36,18 @@ class Scoring:
     from_maps: dict[str, tuple[str, str]]  # the indicators that are a class and a metric
 
 
-def prepare_scoring(study: Study, sites: Sequence[Site]) -> Scoring:
+def prepare_scoring(study: Study, areas: Sequence[StudyArea]) -> Scoring:
     settings = study.index
-    joined = read_tables(study, sites)
+    joined = read_tables(study, areas)
     panel = None if joined is None else joined.table
-    system = _system(study, sites, panel)
+    system = _system(study, areas, panel)
     if joined is not None and not any(table.as_written for table in study.tables):
         require_goalposts_unit(system, joined, _SOURCE)
-    classes = {name for site in sites for name in (*site.groups, *map(site.legend.name, site.legend.colours))}
+    classes = {name for area in areas for name in (*area.groups, *map(area.legend.name, area.legend.colours))}
     from_maps = {}
     for name in filter(None, (name for each in system.indicators for name in (each.name, each.denominator))):
         owner, _, metric = name.rpartition(" ")
-        is_metric = bool(sites and owner) and metric.upper() in names_at("class")
+        is_metric = bool(areas and owner) and metric.upper() in names_at("class")
         if is_metric and (found := match_name(owner, classes)):
             from_maps[name] = found, metric.upper()
         elif is_metric and panel is None:
@@ -56,7 +56,7 @@ def prepare_scoring(study: Study, sites: Sequence[Site]) -> Scoring:
             )
         else:
             find_column(name, [] if panel is None else panel.columns, _SOURCE)
-    for owner in {owner for owner, _ in from_maps.values() if not any(site.groups.get(owner, True) for site in sites)}:
+    for owner in {owner for owner, _ in from_maps.values() if not any(area.groups.get(owner, True) for area in areas)}:
         raise InputError(
             f"The indicators measure {owner}, but [classes] lists nothing as {owner}. Add it, or drop them."
         )
@@ -81,13 +81,13 @@ def prepare_scoring(study: Study, sites: Sequence[Site]) -> Scoring:
     return Scoring(system, method, panel, metrics, from_maps)
 
 
-def _system(study: Study, sites: Sequence[Site], panel: pd.DataFrame | None) -> System:
+def _system(study: Study, areas: Sequence[StudyArea], panel: pd.DataFrame | None) -> System:
     settings = study.index
     if settings.indicators is not None:
         if settings.more or settings.less:
             raise InputError("[index] has both a sheet of indicators and more or less. Put them all in the sheet.")
         return read_system(settings.indicators)
-    groups = [group for group in ("blue", "green") if any(site.groups[group] for site in sites)]
+    groups = [group for group in ("blue", "green") if any(area.groups[group] for area in areas)]
     if len(groups) == 1:
         notify("index", "Only {group} classes are listed, so the index rests on those alone.", group=groups[0])
     own = flat_indicators(settings.more, settings.less, ("tables",) if groups else ())

@@ -144,7 +144,7 @@ class Index(Section):
     baseline: File | None = key(None, "Grade against this stored baseline, not the output folder's own.")
 
 
-class Model(Section):
+class ModelSettings(Section):
     target: str | None = key(None, "A table column to model from the indicators, such as survey scores.")
     forecast_steps: int = key(3, "How many dates to forecast.", ge=1, le=50)
     what_if: dict[str, dict[str, str | float]] = key({}, 'Scenarios, as in { parks = { "green PLAND" = "+5" } }.')
@@ -239,7 +239,7 @@ class Study(City):
         [], "Files, or sections as below."
     )
     index: Index = Index()
-    model: Model = Model()
+    model: ModelSettings = ModelSettings()
     access: Access | None = None
     design: Design | None = None
 

@@ -19,16 +19,16 @@ from bluegreen.geo.vector import is_vector, read_vector
 from bluegreen.geo.writing import write_raster
 from bluegreen.geo.zones import read_boundary
 from bluegreen.notes import collect_notes, notify
+from bluegreen.satellite.calibration import Calibration
 from bluegreen.satellite.catalogue import Source, search
 from bluegreen.satellite.composite import common_grid, write_composite
 from bluegreen.satellite.fetch import composite_of, grid_over
-from bluegreen.satellite.finding import find_products, is_metadata, is_product
 from bluegreen.satellite.matching import match
 from bluegreen.satellite.prepare import around, in_season
 from bluegreen.satellite.product import Product
+from bluegreen.satellite.product_files import find_products, is_metadata, is_product
 from bluegreen.satellite.scene import Scene
 from bluegreen.satellite.sensors import BANDS
-from bluegreen.satellite.stated import Calibration
 from bluegreen.study.cache import Cache, stage_key
 from bluegreen.study.settings import City
 from bluegreen.workers import Workers

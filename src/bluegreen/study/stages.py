@@ -15,13 +15,13 @@ from bluegreen.files import existing_file
 from bluegreen.notes import Note, collect_notes, notify, repeat
 from bluegreen.quality.baseline import BaselineFile
 from bluegreen.quality.grading import Index
+from bluegreen.study.areas import StudyArea, open_area
 from bluegreen.study.cache import Cache
 from bluegreen.study.layers import check_design_inputs
 from bluegreen.study.mapping import Maps, make_maps
 from bluegreen.study.measuring import Tables, measure
 from bluegreen.study.scoring import Scoring, grade_study, joined_values, prepare_scoring
 from bluegreen.study.settings import Study, StudyLike, named_files, read_study
-from bluegreen.study.sites import Site, open_site
 from bluegreen.study.sources import is_ready, make_image, stand_in
 from bluegreen.study.unused import require_used_keys
 from bluegreen.workers import SERIAL, Workers
@@ -29,7 +29,7 @@ from bluegreen.workers import SERIAL, Workers
 
 @dataclass(frozen=True)
 class Measured:
-    site: Site
+    area: StudyArea
     maps: Maps
     tables: Tables
     change_folder: Path
@@ -52,7 +52,7 @@ class Opened:
 
     study: Study
     files: list[Path]
-    sites: list[Site]
+    areas: list[StudyArea]
     scoring: Scoring
     baseline: BaselineFile
 
@@ -64,11 +64,11 @@ def open_study(source: StudyLike, out: Path, refit: bool = False, seed: int | No
         own = [] if isinstance(source, Mapping) else [Path(source)]
         files = list(dict.fromkeys([*own, *(Address.of(file).file for file in named_files(study))]))
         require_used_keys(study)
-        sites = _each_city(study.mapped_cities, lambda place, city: open_site(study, place, partial(stand_in, city)))
-        check_design_inputs(study, sites)
+        areas = _each_city(study.mapped_cities, lambda place, city: open_area(study, place, partial(stand_in, city)))
+        check_design_inputs(study, areas)
         named = study.index.baseline
         baseline = BaselineFile(existing_file(named) if named else out / "baseline.json", named is not None, refit)
-        return Opened(study, files, sites, prepare_scoring(study, sites), baseline)
+        return Opened(study, files, areas, prepare_scoring(study, areas), baseline)
 
 
 def grade_opened(opened: Opened, cache: Cache, workers: Workers) -> Graded:
@@ -76,21 +76,21 @@ def grade_opened(opened: Opened, cache: Cache, workers: Workers) -> Graded:
     scoring = opened.scoring
 
     # Many cities are best shared out whole, and a few tile by tile.
-    outer, inner = (workers, SERIAL) if len(opened.sites) > 2 * workers.count else (SERIAL, workers)
+    outer, inner = (workers, SERIAL) if len(opened.areas) > 2 * workers.count else (SERIAL, workers)
     cities = _each_city(
-        {site.place: site for site in opened.sites}, partial(_map_and_measure, study, scoring, cache, inner), outer
+        {area.place: area for area in opened.areas}, partial(_map_and_measure, study, scoring, cache, inner), outer
     )
     known, absent = joined_values(scoring, pd.concat(city.tables["metrics"] for city in cities) if cities else None)
     return Graded(study, scoring, cities, known, grade_study(scoring, known, absent, opened.baseline))
 
 
 def _map_and_measure(
-    study: Study, scoring: Scoring, cache: Cache, workers: Workers, place: str, site: Site
+    study: Study, scoring: Scoring, cache: Cache, workers: Workers, place: str, area: StudyArea
 ) -> Measured:
-    if site.is_imagery and not all(is_ready(site.settings, year) for year in site.rasters):
-        site = open_site(study, place, partial(make_image, site.settings, cache, workers))
-    maps = make_maps(site, study.seed, cache, workers)
-    return Measured(site, maps, *measure(site, maps, scoring.metrics, cache, workers))
+    if area.is_imagery and not all(is_ready(area.settings, year) for year in area.rasters):
+        area = open_area(study, place, partial(make_image, area.settings, cache, workers))
+    maps = make_maps(area, study.seed, cache, workers)
+    return Measured(area, maps, *measure(area, maps, scoring.metrics, cache, workers))
 
 
 def _each_city(cities: dict[str, Any], stage: Callable[[str, Any], Any], workers: Workers = SERIAL) -> list[Any]:

@@ -11,10 +11,10 @@ from bluegreen.notes import Note
 from bluegreen.quality.index import index_tables
 from bluegreen.quality.uncertainty import uncertainty
 from bluegreen.report.results import Atlas, Results
+from bluegreen.study.areas import StudyArea
 from bluegreen.study.cache import Cache
 from bluegreen.study.designing import Designed
 from bluegreen.study.modelling import model_study
-from bluegreen.study.sites import Site
 from bluegreen.study.stages import Graded, Measured
 from bluegreen.workers import Workers
 
@@ -26,7 +26,7 @@ def summarise(graded: Graded, designed: Designed, cache: Cache, workers: Workers
     study = graded.study
     index = graded.index
     parts = [
-        {"classes": _classes(city.site), "map_quality": city.maps.quality, **city.tables} for city in graded.cities
+        {"classes": _classes(city.area), "map_quality": city.maps.quality, **city.tables} for city in graded.cities
     ]
     names = dict.fromkeys(name for part in parts for name in part)
     measured = {name: pd.concat([part[name] for part in parts if name in part], ignore_index=True) for name in names}
@@ -50,25 +50,25 @@ def summarise(graded: Graded, designed: Designed, cache: Cache, workers: Workers
     return Results(study.title, study.language, study.synthetic, tables, list(notes), modelled.verdicts, facts, atlases)
 
 
-def _classes(site: Site) -> pd.DataFrame:
-    return site.classes.table.assign(place=site.place)[["place", *site.classes.table]]
+def _classes(area: StudyArea) -> pd.DataFrame:
+    return area.classes.table.assign(place=area.place)[["place", *area.classes.table]]
 
 
 def atlas_of(city: Measured, designed: Designed) -> Atlas:
     """The study area and a margin around it."""
-    site = city.site
-    window = city.site.grid.whole
-    if site.boundary is not None:
-        tight = site.grid.window_over(site.boundary.bounds) or window
+    area = city.area
+    window = city.area.grid.whole
+    if area.boundary is not None:
+        tight = area.grid.window_over(area.boundary.bounds) or window
         window = grown(tight, max(tight.width, tight.height) // 7).intersection(window)
 
     def cropped(rasters: dict[Any, Any]) -> dict[Any, Raster]:
-        return {key: raster.on(site.grid.crop(window), categorical=True) for key, raster in rasters.items()}
+        return {key: raster.on(area.grid.crop(window), categorical=True) for key, raster in rasters.items()}
 
     changes = {
         path.stem.removeprefix("gain_loss_"): FileRaster(path) for path in sorted(city.change_folder.glob("*.tif"))
     }
-    images = site.rasters if site.is_imagery else {}
-    sizes = site.sizes.rows(window.row_off, window.height)
+    images = area.rasters if area.is_imagery else {}
+    sizes = area.sizes.rows(window.row_off, window.height)
     rasters = cropped(city.maps.rasters), cropped(images), cropped(changes)
-    return Atlas(site.place, sizes, site.classes.labelled_legend, site.zones, *rasters, designed.drawings(cropped))
+    return Atlas(area.place, sizes, area.classes.labelled_legend, area.zones, *rasters, designed.drawings(cropped))

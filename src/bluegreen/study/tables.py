@@ -5,26 +5,26 @@ from collections.abc import Sequence
 from bluegreen.errors import InputError, listing
 from bluegreen.names.places import in_full, match_places, require_told_apart
 from bluegreen.notes import notify
+from bluegreen.study.areas import StudyArea
 from bluegreen.study.settings import Study, Table
-from bluegreen.study.sites import Site
 from bluegreen.tables.joining import join_panels
 from bluegreen.tables.reading import read_panel, require_sheets
 from bluegreen.tables.roles import Hints
 from bluegreen.tables.tidy import Panel
 
 
-def read_tables(study: Study, sites: Sequence[Site]) -> Panel | None:
+def read_tables(study: Study, areas: Sequence[StudyArea]) -> Panel | None:
     panels: dict[str, Panel] = {}
     for table in study.tables:
         name = f"{table.file} ({table.sheet})" if table.sheet else str(table.file)
         # One file may be listed twice, for other columns or another place.
-        panels[f"{name} ({len(panels) + 1})" if name in panels else name] = _read(table, study, sites)
+        panels[f"{name} ({len(panels) + 1})" if name in panels else name] = _read(table, study, areas)
     return join_panels(panels) if panels else None
 
 
-def _read(table: Table, study: Study, sites: Sequence[Site]) -> Panel:
+def _read(table: Table, study: Study, areas: Sequence[StudyArea]) -> Panel:
     require_sheets(table.sheet, [table.file])
-    known = [place for site in sites for place in site.zones]
+    known = [place for area in areas for place in area.zones]
     hints = Hints(
         table.place,
         table.place_column,
@@ -45,12 +45,12 @@ def _read(table: Table, study: Study, sites: Sequence[Site]) -> Panel:
         place = values.index[values.index.duplicated()][0][0]
         raise InputError(f"rename_places gives two places of {table.file} the name {place}, in one year. Change one.")
     places = list(values.index.unique("place"))
-    if sites:
-        matched = _matched(table, places, sites)
+    if areas:
+        matched = _matched(table, places, areas)
     else:
         matched = {"": study.main_place} if places == [""] else {place: place for place in places}
     # Once they are the study's own places, no wider place can part them again.
-    wider = {} if sites else panel.wider
+    wider = {} if areas else panel.wider
     return Panel(values.loc[list(matched)].rename(index=matched, level="place"), panel.units, wider)
 
 
@@ -61,15 +61,15 @@ def _renames(table: Table, places: list[str]) -> dict[str, str]:
     return {place: table.rename_places[name] for name, place in found.items()}
 
 
-def _matched(table: Table, places: list[str], sites: Sequence[Site]) -> dict[str, str]:
+def _matched(table: Table, places: list[str], areas: Sequence[StudyArea]) -> dict[str, str]:
     """The study's place for each of the table's that it has."""
     source = str(table.file)
-    known = [place for site in sites for place in site.zones]
+    known = [place for area in areas for place in area.zones]
     matched = match_places(places, known)
-    if len(sites) == 1:
-        matched = _by_best_field(places, matched, sites[0], source)
+    if len(areas) == 1:
+        matched = _by_best_field(places, matched, areas[0], source)
     require_told_apart([place for place in places if place not in matched], known, source)
-    if len(places) == 1 and not matched and len(sites) == 1:
+    if len(places) == 1 and not matched and len(areas) == 1:
         # A table of one place is about the study area, whatever it calls it.
         if places[0] and not table.place:
             notify("inputs", "{source}: {name} is taken to be {place}.", source=source, name=places[0], place=known[0])
@@ -89,14 +89,14 @@ def _matched(table: Table, places: list[str], sites: Sequence[Site]) -> dict[str
     return matched
 
 
-def _by_best_field(places: list[str], by_name: dict[str, str], site: Site, source: str) -> dict[str, str]:
+def _by_best_field(places: list[str], by_name: dict[str, str], area: StudyArea, source: str) -> dict[str, str]:
     """A table may know the districts by a code of their layer. Row numbers count only where no field does."""
-    whole = {place: zone for place, zone in by_name.items() if zone == site.place}
-    if len(by_name) > len(whole) and not site.districts.is_numbered:
+    whole = {place: zone for place, zone in by_name.items() if zone == area.place}
+    if len(by_name) > len(whole) and not area.districts.is_numbered:
         return by_name
     options = {
         field: whole | {place: zones[alias] for place, alias in match_places(places, zones).items()}
-        for field, zones in site.districts.aliases.items()
+        for field, zones in area.districts.aliases.items()
     }
     most = max(map(len, options.values()), default=0)
     if most <= len(whole) or most < len(by_name):

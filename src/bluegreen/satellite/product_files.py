@@ -7,10 +7,10 @@ from pathlib import Path
 from bluegreen.errors import InputError
 from bluegreen.files import existing_file
 from bluegreen.satellite import landsat, sentinel
+from bluegreen.satellite.calibration import Calibration, read_stated
 from bluegreen.satellite.items import local_item
 from bluegreen.satellite.package import Member, is_archive, matching, members
 from bluegreen.satellite.product import Product
-from bluegreen.satellite.stated import Calibration, read_stated
 
 _ITEM = r".*\.json"
 

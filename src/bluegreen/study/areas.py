@@ -27,7 +27,7 @@ from bluegreen.study.sources import images_of, is_ready
 
 
 @dataclass(frozen=True)
-class Site:
+class StudyArea:
     place: str
     settings: City
     grid: Grid
@@ -58,7 +58,7 @@ class Site:
         return {self.place: self.boundary, **self.districts.zones}
 
 
-def open_site(study: Study, place: str, make: Callable[[int], Raster]) -> Site:
+def open_area(study: Study, place: str, make: Callable[[int], Raster]) -> StudyArea:
     """`make` gives the image of a year that the study names no finished one for."""
     city = study.mapped_cities[place]
     classes = study.classes
@@ -106,7 +106,7 @@ def open_site(study: Study, place: str, make: Callable[[int], Raster]) -> Site:
     land_classes = resolve_classes(classes, Legend(names, colours), source, study.language)
     reference = None if city.reference is None else read_reference(city.reference, grid)
     districts = _districts(place, city, grid, boundary, qualify=len(study.cities) > 1)
-    return Site(place, city, grid, sizes, rasters, footprint, labels, land_classes, boundary, districts, reference)
+    return StudyArea(place, city, grid, sizes, rasters, footprint, labels, land_classes, boundary, districts, reference)
 
 
 def _open_maps(city: City, classes: Classes) -> dict[int, Raster]:
