@@ -25,7 +25,7 @@ def test_an_array_is_a_pairwise_matrix(matrix):
     assert ahp(matrix).weights == pytest.approx({"item 1": 4 / 7, "item 2": 2 / 7, "item 3": 1 / 7})
 
 
-@pytest.mark.parametrize("matrix", [np.ones((2, 3)), np.ones(3), [], [[1, 2], [2, 1]]])
+@pytest.mark.parametrize("matrix", [np.ones((2, 3)), np.array(3.0), np.ones(3), [], [[1, 2], [2, 1]]])
 def test_an_array_that_is_no_pairwise_matrix_is_refused(matrix):
     with pytest.raises(InputError):
         ahp(matrix)
@@ -46,7 +46,7 @@ def test_an_open_dataset_is_measured_as_it_stands(tmp_path):
 
 @pytest.mark.parametrize(
     "rename",
-    [{"water": [3, 10], "land": 7}, {3: "water", 10: "water", 7: "land"}, {"3": "water", "10": "water", "7": "land"}],
+    [{"water": {3, 10}, "land": 7}, {3: "water", 10: "water", 7: "land"}, {"3": "water", "10": "water", "7": "land"}],
 )
 def test_clusters_are_renamed_in_either_direction(tmp_path, rename):
     small_study(tmp_path)

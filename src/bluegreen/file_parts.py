@@ -13,7 +13,7 @@ from bluegreen.addresses import VECTOR_SUFFIXES
 # GDAL lists a raster's own sidecars, but not ArcGIS's table of classes, and pyogrio lists none of a layer's.
 _LAYER_SIDECARS = (".dbf", ".shx", ".prj", ".cpg", ".gfs", ".xsd")
 _ENDINGS = (".vat.dbf", ".vat.cpg", ".aux.xml", "-wal")
-_NOT_RASTERS = (*VECTOR_SUFFIXES, ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".toml", ".xml", ".tar", ".gz")
+_NOT_RASTERS = (*VECTOR_SUFFIXES, ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".toml", ".xml", ".tar", ".gz")
 _IN_ARCHIVE = re.compile(r"/vsi(?:zip|tar|gzip)/\{?(.*?\.(?:zip|tar|tgz|gz))", re.IGNORECASE)
 
 

@@ -1,11 +1,14 @@
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bluegreen import key_factors, run_study, validate_model
 from bluegreen.networks.folds import make_folds
+from bluegreen.networks.models import examples
 from bluegreen.networks.regression import regression_table
+from bluegreen.tables.reading import read_frame
 
 
 def panel(effect, places=8, seed=0):
@@ -59,3 +62,22 @@ def test_every_row_is_tested_once_and_never_beside_its_own_place(more, fold_coun
     folds = make_folds("place-kfold", len(places), seed, fold_count, places)
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(places)))
     assert all(set(places[train]).isdisjoint(places[test]) for train, test in folds)
+
+
+@pytest.mark.parametrize(
+    ("heading", "label"),
+    [("城市", "D{}"), ("样地", "D{}"), ("station", "D{}"), ("adcode", "51070{}"), ("city_id", "{}")],
+)
+def test_places_are_found_under_any_heading_and_in_merged_cells(tmp_path, heading, label):
+    table = panel(0).drop(columns="district").assign(year=list(range(2018, 2023)) * 8)
+    table[heading] = [label.format(row // 5) if row % 5 == 0 else "" for row in range(40)]
+    table.loc[::5, "a"] = np.nan  # the row that names each place is incomplete
+    table.to_csv(tmp_path / "t.csv", index=False)
+    data = examples(read_frame(tmp_path / "t.csv"), "survey")
+    assert list(data.places) == [label.format(number) for number in range(8) for _ in range(4)]
+    assert heading not in data.names
+
+
+def test_a_kind_of_row_or_a_distance_is_no_place():
+    table = panel(0).drop(columns="district").assign(season=["wet", "dry"] * 20)
+    assert examples(table.assign(**{"distance to city": [1, 2, 3, 4] * 10}), "survey").places is None

@@ -6,6 +6,7 @@ from rasterio.features import rasterize
 
 from bluegreen import InputError, access, design_study, run_study
 from bluegreen.geo.known_legends import published, recognise
+from bluegreen.geo.legend import Legend
 from bluegreen.geo.roles import role_of
 
 pytestmark = pytest.mark.usefixtures("without_figures")
@@ -14,9 +15,9 @@ NAMES = {
     "roads": ["Streets", "Parking lot", "Railways", "roads & paving", "铁路"],
     "built": ["Houses", "Built-up area", "Low density residential", "Buildings and roads", "农村居民点"],
     "crops": ["Farmland", "Rice fields", "水田", "水浇地"],
-    "plants": ["Grass/Shrub", "Parks", "公园绿地"],
-    "bare": ["Vacant land", "Bare ground", "未利用地"],
-    "water": ["Water bodies", "河流和湖泊"],
+    "plants": ["Grass/Shrub", "Parks", "G1公园绿地"],
+    "bare": ["Vacant land", "Bare ground", "未利用地", "Barren Land (Rock/Sand/Clay)"],
+    "water": ["Water bodies", "河流和湖泊", "坑塘水面"],
     None: ["Industrial park", "Greenhouse", "Waterworks", "Grass and roads", "Land", "7", "水泥厂", "吉林"],
 }
 
@@ -25,6 +26,10 @@ def study_of(folder, values=(1, 2, 3, 4), **classes):
     """The synthetic town, with these numbers for its water, green, built and vacant land."""
     geotiff(folder / "map.tif", np.array([0, *values], np.uint16)[town()])
     return {"landcover": {"years": {2024: folder / "map.tif"}}, "classes": classes}
+
+
+def recognised(values, colours, blue):
+    return recognise(Legend({value: str(value) for value in values}, colours), blue)
 
 
 def with_design(study, folder):
@@ -44,16 +49,17 @@ def test_every_name_of_a_known_legend_gives_its_own_role():
 
 
 def test_numbers_are_a_legends_only_if_its_water_is_the_studys():
-    assert recognise([10, 20, 50, 60, 80], {}, blue=[80]).title == "ESA WorldCover"
-    assert recognise([10, 20, 50, 60, 80], {}, blue=[50, 60]) is None  # GlobeLand30
-    assert recognise([11, 12, 21, 41, 51], {}, blue=[41]) is None  # CNLUCC
-    assert recognise([1, 2, 4, 5], {}, blue=[1]) is None
+    assert recognised([10, 20, 50, 60, 80], {}, blue=[80]).title == "ESA WorldCover"
+    assert recognised([10, 20, 50, 60, 80], {}, blue=[50, 60]) is None  # GlobeLand30
+    assert recognised([11, 12, 21, 41, 51], {}, blue=[41]) is None  # CNLUCC
+    assert recognised([11, 12, 21, 41, 51], {}, blue=[11, 41]) is None  # the same, with its paddy as blue
+    assert recognised([1, 2, 4, 5], {}, blue=[1]) is None
 
 
 def test_worldcover_is_known_by_its_own_colours(data):
     with rasterio.open(next((data / "open_data" / "worldcover_sao_tome").glob("*2021*.tif"))) as tile:
         colours = {value: colour[:3] for value, colour in tile.colormap(1).items()}
-    assert recognise([10, 20, 30, 40, 50, 60, 80, 90, 95], colours, blue=[]).title == "ESA WorldCover"
+    assert recognised([10, 20, 30, 40, 50, 60, 80, 90, 95], colours, blue=[]).title == "ESA WorldCover"
 
 
 @pytest.mark.parametrize(
@@ -106,6 +112,13 @@ def test_with_no_open_land_a_design_asks_for_it_before_any_work(tmp_path):
     with pytest.raises(InputError, match=r"'eligible'.*Houses, Railways"):
         run_study(study | {"design": {"budget": 3e6}}, tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("classes", [{"residential": 40, "crops": 40}, {"names": {40: "Homesteads"}}])
+def test_neither_a_second_list_nor_a_guessed_legend_opens_homes_to_a_design(tmp_path, classes):
+    study = with_design(study_of(tmp_path, (80, 10, 50, 40), blue=80, green=10, **classes), tmp_path)
+    with pytest.raises(InputError, match="'eligible'"):
+        design_study(study, 3e6, tmp_path / "out")
 
 
 def test_people_live_on_built_land_before_known_farmland(tmp_path):

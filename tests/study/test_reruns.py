@@ -120,3 +120,10 @@ def test_networks_are_fitted_once_and_a_weight_leaves_the_targets_alone(tmp_path
     assert list(json.loads((tmp_path / "out" / "provenance.json").read_text())["inputs"]) == [
         (tmp_path / "t.csv").as_posix()
     ]
+
+
+def test_an_ascii_grids_projection_counts(tmp_path):
+    rasterio.shutil.copy(geotiff(tmp_path / "map.tif", town(16)), tmp_path / "grid.txt", driver="AAIGrid")
+    before = file_hash(tmp_path / "grid.txt")
+    (tmp_path / "grid.prj").write_text(rasterio.CRS.from_epsg(32650).to_wkt())
+    assert file_hash(tmp_path / "grid.txt") != before

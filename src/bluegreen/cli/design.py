@@ -45,7 +45,7 @@ def access(
         Path | None, Option("--map", help="A land-cover map, with --group green=... and so on.")
     ] = None,
     group: Annotated[
-        list[str] | None, Option(help="Its green, blue, canopy or residential classes. Repeatable.")
+        list[str] | None, Option(help="Its green, blue or other classes, as in a study. Repeatable.")
     ] = None,
     field: Annotated[str | None, Option(help="The field of the population.  [default: population]")] = None,
     districts: Annotated[Path | None, Option(help="Polygons to report one by one.")] = None,

@@ -20,7 +20,7 @@ def ahp(
     out: TableOut = None,
     random_index: Annotated[str, Option(help="saaty2005 or saaty1980.")] = "saaty2005",
     pool: Annotated[str, Option(help="Pool experts' judgements, or their priorities.")] = "judgements",
-    sheet: Sheet = None,
+    sheet: Annotated[str | None, Option(help="The sheet to read.  [default: all]")] = None,
     as_json: Json = False,
 ) -> None:
     """Weights and their consistency from pairwise judgements."""

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal, cast
 
-from bluegreen.geo.legend import Colour
+from bluegreen.geo.legend import Colour, Legend
 
 Role = Literal["water", "trees", "plants", "wetland", "crops", "built", "roads", "bare", "other"]
 LegendName = Literal["worldcover", "esri", "dynamic-world", "clcd", "nlcd", "corine"]
@@ -61,11 +61,20 @@ def legend_named(name: str, values: Collection[int]) -> KnownLegend:
     return legend
 
 
-def recognise(values: Collection[int], colours: Mapping[int, Colour], blue: Collection[int]) -> KnownLegend | None:
+def recognise(found: Legend, blue: Collection[int]) -> KnownLegend | None:
     """The legend whose colours the map has, or whose numbers it has if its `blue` classes are that legend's water.
 
-    Numbers alone are not enough: GlobeLand30 shares them with WorldCover, and China's CNLUCC with NLCD.
+    Numbers alone are not enough: GlobeLand30 shares them with WorldCover, and China's CNLUCC with NLCD. It is only a
+    guess, so it is given for just those classes that have no name of their own.
     """
+    legend = _likely_legend(found.names, found.colours, blue)
+    if legend is None:
+        return None
+    named = {value for value, name in found.names.items() if name != str(value)}
+    return KnownLegend(legend.title, {value: known for value, known in legend.classes.items() if value not in named})
+
+
+def _likely_legend(values: Collection[int], colours: Mapping[int, Colour], blue: Collection[int]) -> KnownLegend | None:
     if len(values) < _LEAST_CLASSES:
         return None
     for name in published():
@@ -76,7 +85,7 @@ def recognise(values: Collection[int], colours: Mapping[int, Colour], blue: Coll
             return legend
         is_distinctive = name in _TOLD_BY_NUMBERS and legend is published()[name]
         has_its_water = not legend.values_of("water").isdisjoint(blue)
-        if is_distinctive and has_its_water and legend.values_of("water", "wetland", "trees") >= set(blue):
+        if is_distinctive and has_its_water and legend.values_of("water", "wetland") >= set(blue):
             return legend
     return None
 

@@ -5,49 +5,58 @@ import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
+from bluegreen.errors import require_choice
 from bluegreen.geo.known_legends import KnownLegend, Role, published, recognise
 from bluegreen.geo.legend import Legend
 
 _NAMES: dict[Role, str] = {
     "water": "water, water body, waterbody, waterway, river, lake, pond, sea, ocean, canal, stream, reservoir, pool, "
     "swimming pool, blue, blue space, 水, 水体, 水域, 水面, 水系, 河, 河流, 河渠, 湖, 湖泊, 河湖, 水库, 池塘, 坑塘, "
-    "水库坑塘, 沟渠, 海, 海域, 蓝色空间",
+    "水库坑塘, 沟渠, 海, 海域, 蓝色空间, 河流水面, 湖泊水面, 水库水面, 坑塘水面, 陆地水域, 水體",
     "trees": "tree, tree canopy, canopy, forest, wood, woodland, rainforest, street tree, urban forest, conifer, "
     "broadleaf, coniferous, deciduous, 树, 树木, 树林, 树冠, 林, 林地, 林木, 有林地, 疏林地, 乔木林地, 其他林地, "
-    "竹林, 竹林地, 行道树, 落叶阔叶林, 常绿阔叶林",
+    "竹林, 竹林地, 行道树, 落叶阔叶林, 常绿阔叶林, 樹林, 喬木",
     "plants": "grass, lawn, meadow, herbaceous, herb, shrub, scrub, bush, brushwood, heath, park, parkland, garden, "
     "green, green space, greenspace, urban green, vegetation, herbaceous vegetation, plant, 草, 草坪, 草原, 草本, "
-    "灌草, 灌木林, 灌木林地, 其他草地, 绿地, 绿化, 绿色空间, 植被, 植物, 公园, 公园绿地, 防护绿地",
-    "wetland": "wetland, marsh, swamp, bog, fen, reed, mudflat, 沼泽, 沼泽地, 滩涂, 滩地, 芦苇",
+    "灌草, 灌木林, 灌木林地, 其他草地, 绿地, 绿化, 绿色空间, 植被, 植物, 公园, 公园绿地, 防护绿地, "
+    "附属绿地, 公园与绿地, 天然牧草地, 高覆盖度草地, 中覆盖度草地, 低覆盖度草地, 綠地, 公園",
+    "wetland": "wetland, marsh, swamp, bog, fen, reed, mudflat, 沼泽, 沼泽地, 滩涂, 滩地, 芦苇, mangrove, "
+    "内陆滩涂, 沿海滩涂, 红树林地, 沼泽草地, 濕地",
     "crops": "crop, field, farm, farmland, agriculture, agricultural, arable, cultivated, paddy, paddy field, "
-    "orchard, pasture, plowed, ploughed, 田, 农田, 田地, 农地, 农用地, 农作物, 稻田, 菜地, 园地, 茶园",
+    "orchard, pasture, plowed, ploughed, 田, 农田, 田地, 农地, 农用地, 农作物, 稻田, 菜地, 园地, 茶园, hay, "
+    "人工牧草地, 其他园地, 種植用地, 農田, 農地",
     "built": "built, builtup, building, house, housing, roof, rooftop, urban, town, city, village, settlement, "
     "developed, residential, commercial, industrial, industry, artificial, 建筑, 建筑物, 建筑用地, 建成区, "
     "房屋, 屋顶, 城市, 城镇, 城区, 村庄, 住宅, 居住, 居住区, 居民点, 居民地, 农村居民点, 城镇用地, 居住用地, "
-    "住宅用地, 工业用地, 商业用地, 工矿用地, 人造地表, 人工表面, 不透水, 不透水层",
+    "住宅用地, 工业用地, 商业用地, 工矿用地, 人造地表, 人工表面, 不透水, 不透水层, "
+    "城镇住宅用地, 农村宅基地, 商业服务业用地, 商业服务业设施用地, "
+    "商服用地, 物流仓储用地, 其他建设用地, 建築, 建築物",
     "roads": "road, street, highway, motorway, rail, railway, railroad, paved, paving, pavement, sidewalk, asphalt, "
     "concrete, parking, parking lot, car park, transport, transportation, 路, 道路, 街道, 公路, 铁路, 铺装, 铺地, "
-    "硬质铺装, 广场, 停车场, 交通用地, 道路用地, 交通运输用地",
-    "bare": "bare, barren, bareland, soil, bare soil, bare earth, sand, sediment, vacant, vacant lot, unused, "
-    "cleared, wasteland, brownfield, 裸土, 裸土地, 空地, 空闲地, 闲置地, 荒地, 沙地, 未利用地, 未利用土地",
+    "硬质铺装, 广场, 停车场, 交通用地, 道路用地, 交通运输用地, "
+    "公路用地, 铁路用地, 农村道路, 城镇村道路用地, 广场用地, 机场用地, 轨道交通用地, 鐵路",
+    "bare": "bare, barren, bareland, soil, rock, clay, bare soil, bare earth, sand, sediment, vacant, "
+    "vacant lot, unused, cleared, wasteland, brownfield, 裸土, 裸土地, 空地, 空闲地, 闲置地, 荒地, 沙地, "
+    "未利用地, 未利用土地, 裸岩石砾地",
     "other": "snow, ice, cloud, shadow, 雪, 阴影",
 }
-_ROLE_OF_GROUP: dict[str, Role] = {
+ROLE_OF_GROUP: dict[str, Role] = {
     "blue": "water",
     "canopy": "trees",
-    "residential": "built",
     "built": "built",
     "roads": "roads",
     "crops": "crops",
     "bare": "bare",
+    "residential": "built",  # last, so that homes are never open land
 }
+GROUPS = ("green", *ROLE_OF_GROUP)
 # These narrow a class, or add nothing, and never change what it is.
 _QUALIFIERS = re.compile(
     r"\b(land|area|areas|cover|surface|surfaces|zone|class|low|medium|high|density|intensity|dense|tall|mixed|other"
     r"|deciduous|evergreen|coniferous|broadleaf|broadleaved|needleleaf|needleleaved|natural|primary|secondary)\b"
 )
-_CODE = re.compile(r"^\d+[\s.:_-]*|\s*\(\d+\)$")
-_SEPARATORS = re.compile(r"[/&,、和或与及]|\b(?:and|or)\b")
+_CODE = re.compile(r"^[a-z]?\d+[\s.:_-]*|\s*\(\d+\)$")
+_SEPARATORS = re.compile(r"[/&,()、和或与及]|\b(?:and|or)\b")
 
 
 def role_of(name: str) -> Role | None:
@@ -55,7 +64,7 @@ def role_of(name: str) -> Role | None:
     name = _CODE.sub("", unicodedata.normalize("NFKC", name).casefold().strip())
     if role := _whole(name):
         return role
-    roles = {_whole(part) for part in _SEPARATORS.split(name)}
+    roles = {_whole(part) for part in _SEPARATORS.split(name) if part.strip()}
     if roles == {"built", "roads"}:
         return "built"
     return roles.pop() if len(roles) == 1 else None
@@ -70,8 +79,10 @@ def roles_of(names: Mapping[int, str], legend: KnownLegend | None = None) -> dic
 
 def roles_on_map(legend: Legend, values: Collection[int], groups: Mapping[str, Sequence[int]]) -> dict[int, Role]:
     """For a map outside a study, with the groups that the user gave."""
-    known = recognise(values, legend.colours, groups.get("blue", ()))
-    return with_declared(roles_of({value: legend.name(value) for value in values}, known), groups)
+    for group in groups:
+        require_choice("group", group, GROUPS)
+    present = Legend({value: legend.name(value) for value in values}, legend.colours)
+    return with_declared(roles_of(present.names, recognise(present, groups.get("blue", ()))), groups)
 
 
 def with_declared(inferred: Mapping[int, Role], groups: Mapping[str, Sequence[int]]) -> dict[int, Role]:
@@ -80,7 +91,7 @@ def with_declared(inferred: Mapping[int, Role], groups: Mapping[str, Sequence[in
     for value in groups.get("green", ()):
         if roles.get(value) not in ("trees", "wetland", "crops"):
             roles[value] = "plants"
-    for group, role in _ROLE_OF_GROUP.items():
+    for group, role in ROLE_OF_GROUP.items():
         roles |= dict.fromkeys(groups.get(group, ()), role)
     return roles
 

@@ -1,7 +1,7 @@
 """Training labels, from shapes or from a raster, as a sample of cells on an image's grid."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias
@@ -86,8 +86,9 @@ def _new_names(renames: Renames) -> dict[str, str]:
     """The new name of each old value, from {3: "water"} or from {"water": [3, 10]}."""
     new_names: dict[str, str] = {}
     for key, entry in renames.items():
-        pairs = [(key, entry)] if isinstance(entry, str) else [(old, key) for old in np.array(entry, object).ravel()]
-        for old, new in ((text_of(old), text_of(new)) for old, new in pairs):
+        olds, name = (key, entry) if isinstance(entry, str) else (entry, key)
+        new = text_of(name)
+        for old in map(text_of, olds if isinstance(olds, Iterable) and not isinstance(olds, str) else [olds]):
             if new_names.setdefault(old, new) != new:
                 raise InputError(f"{old} is renamed both {new_names[old]} and {new}. Choose one.")
     return new_names

@@ -17,7 +17,7 @@ from bluegreen.networks.folds import Fold, make_folds
 from bluegreen.networks.models import Examples, examples, settings_of
 from bluegreen.networks.regression import regression_table
 from bluegreen.outputs.checks import check_output
-from bluegreen.tables.reading import TableLike, describe, read_frame
+from bluegreen.tables.reading import TableLike, describe, find_column, read_frame
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table, write_workbook
 from bluegreen.workers import SERIAL, Jobs, Workers, start_workers
 
@@ -40,6 +40,7 @@ def key_factors(
     *,
     inputs: Sequence[str] = (),
     preset: str = "default",
+    by: str | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
     out: PathLike | None = None,
@@ -54,6 +55,7 @@ def key_factors(
         target: The column to predict.
         inputs: The columns to predict from. Empty takes all other columns of numbers.
         preset: "default", or "paper" for one network of paper B's sizes.
+        by: The column of places, whose rows are held out together. None finds it.
         sheet: The sheet of a workbook to read. None takes the one with the numbers.
         decimal: The decimal mark, "." or ",", where the file leaves it open. None infers it.
         out: A workbook for all three tables, or a CSV file for the importances. None writes nothing.
@@ -68,7 +70,9 @@ def key_factors(
     if out is not None:
         check_output(out, [table], TABLE_SUFFIXES)
     chosen = settings_of(preset, settings)
-    data = examples(read_frame(table, sheet=sheet, decimal=decimal), target, inputs, describe(table))
+    frame = read_frame(table, sheet=sheet, decimal=decimal)
+    by = find_column(by, frame.columns, describe(table)) if by else None
+    data = examples(frame, target, inputs, describe(table), by)
     with start_workers(jobs) as workers:
         result = find_factors(data, chosen, seed, workers)
     if out is not None and Path(out).suffix.lower() == ".xlsx":

@@ -9,9 +9,10 @@ import pandas as pd
 
 from bluegreen.errors import InputError, listing, require_choice, require_used
 from bluegreen.files import PathLike
-from bluegreen.names.headings import means, names_places, place_level
+from bluegreen.names.headings import means
 from bluegreen.networks.ensemble import PRESETS, Ensemble, Settings, fit_ensemble, require_level
 from bluegreen.networks.folds import BY_PLACE, repeated
+from bluegreen.networks.places import filled_down, place_column
 from bluegreen.networks.scaling import Scaling
 from bluegreen.networks.validation import MODELS, Validation, require_learnable, validate
 from bluegreen.notes import notify
@@ -93,8 +94,13 @@ class NetworkModel:
 def examples(
     table: pd.DataFrame, target: str, inputs: Sequence[str] = (), source: str = "The table", label: str | None = None
 ) -> Examples:
-    """Inputs default to every other column of numbers."""
+    """Inputs default to every other column of numbers. `label` is a column that rows are held out by."""
     target = find_column(target, table.columns, source)
+    place = label or place_column(table.drop(columns=target))
+    places = None if place is None else filled_down(table[place]).to_numpy()
+    if label is None and place is not None and places is not None and repeated(places) is not None:
+        label = place
+        notify("model", "Rows with the same {name} are taken as one place.", name=place)
     numeric = list(table.select_dtypes("number"))
     names = [find_column(name, table.columns, source) for name in inputs]
     for name in (name for name in (target, *names) if name not in numeric):
@@ -109,7 +115,8 @@ def examples(
             notify("model", "These columns hold text or nothing, and are not inputs: {names}.", names=listing(unused))
     if not names:
         raise InputError(f"{source} has no column of numbers besides '{target}'. Add inputs.")
-    rows = table.dropna(subset=[target, *names])
+    is_complete = table[[target, *names]].notna().all(axis=1).to_numpy()
+    rows = table[is_complete]
     if len(rows) < len(table):
         gaps = table[[target, *names]].isna().sum().sort_values(ascending=False, kind="stable")
         where = listing(f"{name} ({count})" for name, count in gaps.items() if count)
@@ -121,20 +128,7 @@ def examples(
             names=where,
         )
     require_learnable(rows[target].to_numpy(float), source)
-    return Examples(rows, names, target, _repeated_places(rows.drop(columns=target)))
-
-
-def _repeated_places(rows: pd.DataFrame) -> np.ndarray | None:
-    """Places may be numbered, but "distance to city" is a measurement."""
-    numeric = rows.select_dtypes("number")
-    headings = [
-        heading
-        for heading in rows
-        if heading not in numeric or (names_places(heading, qualified=False) and (numeric[heading] % 1 == 0).all())
-    ]
-    if (heading := _column_for("place", headings)) is None:
-        return None
-    return repeated(rows[heading].ffill().astype(str).to_numpy())
+    return Examples(rows, names, target, None if places is None else repeated(places[is_complete]))
 
 
 def settings_of(preset: str, changes: dict[str, Any]) -> Settings:
@@ -264,10 +258,10 @@ def validate_model(
         target: The column to predict.
         inputs: The columns to predict from. Empty takes all other columns of numbers.
         scheme: "loo", "kfold", "split", "forward", "place" or "place-kfold". None takes "place-kfold" where places have
-            several rows, else "loo" up to 40 rows, and "kfold" beyond.
+            several rows or `by` is given, else "loo" up to 40 rows, and "kfold" beyond.
         models: The models to compare, from "ga-bp", "bp", "ridge", "mean", "pso-bp" and "aco-bp".
         preset: "default", or "paper" for one network of paper B's sizes.
-        by: The column of years or places that the last three schemes hold out by. None finds it by its heading.
+        by: The column of years or places that the last three schemes hold out by. None finds it.
         folds: How many folds, for "kfold" and "place-kfold".
         repeats: The number of seeds. None means 3, or 1 for much work.
         sheet: The sheet of a workbook to read. None takes the one with the numbers.
@@ -285,8 +279,11 @@ def validate_model(
         check_output(out, [table], TABLE_SUFFIXES)
     chosen = settings_of(preset, settings)
     frame = read_frame(table, sheet=sheet, decimal=decimal)
-    require_used("a column to hold out by", by, "the scheme forward or place", scheme in ("forward", *BY_PLACE))
-    by = find_column(by, frame.columns, describe(table)) if by else _column_for(scheme, list(frame))
+    scheme = scheme or (by and "place-kfold") or None
+    require_used("a column to hold out by", by, "a scheme by year or by place", scheme in ("forward", *BY_PLACE))
+    by = find_column(by, frame.columns, describe(table)) if by else _column_for(scheme, frame)
+    if by is not None and scheme in BY_PLACE:
+        frame = frame.assign(**{by: filled_down(frame[by])})
     data = examples(frame if by is None else frame.dropna(subset=by), target, inputs, describe(table), by)
     with start_workers(jobs) as workers:
         result = validate(
@@ -306,8 +303,7 @@ def validate_model(
     return result
 
 
-def _column_for(scheme: str | None, headings: list[str]) -> str | None:
+def _column_for(scheme: str | None, table: pd.DataFrame) -> str | None:
     if scheme == "forward":
-        return next((heading for heading in headings if means(heading, "year")), None)
-    places = filter(names_places, headings if scheme in BY_PLACE else ())
-    return max(places, key=lambda heading: place_level(heading) or 0, default=None)
+        return next((heading for heading in table if means(heading, "year")), None)
+    return place_column(table) if scheme in BY_PLACE else None

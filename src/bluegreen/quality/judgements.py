@@ -44,7 +44,9 @@ def as_tables(sources: object) -> list[TableLike]:
     """One source or several. An array, or a list of rows, is a matrix, and a stack of them is a panel of experts."""
     if isinstance(sources, str | os.PathLike | pd.DataFrame):
         return [sources]
-    if not isinstance(sources, list | tuple | np.ndarray) or not len(sources):
+    if isinstance(sources, np.ndarray):
+        return as_tables(sources.tolist())
+    if not isinstance(sources, list | tuple) or not sources:
         raise InputError("There are no judgements. Give files, tables or square arrays.")
     if all(isinstance(row, list | tuple | np.ndarray) and np.array(row, object).ndim == 1 for row in sources):
         if {len(row) for row in sources} != {len(sources)}:

@@ -1,5 +1,6 @@
 """One look for every figure. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ SERIES = ("#E69F00", "#56B4E9", "#CC79A7", GREEN, ORANGE, BLUE, "#8C7B1E", "#777
 LEVEL_COLOURS = {"I": "#C4DDEE", "II": "#E4EFF5", "III": "#FCF0DE", "IV": "#F6D9BF"}
 GROUP_COLOURS = {"blue": BLUE, "green": GREEN}
 WIDTH = 7.2  # inches: two columns of a journal
+_ROWS_ALLOWED_FOR = 2  # of a legend, in the height that each figure asks for
+_LEGEND_ROW_INCHES = 0.18
 _CHINESE_FONTS = (
     *("Microsoft YaHei", "PingFang SC", "Hiragino Sans GB", "Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC"),
     *("Source Han Sans SC", "SimHei", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Arial Unicode MS"),
@@ -77,5 +80,10 @@ def year_axis(axes: Axes, ticks: int = 9) -> None:
 
 
 def legend_below(figure: Figure, handles: list[Any], labels: list[str]) -> None:
+    """The figure grows by the rows beyond the first few, so that a long legend does not squeeze its panels."""
     columns = max(min(len(labels), 70 // max(len(short(label).encode()) + 4 for label in labels)), 1)
+    if len(labels) > _ROWS_ALLOWED_FOR:
+        columns = max(columns, 2)
+    extra_rows = max(math.ceil(len(labels) / columns) - _ROWS_ALLOWED_FOR, 0)
+    figure.set_figheight(figure.get_figheight() + extra_rows * _LEGEND_ROW_INCHES)
     figure.legend(handles, [short(label) for label in labels], loc="outside lower center", ncols=columns)

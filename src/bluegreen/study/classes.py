@@ -8,7 +8,7 @@ import pandas as pd
 from bluegreen.errors import InputError, listing
 from bluegreen.geo.known_legends import KnownLegend, Role, legend_named, recognise
 from bluegreen.geo.legend import ClassKey, Legend, numbers_among
-from bluegreen.geo.roles import role_of, roles_of, with_declared
+from bluegreen.geo.roles import GROUPS, role_of, roles_of, with_declared
 from bluegreen.landcover.palette import coloured
 from bluegreen.notes import notify
 from bluegreen.study.settings import Classes
@@ -16,7 +16,6 @@ from bluegreen.study.settings import Classes
 Groups = dict[str, list[int]]
 
 _EXCLUSIVE = ("blue", "green", "built", "roads", "crops", "bare")
-_GROUPS = (*_EXCLUSIVE, "canopy", "residential")
 _DEFAULT_MEMBERS: dict[str, tuple[Role, ...]] = {
     "blue": ("water",),
     "green": ("trees", "plants", "wetland"),
@@ -38,7 +37,7 @@ class LandClasses:
 
 
 def declared_keys(classes: Classes) -> list[ClassKey]:
-    return [key for group in _GROUPS for key in getattr(classes, group)]
+    return [key for group in GROUPS for key in getattr(classes, group)]
 
 
 def resolve_classes(classes: Classes, found: Legend, source: str, language: str) -> LandClasses:
@@ -49,7 +48,7 @@ def resolve_classes(classes: Classes, found: Legend, source: str, language: str)
         names |= _published_names(known, classes, found, language)
     # A named class may be missing from these maps, as water is from a dry town.
     names = dict(sorted((names | classes.names).items()))
-    groups = {group: [_value(key, names, known, source) for key in getattr(classes, group)] for group in _GROUPS}
+    groups = {group: [_value(key, names, known, source) for key in getattr(classes, group)] for group in GROUPS}
     _require_one_role(groups, names)
     declared = {value for values in groups.values() for value in values}
     roles = with_declared(roles_of(names, known), groups)
@@ -83,7 +82,7 @@ def resolve_classes(classes: Classes, found: Legend, source: str, language: str)
 
 def _known_legend(classes: Classes, found: Legend, source: str) -> KnownLegend | None:
     if classes.legend is None:
-        return recognise(found.names, found.colours, numbers_among(classes.blue))
+        return recognise(Legend(found.names | classes.names, found.colours), numbers_among(classes.blue))
     known = legend_named(classes.legend, found.names)
     if strays := found.names.keys() - known.classes.keys() - classes.names.keys():
         raise InputError(
@@ -110,6 +109,9 @@ def _value(key: ClassKey, names: Mapping[int, str], known: KnownLegend | None, s
         for value, entry in known.classes.items():
             if value in names and text in map(str.casefold, entry.names.values()):
                 return value
+    if text.isdecimal() and int(text) not in names and any(name != str(value) for value, name in names.items()):
+        numbered = listing(f"{value} ({name})" for value, name in names.items())
+        raise InputError(f"{source} has no class '{key}'. It has: {numbered}.")
     return Legend(dict(names)).value(key, source, names)
 
 

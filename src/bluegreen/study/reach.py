@@ -69,7 +69,7 @@ def access(
         select: Keep the parks with certain values in a field, as in `{"use": ["park", "garden"]}`. None keeps all.
         water: Polygons of water. With None, the map's blue group is used.
         landcover: A land-cover map. None uses the layers alone.
-        groups: The map's green, blue, canopy and residential classes. None names no classes.
+        groups: The map's classes by group, as under `[classes]` in a study. None names no classes.
         field: The field of the population. None means `population`.
         districts: Polygons to report one by one. None reports only the whole.
         district_field: The field that names the districts. None looks for one, and otherwise numbers them.
@@ -141,8 +141,6 @@ def zones_in(
 def _cover(source: RasterLike, groups: Mapping[str, Sequence[ClassKey]], nodata: NoData) -> Cover:
     raster = open_map(source, classes=chain(*groups.values()), nodata=nodata)
     present = class_values(raster).tolist()
-    for name in groups:
-        require_choice("group", name, ("green", "blue", "canopy", "residential"))
     members = {name: [raster.legend.value(key, raster.name) for key in keys] for name, keys in groups.items()}
     return Cover.of(
         raster, cell_sizes(raster.grid, raster.name), members, roles_on_map(raster.legend, present, members)
