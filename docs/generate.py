@@ -131,8 +131,9 @@ def api_entry(name, common):
 def api():
     topic_of = {package: topic for topic, packages in TOPICS.items() for package in packages}
     topics = {topic: [] for topic in TOPICS}
-    for module, names in bluegreen._MODULES.items():
-        topics[topic_of[module.split(".")[0]]] += names
+    for name in sorted(dir(bluegreen), key=str.casefold):
+        package = getattr(bluegreen, name).__module__.split(".")[1]
+        topics[topic_of[package]].append(name)
     meanings = [documented(getattr(bluegreen, name))[1] for name in dir(bluegreen)]
     common = {key: Counter(each[key] for each in meanings if key in each).most_common(1)[0][0] for key in COMMON}
     yield "# Python API\n"

@@ -6,30 +6,14 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 
 from bluegreen import progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class _QuickCache(FunctionCache):
-    """Numba loads its whole compiler before it looks in the cache. Cached code needs only the runtime.
-
-    This takes a quarter of a second off every command.
-    """
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
-
-
 def kernel(function: Function, fastmath: set[str] | bool = False) -> Function:
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
-    dispatcher._cache = _QuickCache(function)
-    return cast(Function, dispatcher)
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=fastmath)(function))
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -173,7 +173,7 @@ def fit_model(
             None.
 
     Returns:
-        A `Model` to give to `predict`.
+        A model to give to `predict`.
     """
     if out is not None:
         check_output(out, [table])
