@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 import rasterio
-from builders import cells_box, geotiff, layer, town, transform
+from builders import cells_box, geotiff, layer, small_study, town, transform
 from rasterio.features import rasterize
 
-from bluegreen import InputError, access, design_study, run_study
+from bluegreen import InputError, access, compare_plans, design_study, run_study
 from bluegreen.geo.known_legends import published, recognise
 from bluegreen.geo.legend import Legend
 from bluegreen.geo.roles import role_of
@@ -112,6 +112,20 @@ def test_with_no_open_land_a_design_asks_for_it_before_any_work(tmp_path):
     with pytest.raises(InputError, match=r"'eligible'.*Houses, Railways"):
         run_study(study | {"design": {"budget": 3e6}}, tmp_path / "out")
     assert not (tmp_path / "out").exists()
+    drawn = {"mine": layer([cells_box(0, 0, 9, 9)])}
+    assert len(compare_plans(study | {"design": {"budget": 3e6}}, drawn, tmp_path / "out").summary) == 2
+
+
+def test_a_legend_never_renames_classes_that_are_something_else(tmp_path):
+    study = study_of(tmp_path, legend="clcd")
+    with rasterio.open(tmp_path / "map.tif", "r+") as file:
+        file.update_tags(CLASS_NAMES='{"1": "water"}')
+    with pytest.raises(InputError, match="calls class 1 'water', but in CLCD it is 'Cropland'"):
+        run_study(study, tmp_path / "out")
+    imagery = small_study(tmp_path)
+    imagery.write_text(imagery.read_text().replace("[classes]", '[classes]\nlegend = "clcd"'))
+    with pytest.raises(InputError, match="a legend"):
+        run_study(imagery, tmp_path / "out")
 
 
 @pytest.mark.parametrize("classes", [{"residential": 40, "crops": 40}, {"names": {40: "Homesteads"}}])

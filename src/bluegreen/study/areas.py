@@ -7,7 +7,7 @@ from typing import Any
 import geopandas as gpd
 import shapely
 
-from bluegreen.errors import InputError, listing
+from bluegreen.errors import InputError, listing, require_used
 from bluegreen.geo.classmap import class_values, falls_between
 from bluegreen.geo.footprint import Footprint, coarsest_grid, common_ground_of_images, on_common_ground
 from bluegreen.geo.grid import Grid
@@ -102,6 +102,9 @@ def open_area(study: Study, place: str, make: Callable[[int], Raster]) -> StudyA
         source = labels.source
         for year in rasters:
             _require_samples(labels, year, grid)
+    if not city.landcover.years:
+        is_numbered = all(name == str(value) for value, name in names.items())
+        require_used("a legend", classes.legend, "finished maps, or samples with numbered classes", is_numbered)
     colours = first.legend.colours if city.landcover.years else {}
     land_classes = resolve_classes(classes, Legend(names, colours), source, study.language)
     reference = None if city.reference is None else read_reference(city.reference, grid)

@@ -5,7 +5,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -50,7 +50,9 @@ def _plain(value: Any) -> Any:
         return value.to_dict("split")
     if isinstance(value, np.ndarray):
         return value.tolist()
-    return vars(value) if is_dataclass(value) else repr(value)
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    return repr(value)
 
 
 @dataclass(frozen=True)

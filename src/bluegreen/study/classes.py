@@ -89,6 +89,12 @@ def _known_legend(classes: Classes, found: Legend, source: str) -> KnownLegend |
             f"{source} has the classes {listing(map(str, sorted(strays)))}, which {known.title} does not. "
             "Check 'legend' under [classes], or add them under 'names'."
         )
+    for value, name in found.names.items():
+        if value in known.classes and role_of(name) not in (None, known.classes[value].role):
+            raise InputError(
+                f"{source} calls class {value} '{name}', but in {known.title} it is "
+                f"'{known.classes[value].names['en']}'. Correct or remove 'legend' under [classes]."
+            )
     return known
 
 

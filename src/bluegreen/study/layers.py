@@ -34,7 +34,12 @@ def check_design_inputs(study: Study, areas: Sequence[StudyArea]) -> None:
     for area in areas:
         for key in design.eligible:
             area.legend.value(key, area.place, area.legend.colours)
-        if design.budget is not None and design.sites is None and not design.eligible:
+
+
+def require_open_land(design: Design | None, areas: Sequence[StudyArea]) -> None:
+    """Before any long work, where sites will be generated."""
+    if design and design.budget is not None and design.sites is None and not design.eligible:
+        for area in areas:
             _open_land(area.classes.roles, area.groups, area.legend)
 
 

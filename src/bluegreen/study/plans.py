@@ -23,6 +23,7 @@ from bluegreen.report.writing import write_figure
 from bluegreen.study.cache import Cache
 from bluegreen.study.designing import Designed, city_of, design_city, named
 from bluegreen.study.folder import check_results_folder, locked
+from bluegreen.study.layers import require_open_land
 from bluegreen.study.settings import Design, StudyLike, replaced
 from bluegreen.study.stages import grade_opened, open_study
 from bluegreen.study.summary import atlas_of
@@ -117,6 +118,8 @@ def _plans(
     study = opened.study.model_copy(update={"design": settings})
     if solving and settings.budget is None:
         raise InputError("A design needs a budget. Give --budget, or budget under [design].")
+    if solving:
+        require_open_land(settings, opened.areas)
     drawn = dict(drawn) if isinstance(drawn, Mapping) else named(as_paths(drawn) or settings.drawn)
     if not solving and not drawn:
         raise InputError("There is no plan to compare. Name its file.")

@@ -15,6 +15,7 @@ from bluegreen.report.writing import write_report
 from bluegreen.study.cache import Cache, code_version, file_hash
 from bluegreen.study.designing import design_for_report
 from bluegreen.study.folder import check_results_folder, locked
+from bluegreen.study.layers import require_open_land
 from bluegreen.study.plans import write_plans
 from bluegreen.study.result import StudyResult
 from bluegreen.study.settings import StudyLike
@@ -49,6 +50,7 @@ def run_study(
         opened = open_study(study, out, refit, seed)
         if not (opened.areas or opened.study.tables):
             raise InputError("The study has nothing to grade. Add [imagery.years], [landcover.years] or tables.")
+        require_open_land(opened.study.design, opened.areas)
         check_results_folder(out, _sure_files(opened), opened.files)
         with (
             locked(out) as work,
