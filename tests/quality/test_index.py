@@ -214,7 +214,7 @@ def test_a_setting_takes_effect_or_is_refused(tmp_path, command):
         "index --limit green=1,2",
         "index --sheet data",
         "table --year 1999",
-        "model validate --target green --by place",
+        "model validate --target green --by place --scheme loo",
     ):
         assert "no effect" in command(*line.split(), tmp_path / "t.csv", code=2).err
 
