@@ -19,21 +19,8 @@ NoData = float | Literal["none"] | None  # a value that is outside; no value; or
 _STAND_INS = (-9999, -99999, -999999, -(2**31), 1 - 2**31, 2**31 - 1, 2**32 - 1)
 _SHORT_LIMITS = (-32768, -32767, 32767, 65535)
 _FOUR_BIT_FILL = 15  # it is a class in many legends, so it must frame the map
-_FILLS = (
-    _FOUR_BIT_FILL,
-    0,
-    255,
-    254,
-    256,
-    127,
-    128,
-    -128,
-    -1,
-    -99,
-    -999,
-    999,
-    9999,
-)  # what programs leave around a clipped map
+# What programs leave around a clipped map.
+_FILLS = (_FOUR_BIT_FILL, 0, 255, 254, 256, 127, 128, -128, -1, -99, -999, 999, 9999)
 _HIGHEST_CODE = 126  # where classes stay below this, 255 is no class. Shades of grey go higher
 _SAMPLE_CELLS = 1024  # a side
 

@@ -12,7 +12,7 @@ from bluegreen.files import PathLike
 from bluegreen.names.headings import means
 from bluegreen.networks.ensemble import PRESETS, Ensemble, Settings, fit_ensemble, require_level
 from bluegreen.networks.folds import BY_PLACE, repeated
-from bluegreen.networks.places import filled_down, place_column
+from bluegreen.networks.places import place_column, row_labels
 from bluegreen.networks.scaling import Scaling
 from bluegreen.networks.validation import MODELS, Validation, require_learnable, validate
 from bluegreen.notes import notify
@@ -97,7 +97,7 @@ def examples(
     """Inputs default to every other column of numbers. `label` is a column that rows are held out by."""
     target = find_column(target, table.columns, source)
     place = label or place_column(table.drop(columns=target))
-    places = None if place is None else filled_down(table[place]).to_numpy()
+    places = None if place is None else row_labels(table[place]).to_numpy()
     if label is None and place is not None and places is not None and repeated(places) is not None:
         label = place
         notify("model", "Rows with the same {name} are taken as one place.", name=place)
@@ -279,11 +279,12 @@ def validate_model(
         check_output(out, [table], TABLE_SUFFIXES)
     chosen = settings_of(preset, settings)
     frame = read_frame(table, sheet=sheet, decimal=decimal)
-    scheme = scheme or (by and "place-kfold") or None
+    if by and not scheme:
+        scheme = "place-kfold"
     require_used("a column to hold out by", by, "a scheme by year or by place", scheme in ("forward", *BY_PLACE))
     by = find_column(by, frame.columns, describe(table)) if by else _column_for(scheme, frame)
     if by is not None and scheme in BY_PLACE:
-        frame = frame.assign(**{by: filled_down(frame[by])})
+        frame = frame.assign(**{by: row_labels(frame[by])})
     data = examples(frame if by is None else frame.dropna(subset=by), target, inputs, describe(table), by)
     with start_workers(jobs) as workers:
         result = validate(

@@ -4,20 +4,19 @@ import pandas as pd
 
 from bluegreen.names.headings import means, names_places, place_level
 from bluegreen.names.text import text_of
+from bluegreen.tables.cells import filled_down
 
 
-def filled_down(column: pd.Series) -> pd.Series:
-    """A merged cell names its place only in its first row."""
-    texts = column.map(text_of)
-    return texts.mask(texts == "").ffill().fillna("")
+def row_labels(column: pd.Series) -> pd.Series:
+    return filled_down(column.map(text_of))
 
 
 def place_column(table: pd.DataFrame) -> str | None:
     """A column that has one row for each year, else the finest whose heading says that it holds places."""
-    labels = {heading: filled_down(column) for heading, column in table.items() if _may_label(heading, column)}
+    labels = {heading: row_labels(column) for heading, column in table.items() if _may_label(heading, column)}
     if year := next((heading for heading in table if means(heading, "year")), None):
         labels.pop(year, None)
-        years = filled_down(table[year])
+        years = row_labels(table[year])
         keys = [heading for heading, own in labels.items() if not pd.concat([own, years], axis=1).duplicated().any()]
         if keys:
             # A remark that differs in every row would also do, so the column with the fewest values is taken.

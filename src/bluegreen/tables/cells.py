@@ -167,3 +167,8 @@ def _restore_percentages(path: Path, sheets: dict[str, Rows]) -> None:
 
 def _too_large(path: Path) -> InputError:
     return InputError(f"{path} has over {MAX_CELLS:,} cells or unpacks to over 1 GB, the limits for a table. Split it.")
+
+
+def filled_down(texts: pd.Series) -> pd.Series:
+    """An empty cell is a merged one."""
+    return texts.mask(texts == "").ffill().where(lambda filled: filled.notna(), "")

@@ -6,6 +6,7 @@ from bluegreen.errors import InputError, listing
 from bluegreen.names.headings import PROVINCE, means, names_places, place_level
 from bluegreen.names.places import match_places, tell_apart
 from bluegreen.notes import notify
+from bluegreen.tables.cells import filled_down
 from bluegreen.tables.layout import Column, Layout
 from bluegreen.tables.roles import Hints, Roles
 from bluegreen.tables.totals import is_province_among_cities, says_total
@@ -25,17 +26,12 @@ def row_keys(layout: Layout, roles: Roles, hints: Hints) -> pd.DataFrame:
     if hints.year and stated - {hints.year}:
         raise InputError(f"{layout.source} states its own years, so the year {hints.year} has no effect. Leave it out.")
     if roles.indicator is not None:
-        keys["indicator"] = _filled_down(roles.indicator.texts.loc[rows])
+        keys["indicator"] = filled_down(roles.indicator.texts.loc[rows])
     if roles.place is not None:
         return _with_places(keys, roles.place, roles, hints, layout.source)
     if len(keys) > 1 and roles.year is None and roles.indicator is None:
         keys["place"] = [f"row {row}" for row in rows]
     return keys
-
-
-def _filled_down(texts: pd.Series) -> pd.Series:
-    """An empty cell is a merged one."""
-    return texts.mask(texts == "").ffill().where(lambda filled: filled.notna(), "")
 
 
 def _is_wanted(names: pd.Series, hints: Hints) -> pd.Series:
@@ -54,7 +50,7 @@ def _without_totals(layout: Layout, roles: Roles, hints: Hints) -> pd.Index:
         # Beside a place, "Total" in another column is one of its categories.
         for column in roles.labels:
             is_total |= says_total(column, "all places") & (roles.place.texts == "")
-        names = _filled_down(roles.place.texts)
+        names = filled_down(roles.place.texts)
         is_total |= names.isin(roles.place.texts[says_total(roles.place, "all places")]) & ~_is_wanted(names, hints)
     is_total = is_total[roles.rows]
     if is_total.all() or not is_total.any():
@@ -71,7 +67,7 @@ def _without_totals(layout: Layout, roles: Roles, hints: Hints) -> pd.Index:
 def _with_places(keys: pd.DataFrame, column: Column, roles: Roles, hints: Hints, source: str) -> pd.DataFrame:
     others = [label for label in roles.labels if not (means(label.name, "remark") or means(label.name, "row"))]
     others.sort(key=lambda label: (not names_places(label.name), label.is_numeric, -(place_level(label.name) or 0)))
-    keys = keys.assign(place=_filled_down(column.texts).loc[keys.index])
+    keys = keys.assign(place=filled_down(column.texts).loc[keys.index])
     summed_up = _summed_up(keys, column, others)
     is_summary = (summed_up != "") | is_province_among_cities(keys["place"])
     keys["place"] = summed_up.where(summed_up != "", keys["place"])
@@ -99,7 +95,7 @@ def _summed_up(keys: pd.DataFrame, column: Column, others: list[Column]) -> pd.S
     for label in reversed(wider):
         texts = label.texts[keys.index]
         names = texts.where(texts != "", names)
-        is_new |= (texts != "") & (texts != _filled_down(label.texts).mask(column.texts == "").ffill()[keys.index])
+        is_new |= (texts != "") & (texts != filled_down(label.texts).mask(column.texts == "").ffill()[keys.index])
     return names.where(is_blank & is_new, "")
 
 
@@ -107,7 +103,7 @@ def wider_places(roles: Roles, keys: pd.DataFrame) -> dict[str, dict[int, str]]:
     """What each place lies in, by level, where the sheet says so with one voice."""
     found: dict[str, dict[int, str]] = {}
     for level, label in _wider_labels(roles.place, roles.labels) if roles.place else ():
-        by_place = _filled_down(label.texts)[keys.index].groupby(keys["place"])
+        by_place = filled_down(label.texts)[keys.index].groupby(keys["place"])
         for place, name in by_place.first()[by_place.nunique() == 1].items():
             if name:
                 found.setdefault(place, {}).setdefault(level, name)
@@ -125,10 +121,10 @@ def _namesakes_apart(keys: pd.DataFrame, column: Column, others: list[Column], s
     other label or a section heading parts them only if they clash.
     """
     lasting = [label for level, label in _wider_labels(column, others) if level <= PROVINCE]
-    places = tell_apart(keys["place"], (_filled_down(label.texts)[keys.index] for label in lasting))
+    places = tell_apart(keys["place"], (filled_down(label.texts)[keys.index] for label in lasting))
     clashing = places.isin(places[keys.assign(place=places).duplicated(keep=False)])
-    sections = _filled_down(column.texts.mask(column.cells.index.isin(keys.index), ""))
-    for texts in [*(_filled_down(label.texts) for label in others), sections] if clashing.any() else ():
+    sections = filled_down(column.texts.mask(column.cells.index.isin(keys.index), ""))
+    for texts in [*(filled_down(label.texts) for label in others), sections] if clashing.any() else ():
         told = places.mask(clashing, tell_apart(places[clashing], [texts[places.index[clashing]]]))
         if not keys.assign(place=told).duplicated().any():
             places = told
