@@ -4,28 +4,31 @@ import logging
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import cv2
 import geopandas as gpd
 import numpy as np
 import pandas as pd
+from bluegreen.study.demo import write_demo
+from bluegreen.study.layers import candidate_sites
 from inputs import DATA, DUBAI, WORK, builders
 from rasterio.features import rasterize
 from sklearn.ensemble import RandomForestClassifier
 from speed import OUT, PEERS, TIF, clear
 
 import bluegreen as bg
-from bluegreen.design.objectives import OBJECTIVES, Aims
+from bluegreen.demo.inputs import write_demo
+from bluegreen.design.objectives import Aims
 from bluegreen.design.planning import solve
 from bluegreen.design.search import NOTHING, Constraints, fill
 from bluegreen.design.sites import entering
-from bluegreen.study.cache import Cache
-from bluegreen.study.demo import write_demo
-from bluegreen.study.designing import city_of
-from bluegreen.study.layers import candidate_sites
-from bluegreen.study.settings import replaced
-from bluegreen.study.stages import grade_opened, open_study
-from bluegreen.workers import SERIAL
+from bluegreen.quality.baseline import StoredBaseline
+from bluegreen.study.folder import cache_in
+from bluegreen.study.graph import Graph
+from bluegreen.study.stage import Workspace
+from bluegreen.study.stages.sites import candidate_sites
+from bluegreen.study.study_file import read_study, with_changes
 
 IMAGERY, TILES = DATA / "imagery", ("tile1", "tile2", "tile4", "tile6")
 DUBAI_COLOURS = [(0xE2, 0xA9, 0x29), (0xFE, 0xDD, 0x3A), (0x3C, 0x10, 0x98), (0x6E, 0xC1, 0xE4), (0x84, 0x29, 0xF6)]
@@ -209,21 +212,12 @@ def plans():
     """Each objective's gain at one budget: ours, the best sites taken one by one, and the mean of random plans."""
     shutil.rmtree(WORK / "demo", ignore_errors=True)
     for place, path, budget in (("Demo", write_demo(WORK / "demo"), 3e6), ("Raleigh", raleigh_study(), 2e7)):
-        opened = open_study(path, OUT / "run")
-        city = city_of(opened.study, grade_opened(opened, Cache(OUT / "cache"), SERIAL), SERIAL)
-        for name in OBJECTIVES:
-            sites = candidate_sites(
-                replaced(opened.study.design, objective=name),
-                city.frame,
-                city.cover,
-                city.boundary,
-                city.min_area_ha,
-                0,
-            )
-            objective, constraints = (
-                Aims(city, sites).single(name),
-                Constraints.of(sites.costs, budget, entering(sites.shapes, sites.shapes)),
-            )
+        for name in ("access", "water", "equity", "connectivity", "lqci"):
+            settings = with_changes(read_study(path), {"design": {"objective": name}}, Path())
+            graph = Graph(Workspace(cache_in(OUT / "run")), settings, StoredBaseline())
+            sites = candidate_sites(graph.work, graph.city, graph.design, 0)
+            objective = Aims(graph.city, sites, graph.standing).single(name)
+            constraints = Constraints.of(sites.costs, budget, entering(sites.shapes, sites.shapes))
             start, alone = objective.scores(NOTHING, np.arange(len(sites)))
 
             def in_order(order, objective=objective, constraints=constraints, start=start):

@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from dataclasses import MISSING
+from operator import attrgetter
 from pathlib import Path
 
 from typer.main import get_command
@@ -17,7 +18,7 @@ from bluegreen.study.settings import sections
 
 NOTICE = "<!-- Made by docs/generate.py. Edit the declarations in the code, and run `make docs`. -->\n"
 TOPICS = {
-    "Studies and access": ("study",),
+    "Studies and access": ("study", "demo", "starter", "progress"),
     "Satellite images": ("satellite",),
     "Drone photos": ("drone",),
     "Images and land cover": ("imaging", "landcover"),
@@ -26,6 +27,10 @@ TOPICS = {
     "Models": ("networks",),
     "Design": ("design",),
     "Rasters, tables and errors": ("geo", "tables", "errors"),
+}
+WITH_METHODS = {
+    "Study": [name for name in vars(bluegreen.Study) if not name.startswith("_")],
+    "StudyResult": ["plot"],
 }
 COMMON = ("jobs", "seed", "nodata", "cell_size_m", "sheet", "decimal")
 
@@ -107,11 +112,14 @@ def default_of(thing, parameter):
 
 
 def api_entry(name, common):
-    thing = getattr(bluegreen, name)
+    thing = attrgetter(name)(bluegreen)
     prose, meanings, returns = documented(thing)
-    parameters = inspect.signature(thing).parameters if meanings else {}
+    parameters = dict(inspect.signature(thing).parameters) if meanings else {}
+    parameters.pop("self", None)
+    if not parameters.keys() <= meanings.keys():
+        parameters = {}  # a result, which only bluegreen makes
     yield f"### {name}\n"
-    if parameters:
+    if parameters or "." in name:
         bare = [each.replace(default=each.empty, annotation=each.empty) for each in parameters.values()]
         yield f"`{name}{inspect.Signature(bare)}`\n"
     yield f"{prose}\n"
@@ -126,6 +134,8 @@ def api_entry(name, common):
         yield f"Common parameters: {', '.join(f'`{key}={literal(parameters[key].default)}`' for key in shared)}.\n"
     if returns:
         yield f"**Returns:** {returns}\n"
+    for method in WITH_METHODS.get(name, ()):
+        yield from api_entry(f"{name}.{method}", common)
 
 
 def api():

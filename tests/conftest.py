@@ -1,5 +1,6 @@
 import os
 import shutil
+from collections import defaultdict
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -46,8 +47,7 @@ def demo(tmp_path_factory):
 @pytest.fixture
 def without_figures(monkeypatch):
     """Drawing takes most of a small study's time."""
-    monkeypatch.setattr("bluegreen.report.writing.available_figures", lambda _: [])
-    monkeypatch.setattr("bluegreen.report.blocks.available_figures", lambda _: [])
+    monkeypatch.setattr("bluegreen.report.writing._write_figures", lambda *_: (defaultdict(str), False))
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from surveys import fly, ground
 
-from bluegreen.study.settings import read_study
+from bluegreen.study.study_file import read_study
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"

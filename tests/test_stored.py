@@ -10,7 +10,7 @@ from builders import raster
 
 import bluegreen
 from bluegreen.drone.lens import Lens
-from bluegreen.study.settings import read_study
+from bluegreen.study.study_file import read_study
 
 STORED = Path(__file__).with_name("stored")
 

@@ -1,3 +1,4 @@
+from .demo.inputs import run_demo as run_demo
 from .design.exact import choose_sites as choose_sites
 from .design.export import export_map as export_map
 from .drone.balance import balance as balance
@@ -29,6 +30,8 @@ from .networks.regressor import GABPRegressor as GABPRegressor
 from .pattern.connectivity import connectivity as connectivity
 from .pattern.measure import landscape_metrics as landscape_metrics
 from .pattern.windows import moving_window as moving_window
+from .progress import Cancelled as Cancelled
+from .progress import watching as watching
 from .quality.ahp import ahp as ahp
 from .quality.explain import changes as changes
 from .quality.explain import contributions as contributions
@@ -46,13 +49,13 @@ from .satellite.catalogue import Source as Source
 from .satellite.fetch import fetch as fetch
 from .satellite.prepare import align as align
 from .satellite.prepare import prepare as prepare
-from .study.demo import run_demo as run_demo
+from .starter.writing import init_study as init_study
 from .study.plans import compare_plans as compare_plans
 from .study.plans import design_study as design_study
 from .study.reach import access as access
 from .study.result import StudyResult as StudyResult
 from .study.run import run_study as run_study
-from .study.starter import init_study as init_study
+from .study.study import Study as Study
 from .tables.reading import read_table as read_table
 
 __version__: str

@@ -36,7 +36,7 @@ class _CompileProgress(event.Listener):
     def on_start(self, _: event.Event) -> None:
         self._depth += 1
         if self._depth == 1:
-            self._shown.enter_context(progress.step("Compiling for this computer (first use only)"))
+            self._shown.enter_context(progress.announced("Compiling for this computer (first use only)"))
 
     def on_end(self, _: event.Event) -> None:
         self._depth -= 1

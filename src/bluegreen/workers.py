@@ -45,6 +45,8 @@ class Workers:
         if self.executor is None or len(items) < 2:
             yield from map(function, items)
             return
+        if isinstance(self.executor, ThreadPoolExecutor):
+            function = progress.for_another_thread(function)
         # Few tasks are in flight, so finished tiles cannot pile up in memory behind a slow consumer.
         pending: deque[Future[Result]] = deque()
         try:

@@ -4,9 +4,9 @@ from importlib.resources import files
 from string import Formatter
 
 from bluegreen.accessibility import standards
-from bluegreen.pattern.catalogue import METRICS
+from bluegreen.pattern.catalogue import METRICS, PAPER_METRICS
 from bluegreen.quality import gaps
-from bluegreen.report import figures, glossary
+from bluegreen.report import glossary
 from bluegreen.report.language import catalogue
 
 
@@ -19,7 +19,7 @@ def literals(path):
             yield from (
                 part.value
                 for part in ast.walk(node.args[name == "notify"])
-                if isinstance(part, ast.Constant) and part.value not in (0, "mix")
+                if isinstance(part, ast.Constant) and part.value not in (0,)
             )
         elif path.name == "validation.py" and isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "text":
             yield node.value.value
@@ -38,17 +38,13 @@ def everything_said():
         for _, text in re.findall(r"""say\((["'])(.+?)\1""", (package / "report/assets/page.html").read_text("utf-8"))
     ]
     tables = (
-        glossary.METRIC_NAMES,
         glossary.LEVEL_NAMES,
-        glossary.GAINS,
         glossary.ROLES,
         glossary.WORDS,
-        glossary.TABLES,
         glossary.COLUMNS,
     )
     said += [text for table in (*tables, gaps.FILLS, standards.CRITERIA, standards.MISSING) for text in table.values()]
-    said += [kind.caption for kind in figures.FIGURES.values()]
-    said += [text for name in glossary.METRIC_NAMES for text in (METRICS[name].meaning, METRICS[name].unit) if text]
+    said += [text for name in PAPER_METRICS for text in (METRICS[name].meaning, METRICS[name].unit) if text]
     return [text for text in dict.fromkeys(said) if re.search("[a-z]{2}", text)]  # symbols such as RMSE stay
 
 

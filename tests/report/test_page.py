@@ -12,6 +12,7 @@ from bluegreen import run_study
 from bluegreen.geo.ground import cell_sizes
 from bluegreen.report.findings import findings
 from bluegreen.report.writing import write_report
+from bluegreen.results.atlas import View
 
 NAMES = ["<b>x</b>", "=A1", "绵阳", "$a^{b$ & {c}", "</script><script>alert(1)</script>"]
 
@@ -98,20 +99,18 @@ def test_every_figure_is_written_for_a_paper(demo):
 def test_eight_years_of_pure_noise_stay_under_ten_megabytes(demo, tmp_path):
     rng, atlas = np.random.default_rng(0), demo.results.atlases[0]
 
-    def noise(*shape, high):
-        return raster(rng.integers(1, high, (*shape, 1100, 1100), np.uint8), legend=atlas.changes["blue"].legend)
+    view = View(grid := raster(np.zeros((1100, 1100))).grid, cell_sizes(grid))
 
-    maps, images = ({year: noise(*bands, high=high) for year in atlas.maps} for bands, high in (((), 8), ((3,), 255)))
-    drawings = replace(atlas.drawings, maps={name: noise(high=8) for name in atlas.drawings.maps})
-    changes = {name: noise(high=5) for name in atlas.changes}
+    def noise(high):
+        return view.cells(raster(rng.integers(1, high, grid.shape, np.uint8)))
+
     noisy = replace(
         atlas,
-        maps=maps,
-        images=images,
-        changes=changes,
-        drawings=drawings,
-        sizes=cell_sizes(maps[2017].grid),
-        _previews={},
+        view=view,
+        maps={year: noise(8) for year in atlas.maps},
+        images={year: rng.integers(0, 255, (*grid.shape, 3), np.uint8) for year in atlas.maps},
+        changes={name: noise(5) for name in atlas.changes},
+        plans={name: replace(plan, cells=noise(8)) for name, plan in atlas.plans.items()},
     )
     write_report(replace(demo.results, atlases=[noisy]), tmp_path)
     assert (tmp_path / "report.html").stat().st_size < 10e6

@@ -10,9 +10,9 @@ import rasterio.shutil
 from builders import cells_box, contents, geotiff, layer, small_study, town
 
 from bluegreen import run_study
-from bluegreen.study import modelling
-from bluegreen.study.cache import file_hash
-from bluegreen.study.settings import read_study
+from bluegreen.study.fingerprints import file_hash
+from bluegreen.study.stages import models
+from bluegreen.study.study_file import read_study
 
 pytestmark = pytest.mark.usefixtures("without_figures")
 
@@ -107,8 +107,8 @@ def test_networks_are_fitted_once_and_a_weight_leaves_the_targets_alone(tmp_path
     table.to_csv(tmp_path / "t.csv", index=False)
     study = {"tables": tmp_path / "t.csv", "index": {"more": ["a", "b"]}, "model": {"target": "survey"}}
     calls = []
-    original = modelling.validate
-    monkeypatch.setattr(modelling, "validate", lambda *given, **named: calls.append(1) or original(*given, **named))
+    original = models.validate
+    monkeypatch.setattr(models, "validate", lambda *given, **named: calls.append(1) or original(*given, **named))
     run_study(study, tmp_path / "out")
     first = results(tmp_path / "out")
     run_study(study, tmp_path / "out")

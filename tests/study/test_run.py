@@ -9,7 +9,7 @@ import pytest
 from builders import cells_box, contents, geotiff, layer, read, small_study
 
 from bluegreen import InputError, init_study, run_demo, run_study
-from bluegreen.study.town import GRASS, TREES, WATER, grow_town
+from bluegreen.demo.town import GRASS, TREES, WATER, grow_town
 
 pytestmark = pytest.mark.usefixtures("without_figures")
 

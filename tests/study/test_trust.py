@@ -19,8 +19,8 @@ from surveys import fly, ground
 import bluegreen
 from bluegreen import InputError, run_study
 from bluegreen.files import file_safe
-from bluegreen.study import mapping
 from bluegreen.study.folder import locked
+from bluegreen.study.stages import maps
 
 pytestmark = pytest.mark.usefixtures("without_figures")
 COMMAND = [sys.executable, "-m", "bluegreen"]
@@ -32,8 +32,8 @@ def results(folder):
 
 @pytest.fixture
 def classified(monkeypatch):
-    calls, original = [], mapping.classify_raster
-    monkeypatch.setattr(mapping, "classify_raster", lambda *arguments: calls.append(1) or original(*arguments))
+    calls, original = [], maps.classify_raster
+    monkeypatch.setattr(maps, "classify_raster", lambda *arguments: calls.append(1) or original(*arguments))
     return calls
 
 

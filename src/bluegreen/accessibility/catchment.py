@@ -14,14 +14,12 @@ from bluegreen.accessibility.routes import Routes, Straight, Streets
 from bluegreen.accessibility.spaces import PATH_M, Cover, is_large
 from bluegreen.errors import InputError, listing
 from bluegreen.geo.frame import Frame
-from bluegreen.geo.known_legends import Role
 from bluegreen.geo.patches import merged
 from bluegreen.geo.reading import RasterLike
+from bluegreen.geo.roles import OPEN_GROUND
 from bluegreen.geo.vector import VectorLike, describe, read_areas, read_lines
 from bluegreen.geo.zones import outline_of
 from bluegreen.notes import notify
-
-_UNINHABITED: tuple[Role, ...] = ("water", "wetland", "trees", "plants", "crops", "bare", "roads")
 
 
 @dataclass(frozen=True)
@@ -127,7 +125,7 @@ def _suitability(cover: Cover | None, spaces: Mapping[str, np.ndarray], xy: np.n
     is_barred = _is_water(cover, spaces, xy) | _lies_in(spaces.get("green"), xy)
     if cover is None:
         return np.where(is_barred, 0.0, 1.0)
-    open_ground = cover.mask("green") | np.isin(cover.values, cover.classes_of(*_UNINHABITED))
+    open_ground = cover.mask("green") | np.isin(cover.values, cover.classes_of(*OPEN_GROUND))
     is_mapped = cover.at(cover.valid, xy)
     is_residential = cover.at(cover.mask("residential"), xy)
     return np.select([~is_mapped, is_barred, is_residential, cover.at(open_ground, xy)], [np.nan, 0, 3, 1], 2)

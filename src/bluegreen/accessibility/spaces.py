@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property
 
 import cv2
 import numpy as np
+import shapely
 
 from bluegreen.errors import InputError
 from bluegreen.geo.classmap import inside
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.grid import Grid
-from bluegreen.geo.ground import M2_PER_HA, CellSizes
+from bluegreen.geo.ground import M2_PER_HA, CellSizes, cell_sizes
 from bluegreen.geo.known_legends import Role
-from bluegreen.geo.raster import ArrayRaster, Raster
+from bluegreen.geo.raster import ArrayRaster, Pixels, Raster
 from bluegreen.geo.tracing import trace_regions
 
 MAX_CELLS = 300_000_000
@@ -38,38 +39,44 @@ class Patches:
 
 @dataclass(frozen=True)
 class Cover:
-    """A land-cover map, held in memory."""
+    """A land-cover map, which is read into memory when its cells are first needed."""
 
-    values: np.ndarray
-    valid: np.ndarray
     source: Raster
     sizes: CellSizes
     frame: Frame
     groups: Mapping[str, Sequence[int]]
     roles: Mapping[int, Role]  # of the classes whose role is known
-    _patches: dict[str, Patches] = field(default_factory=dict)
-    _spaces: dict[tuple[str, float], np.ndarray] = field(default_factory=dict)
+    _patches: dict[str, Patches] = field(default_factory=dict, init=False)
+    _spaces: dict[tuple[str, float], np.ndarray] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(
-        cls, raster: Raster, sizes: CellSizes, groups: Mapping[str, Sequence[int]], roles: Mapping[int, Role]
-    ) -> "Cover":
-        if raster.grid.width * raster.grid.height > MAX_CELLS:
+    def of(cls, raster: Raster, groups: Mapping[str, Sequence[int]], roles: Mapping[int, Role]) -> "Cover":
+        return cls(raster, cell_sizes(raster.grid, raster.name), Frame(raster.grid), groups, roles)
+
+    @cached_property
+    def _pixels(self) -> Pixels:
+        if self.grid.width * self.grid.height > MAX_CELLS:
             raise InputError(
-                f"{raster.name} has over {MAX_CELLS:,} cells, too many for access or design. Crop it to one city."
+                f"{self.source.name} has over {MAX_CELLS:,} cells, too many for access or design. Crop it to one city."
             )
-        (values,), valid = raster.read()
-        return cls(values, valid, raster, sizes, Frame(raster.grid), groups, roles)
+        return self.source.read()
+
+    @property
+    def values(self) -> np.ndarray:
+        return self._pixels.values[0]
+
+    @property
+    def valid(self) -> np.ndarray:
+        return self._pixels.valid
 
     @property
     def grid(self) -> Grid:
         return self.frame.grid
 
-    def raster(self) -> Raster:
-        return ArrayRaster(np.ma.array(self.values, mask=~self.valid), self.grid, legend=self.source.legend)
-
     def with_values(self, values: np.ndarray) -> "Cover":
-        return replace(self, values=values, _patches={}, _spaces={})
+        return replace(
+            self, source=ArrayRaster(np.ma.array(values, mask=~self.valid), self.grid, legend=self.source.legend)
+        )
 
     def mask(self, *groups: str) -> np.ndarray:
         return np.isin(self.values, [value for group in groups for value in self.groups.get(group, ())]) & self.valid
@@ -92,7 +99,7 @@ class Cover:
             self._spaces[group, min_area_ha] = self.shapes(group, is_large(self.patches(group).area_m2, min_area_ha))
         return self._spaces[group, min_area_ha]
 
-    def under(self, shape: Any) -> tuple[np.ndarray, np.ndarray]:
+    def under(self, shape: shapely.Geometry) -> tuple[np.ndarray, np.ndarray]:
         """The rows and columns of the mapped cells whose centres lie in a shape."""
         on_grid = self.frame.on_grid(shape)
         if (window := self.grid.window_over(on_grid.bounds)) is None:

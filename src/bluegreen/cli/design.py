@@ -24,7 +24,7 @@ from bluegreen.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from bluegreen.study.plans import Plans
+    from bluegreen.results.plans import Plans
 
 commands = Typer()
 Folder = Annotated[Path, Option(help="The folder for the plans. Give that of 'run' to use its maps and baseline.")]

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 
@@ -16,7 +17,6 @@ from bluegreen.design.sites import Sites
 from bluegreen.errors import require_extra
 from bluegreen.files import PathLike
 from bluegreen.geo.classmap import class_values
-from bluegreen.geo.ground import cell_sizes
 from bluegreen.geo.legend import ClassKey
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
@@ -27,12 +27,17 @@ from bluegreen.outputs.checks import check_folder
 from bluegreen.outputs.writer import publishing, staged, write_bytes, write_text
 
 _DRAWN = {"blue": ("water", "wetland"), "green": ("trees", "plants", "crops")}
+_LIBRARIES = ("trimesh", "ezdxf")
 _FILES = ("scene.glb", "scene.html", "map.dxf")
 _CAD_COLOURS = {"park": 3, "woodland": 96, "pond": 5, "green": 3, "blue": 5}
 
 
 def require_export() -> None:
-    require_extra("export", "trimesh", "ezdxf")
+    require_extra("export", *_LIBRARIES)
+
+
+def can_export() -> bool:
+    return all(map(find_spec, _LIBRARIES))
 
 
 def export_map(
@@ -72,7 +77,7 @@ def export_map(
     }
     roles = roles_on_map(raster.legend, present, given)
     members = {group: [value for value in present if roles.get(value) in _DRAWN[group]] for group in _DRAWN}
-    cover = Cover.of(raster, cell_sizes(raster.grid, raster.name), members | given, roles)
+    cover = Cover.of(raster, members | given, roles)
     with publishing(out, "export", inputs) as drafts:
         write_scene(cover, None if terrain is None else open_raster(terrain), buildings, drafts)
         _write_dxf({group: cover.spaces(group, 0) for group in ("green", "blue")}, drafts / "map.dxf")

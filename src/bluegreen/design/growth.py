@@ -1,6 +1,4 @@
-"""The objective of LQCI: how sites change the metrics of a group, without scanning the map again."""
-
-from collections.abc import Callable, Mapping
+"""How sites change the metrics of a group, without scanning the map again."""
 
 import numpy as np
 import pandas as pd
@@ -128,15 +126,3 @@ class Growth:
             largest_m2=np.maximum(with_each(0, new_largest), patch_m2.max(initial=largest_m2)),
         )
         return {name: np.atleast_2d(values)[0] for name, values in evaluate(sums, PAPER_METRICS, "class").items()}
-
-
-class Grading:
-    """`lqci` turns each group's metrics into the index."""
-
-    def __init__(self, growths: Mapping[str, Growth], lqci: Callable[[dict[str, Metrics]], np.ndarray]) -> None:
-        self._growths = growths
-        self._lqci = lqci
-
-    def scores(self, plan: np.ndarray, candidates: np.ndarray) -> tuple[float, np.ndarray]:
-        values = self._lqci({group: growth.metrics(plan, candidates) for group, growth in self._growths.items()})
-        return float(values[0]), values[1:]

@@ -8,26 +8,29 @@ import shapely
 from rasterio.windows import Window
 from scipy import sparse
 
-from bluegreen.accessibility.catchment import Catchment
+from bluegreen import progress
 from bluegreen.accessibility.spaces import PATH_M, Cover, is_large
-from bluegreen.design.city import City
 from bluegreen.design.coverage import Coverage, Equity
-from bluegreen.design.growth import Grading, Growth
+from bluegreen.design.estimates import GroupMetric, IndexEstimate, Reversed, Standing, Sum
+from bluegreen.design.growth import Growth
 from bluegreen.design.linking import Linking
+from bluegreen.design.outcomes import with_sites
 from bluegreen.design.search import NOTHING, Constraints, Objective, fill
-from bluegreen.design.sites import Cells, Sites, changed_cells
+from bluegreen.design.sites import Cells, Sites, changed_cells, site_classes
 from bluegreen.errors import InputError
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.tracing import trace_regions
+from bluegreen.measures.catalogue import INDEX, measure_named, objective_named
+from bluegreen.measures.city import City
+from bluegreen.measures.measure import AddsUp, Grows, Links, Measure, Reach
 
-# With the kinds of site that each is offered by default.
-OBJECTIVES = {
-    "access": ("park",),
-    "water": ("pond",),
-    "equity": ("park",),
-    "connectivity": ("woodland",),
-    "lqci": ("woodland", "pond"),
-}
+_INDEX_KINDS = ("woodland", "pond")
+
+
+def kinds_for(objective: str) -> tuple[str, ...]:
+    """The kinds of site that are offered by default."""
+    measure = objective_named(objective)
+    return measure.kinds if measure else _INDEX_KINDS
 
 
 class Mix:
@@ -47,73 +50,113 @@ class Mix:
 
 
 class Aims:
-    def __init__(self, city: City, sites: Sites) -> None:
+    """Each measure's declared gain, as an objective. The index needs the city's `standing` too."""
+
+    def __init__(self, city: City, sites: Sites, standing: Standing | None = None) -> None:
         self._city = city
         self._sites = sites
+        self._standing = standing
+        self._classes = site_classes(city.cover)
 
     def mixed(self, weights: Mapping[str, float], constraints: Constraints) -> Objective:
         parts = [(self.single(name), weight) for name, weight in weights.items()]
         return parts[0][0] if len(parts) == 1 else Mix(parts, constraints)
 
     def single(self, name: str) -> Objective:
-        city = self._city
-        if name in ("access", "water", "equity"):
-            group = "blue" if name == "water" else "green"
-            if city.catchment is None or group not in city.catchment.groups:
-                raise InputError(
-                    f"The objective '{name}' needs residents and {group} space. Add a population under [access]."
-                )
-            return self._coverage(city.catchment, group, name == "equity")
-        if city.cover is None or city.examiner is None:
-            raise InputError(
-                f"The objective '{name}' needs a graded map of the latest year. Add one, or choose another."
-            )
-        if name == "connectivity":
-            patches = city.cover.spaces("green", city.min_area_ha)
-            shapes, added_m2 = self._on_map(city.cover, "green")
-            return Linking(patches, shapely.area(patches) / M2_PER_HA, shapes, added_m2 / M2_PER_HA, city.link_m)
-        area = city.cover.valid.copy()
-        if city.boundary is not None:
-            area[:] = False
-            area[city.cover.under(city.boundary)] = True
-        groups = [group for group in ("blue", "green", "canopy") if city.cover.groups.get(group)]
-        growths = {
-            group: Growth(city.cover.mask(group), area, city.cover.sizes.area_m2, self._added(city.cover, group))
-            for group in groups
-        }
-        return Grading(growths, city.examiner.lqci)
+        measure = objective_named(name)
+        if measure is None:
+            return self._index()
+        self._city.require(measure, f"The objective '{name}'")
+        objective = self._of_measure(measure)
+        return objective if measure.direction == "more" else Reversed(objective)
 
-    def _coverage(self, catchment: Catchment, group: str, by_district: bool) -> Coverage | Equity:
-        shapes = (
-            self._beside(catchment.layers[group], group)
-            if group in catchment.layers or not catchment.cover
-            else self._on_map(catchment.cover, group)[0]
-        )
-        served = catchment.served(catchment.spaces(group))
+    def _of_measure(self, measure: Measure) -> Objective:
+        match measure.gain:
+            case Reach() as reach:
+                return self._coverage(reach)
+            case Links(group):
+                return self._linking(group)
+            case Grows(group, metric):
+                return GroupMetric(self._growth(group), metric)
+            case AddsUp(of_sites):
+                return Sum(of_sites(self._city, self._sites.shapes, self._sites.kinds))
+        return Sum(self._each_alone(measure))
+
+    def _index(self) -> IndexEstimate:
+        """A measure with no fast gain is held during the search."""
+        if self._standing is None or self._city.cover is None:
+            raise InputError(
+                f"The objective '{INDEX}' needs a graded map of the latest year. Add one, or choose another."
+            )
+        metrics = {}
+        others = {}
+        for column, name in self._standing.measured.items():
+            measure = measure_named(name)
+            if isinstance(measure.gain, Grows):
+                metrics[column] = measure.gain
+            elif measure.gain is not None:
+                others[column] = self._of_measure(measure)
+        growths = {group: self._growth(group) for group in {gain.group for gain in metrics.values()}}
+        return IndexEstimate(self._standing, growths, metrics, others)
+
+    def _each_alone(self, measure: Measure) -> np.ndarray:
+        city = self._city
+        values = np.empty(len(self._sites))
+        with progress.step("Trying each site", len(values)) as advance:
+            for site in range(len(values)):
+                values[site] = measure.value(with_sites(city, self._sites.only([site])), city.place)
+                advance()
+        return np.nan_to_num(values) - np.nan_to_num(measure.value(city, city.place))
+
+    def _linking(self, group: str) -> Linking:
+        city = self._city
+        patches = city.mapped.spaces(group, city.min_area_ha)
+        shapes, added_m2 = self._on_map(city.mapped, group)
+        return Linking(patches, shapely.area(patches) / M2_PER_HA, shapes, added_m2 / M2_PER_HA, city.link_m)
+
+    def _growth(self, group: str) -> Growth:
+        cover = self._city.mapped
+        area = cover.valid
+        if (boundary := self._city.boundary) is not None:
+            area = np.zeros_like(area)
+            area[cover.under(boundary)] = True
+        return Growth(cover.mask(group), area, cover.sizes.area_m2, self._added(cover, group))
+
+    def _coverage(self, reach: Reach) -> Coverage | Equity:
+        catchment = self._city.peopled
+        if reach.group in catchment.layers:
+            shapes = self._beside(catchment.layers[reach.group], reach.group)
+        else:
+            shapes, _ = self._on_map(self._city.mapped, reach.group)
+        served = self._city.served(reach.group)
+        left_out = np.flatnonzero(~served)
         people = catchment.residents.people
-        covers = sparse.csr_array(catchment.routes.within(shapes, catchment.distance_m))[np.flatnonzero(~served)]
-        if not by_district:
-            return Coverage(covers, people[~served])
-        if not (districts := list(catchment.members.values())[1:]):
-            raise InputError("The objective 'equity' needs districts with residents. Name them in the study file.")
+        covers = sparse.csr_array(catchment.routes.within(shapes, catchment.distance_m))[left_out]
+        if reach.counted == "residents":
+            return Coverage(covers, people[left_out])
+        if reach.counted == "percent":
+            return Coverage(covers, 100 * people[left_out] / people.sum())
+        _, *districts = catchment.members.values()
         points = [100 * people[own] / people[own].sum() for own in districts]
         starts = np.cumsum([0, *map(len, districts)])
         matrix = sparse.csr_array(
             (np.concatenate(points), np.concatenate(districts), starts), (len(districts), len(people))
         )
-        return Equity(covers, matrix[:, np.flatnonzero(~served)], matrix @ served)
+        return Equity(covers, matrix[:, left_out], matrix @ served)
 
     def _beside(self, spaces: np.ndarray, group: str) -> np.ndarray:
         """Each site with the small spaces that it would join, or nothing if together they are still too small."""
-        shapes = np.full(len(self._sites), shapely.Polygon())
-        tree = shapely.STRtree(spaces)
-        for site in np.flatnonzero(self._sites.of_group(group)):
-            touched = spaces[tree.query(self._sites.shapes[site], "dwithin", PATH_M)]
-            is_enough = is_large(shapely.area(touched), self._city.min_area_ha)
-            joined = shapely.union_all([self._sites.shapes[site], *touched[~is_enough]])
-            if is_enough.any() or is_large(np.array(joined.area), self._city.min_area_ha):
-                shapes[site] = joined
-        return shapes
+        sites = self._sites.shapes
+        least_ha = self._city.min_area_ha
+        is_of_group = self._sites.of_group(group)
+        site, space = shapely.STRtree(spaces).query(sites, "dwithin", PATH_M)
+        is_enough = is_large(shapely.area(spaces), least_ha)[space]
+        joined = sites.copy()
+        for own in np.unique(site[~is_enough & is_of_group[site]]):
+            joined[own] = shapely.union_all([sites[own], *spaces[space[(site == own) & ~is_enough]]])
+        counts = is_large(shapely.area(joined), least_ha)
+        counts[site[is_enough]] = True
+        return np.where(counts & is_of_group, joined, shapely.Polygon())
 
     def _on_map(self, cover: Cover, group: str) -> tuple[np.ndarray, np.ndarray]:
         """The same for mapped patches, with the area that each site adds to the spaces that count."""
@@ -137,7 +180,7 @@ class Aims:
         return shapes, added_m2
 
     def _added(self, cover: Cover, group: str) -> list[Cells]:
-        joins = (self._city.classes[kind] in cover.groups[group] for kind in self._sites.kinds)
+        joins = (self._classes[kind] in cover.groups[group] for kind in self._sites.kinds)
         return [cells if is_in else (NOTHING, NOTHING) for cells, is_in in zip(self._cells, joins, strict=True)]
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The best plan for a budget, some alternatives, a budget curve, and how they all compare."""
+"""The best plan for a budget, some alternatives, and a budget curve."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -7,19 +7,20 @@ import numpy as np
 import pandas as pd
 
 from bluegreen import progress
-from bluegreen.design.city import City, outcome
 from bluegreen.design.coverage import Coverage, Equity
+from bluegreen.design.estimates import Standing
 from bluegreen.design.exact import Solution, solve_exactly
 from bluegreen.design.objectives import Aims
 from bluegreen.design.search import NOTHING, Constraints, Objective, improve
 from bluegreen.design.sites import Sites, entering
-from bluegreen.geo.raster import Raster
+from bluegreen.measures.city import City
 from bluegreen.notes import notify
 
-TODAY = "today"
 BEST = "plan"
 _CURVE = (0.25, 0.5, 0.75, 1.5, 2.0)  # times the budget
-_ROUNDS = 200
+_ROUNDS = 200  # of local search, where nothing can be proven
+_ROUNDS_FOR_CURVE = 20  # its points show a slope, and are no plans
+_EFFORT_FOR_ALTERNATIVES = 0.15  # of the best plan's, since they claim no optimum
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,12 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    plans: dict[str, Sites]
-    tables: dict[str, pd.DataFrame]
-    maps: dict[str, Raster]
-    solved: list[str]  # the plans that nobody drew
+class Brief:
+    objectives: Mapping[str, float]  # with their weights
+    budget: float
+    alternatives: int
+    seconds: float  # for the exact solver
+    seed: int
 
 
 def solve(objective: Objective, constraints: Constraints, seconds: float, seed: int, effort: float = 1.0) -> Solution:
@@ -43,9 +45,8 @@ def solve(objective: Objective, constraints: Constraints, seconds: float, seed: 
     return Solution(*improve(objective, constraints, int(effort * _ROUNDS), seed), None)
 
 
-def propose(
-    city: City, sites: Sites, aims: Mapping[str, float], budget: float, alternatives: int, seconds: float, seed: int
-) -> Proposal:
+def propose(city: City, sites: Sites, brief: Brief, standing: Standing | None) -> Proposal:
+    budget = brief.budget
     if not len(sites) or sites.costs.min() > budget:
         if len(sites):
             notify(
@@ -56,31 +57,31 @@ def propose(
             )
         return Proposal({BEST: sites.only(NOTHING)}, {}, pd.DataFrame())
     constraints = Constraints.of(sites.costs, budget, entering(sites.shapes, sites.shapes))
-    with progress.step("Choosing sites", 1 + alternatives + len(_CURVE)) as advance:
-        objective = Aims(city, sites).mixed(aims, constraints)
-        solutions = {BEST: (latest := solve(objective, constraints, seconds, seed))}
+    with progress.step("Choosing sites", 1 + brief.alternatives + len(_CURVE)) as advance:
+        objective = Aims(city, sites, standing).mixed(brief.objectives, constraints)
+        latest = solve(objective, constraints, brief.seconds, brief.seed)
+        solutions = {BEST: latest}
         others = constraints
         if not len(latest.sites):
             notify("design", "No site within the budget would improve the objective.")
-        for number in range(1, alternatives + 1):
+        for number in range(1, brief.alternatives + 1):
             advance()
             others = _without_best_sites(objective, others, latest.sites)
-            if len((latest := solve(objective, others, seconds, seed, 0.15)).sites):
+            latest = solve(objective, others, brief.seconds, brief.seed, _EFFORT_FOR_ALTERNATIVES)
+            if len(latest.sites):
                 solutions[f"alternative {number}"] = latest
         curve = {budget: solutions[BEST].sites}
         for share in _CURVE:
             advance()
             start = solutions[BEST].sites if share > 1 else NOTHING
-            curve[share * budget] = improve(
-                objective, replace(constraints, budget=share * budget), _ROUNDS // 10, seed, start
-            )[0]
+            other_budget = replace(constraints, budget=share * budget)
+            curve[share * budget], _ = improve(objective, other_budget, _ROUNDS_FOR_CURVE, brief.seed, start)
     # Local search may find more in a corner that it was kept to than it found at large.
     winner = max(solutions, key=lambda name: solutions[name].value)
     solutions[BEST], solutions[winner] = replace(solutions[winner], bound=solutions[BEST].bound), solutions[BEST]
     plans = {name: sites.only(solution.sites) for name, solution in solutions.items()}
-    return Proposal(
-        plans, {BEST: solutions[BEST].gap}, _curve(objective, constraints, curve | {budget: solutions[BEST].sites})
-    )
+    curve[budget] = solutions[BEST].sites
+    return Proposal(plans, {BEST: solutions[BEST].gap}, _curve(objective, constraints, curve))
 
 
 def _without_best_sites(objective: Objective, constraints: Constraints, plan: np.ndarray) -> Constraints:
@@ -102,37 +103,3 @@ def _curve(objective: Objective, constraints: Constraints, plans: dict[float, np
     # A larger budget can always buy a smaller one's plan.
     best_so_far = [table["gain"][: row + 1].idxmax() for row in table.index]
     return table.iloc[best_so_far].assign(budget=table["budget"].to_numpy()).reset_index(drop=True)
-
-
-def compare(city: City, plans: dict[str, Sites], proposal: Proposal | None) -> Comparison:
-    """Today's city, and then each plan, scored alike."""
-    with progress.step("Scoring the plans"):
-        everything = {TODAY: next(iter(plans.values())).only(NOTHING), **plans}
-        outcomes = {name: outcome(city, sites) for name, sites in everything.items()}
-    summary = pd.DataFrame([{"plan": name, **each.summary} for name, each in outcomes.items()])
-    for group in ("green", "blue"):
-        if f"{group}_served" in summary:
-            summary[f"{group}_newly_served"] = summary[f"{group}_served"] - summary[f"{group}_served"][0]
-    summary["gap_percent"] = 100 * summary["plan"].map(proposal.gaps if proposal else {}).astype(float)
-    quantities = {
-        name: pd.DataFrame(sites.layer.drop(columns=sites.layer.geometry.name)) for name, sites in plans.items()
-    }
-    tables = {
-        "design": summary,
-        "design_places": _stacked({name: each.places for name, each in outcomes.items()}),
-        "design_metrics": _stacked({name: each.metrics for name, each in outcomes.items()}),
-        "quantities": _stacked(
-            {name: table.rename(columns={"plan": "plan_given"}) for name, table in quantities.items()}
-        ),
-        "budget_curve": proposal.curve if proposal else pd.DataFrame(),
-    }
-    return Comparison(
-        plans,
-        tables,
-        {name: each.map for name, each in outcomes.items() if each.map},
-        list(proposal.plans) if proposal else [],
-    )
-
-
-def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(tables, names=["plan"]).reset_index("plan").reset_index(drop=True)

@@ -6,6 +6,8 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
+from bluegreen import progress
+
 
 class Objective(Protocol):
     def scores(self, plan: np.ndarray, candidates: np.ndarray) -> tuple[float, np.ndarray]:
@@ -59,6 +61,7 @@ def fill(
     appeal = (1 if preferences is None else preferences) / np.maximum(constraints.costs, 1e-12) ** cost_weight
     is_open = constraints.open_to(plan)
     while True:
+        progress.stop_if_cancelled()
         candidates = np.flatnonzero(is_open)
         value, values = objective.scores(plan, candidates)
         gains = np.where(values - value > 1e-12 * abs(value), values - value, 0) * appeal[candidates]

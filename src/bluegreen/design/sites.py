@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import geopandas as gpd
 import numpy as np
@@ -37,7 +36,7 @@ class Sites:
     def __len__(self) -> int:
         return len(self.shapes)
 
-    def only(self, chosen: Any) -> "Sites":
+    def only(self, chosen: np.ndarray | list[int]) -> "Sites":
         return Sites(self.features.iloc[chosen], self.shapes[chosen], self.kinds[chosen], self.costs[chosen])
 
     def of_group(self, group: str) -> np.ndarray:
@@ -48,6 +47,9 @@ class Sites:
         added = {"kind": self.kinds.astype(str), "area_ha": shapely.area(self.shapes) / M2_PER_HA, "cost": self.costs}
         new = {name: values for name, values in added.items() if not find_field(self.features, name)}
         return self.features.assign(**new).reset_index(drop=True)
+
+
+NO_SITES = Sites(gpd.GeoDataFrame(), np.empty(0, object), np.empty(0, object), np.empty(0))
 
 
 def read_sites(
@@ -112,6 +114,22 @@ def outside_exclusions(sites: Sites, exclusions: np.ndarray) -> Sites:
     return sites.only(~barred)
 
 
+def site_classes(cover: Cover | None) -> dict[str, int]:
+    """What each kind of site becomes on the map. A kind whose group has no class is left out."""
+    if cover is None:
+        return dict.fromkeys(KINDS, 0)
+    green = cover.groups["green"]
+    canopy = [value for value in green if value in cover.groups["canopy"]]
+    trees = canopy or [value for value in green if cover.roles[value] == "trees"]
+    lawns = [value for value in green if cover.roles[value] == "plants"]
+    options = {
+        "park": [*lawns, *(value for value in green if value not in trees), *green],
+        "woodland": [*trees, *green],
+        "pond": cover.groups["blue"],
+    }
+    return {kind: values[0] for kind, values in options.items() if values}
+
+
 def changed_cells(sites: Sites, cover: Cover) -> list[Cells]:
     """Water and green that are there already stay. Only a woodland may replace other green, with canopy."""
     stays = {
@@ -126,8 +144,9 @@ def changed_cells(sites: Sites, cover: Cover) -> list[Cells]:
     ]
 
 
-def built(sites: Sites, cover: Cover, classes: Mapping[str, int]) -> Cover:
+def built(sites: Sites, cover: Cover) -> Cover:
     """The map with the sites on it."""
+    classes = site_classes(cover)
     values = cover.values.astype(np.result_type(cover.values, *map(np.min_scalar_type, classes.values())))
     for kind, cells in zip(sites.kinds, changed_cells(sites, cover), strict=True):
         values[cells] = classes[kind]

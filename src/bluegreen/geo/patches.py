@@ -19,6 +19,12 @@ def merged(polygons: np.ndarray, gap_m: float = _TOUCHING_M) -> np.ndarray:
     return _merged(polygons, np.zeros(len(polygons)), gap_m)[0]
 
 
+def with_more(pieces: np.ndarray, polygons: np.ndarray, gap_m: float) -> np.ndarray:
+    """What `merged` gives for both, where the pieces are merged already."""
+    is_touched = np.isin(np.arange(len(pieces)), shapely.STRtree(polygons).query(pieces, "dwithin", gap_m)[0])
+    return np.r_[pieces[~is_touched], merged(np.r_[pieces[is_touched], polygons], gap_m)]
+
+
 def as_patches(
     features: gpd.GeoDataFrame, frame: Frame, source: VectorLike, kinds: np.ndarray | None = None
 ) -> tuple[gpd.GeoDataFrame, np.ndarray]:

@@ -49,6 +49,7 @@ ROLE_OF_GROUP: dict[str, Role] = {
     "bare": "bare",
     "residential": "built",  # last, so that homes are never open land
 }
+OPEN_GROUND: tuple[Role, ...] = ("water", "wetland", "trees", "plants", "crops", "bare", "roads")  # nobody lives here
 GROUPS = ("green", *ROLE_OF_GROUP)
 # These narrow a class, or add nothing, and never change what it is.
 _QUALIFIERS = re.compile(

@@ -95,9 +95,24 @@ class Baseline:
 
 
 @dataclass(frozen=True)
-class BaselineFile:
+class StoredBaseline:
     """A baseline that the user names is a standard to grade against. An output's own follows that output's data."""
 
+    baseline: Baseline | None = None
+    named: str = ""  # the file, if the user named it
+
+    def for_values(self, values: pd.DataFrame) -> Baseline | None:
+        if self.baseline is None or self.baseline.suits(values):
+            return self.baseline
+        if self.named:
+            notify("index", "{source} was fitted to other values, and is kept because you named it.", source=self.named)
+            return self.baseline
+        notify("index", "The rows that the baseline was fitted to have changed, so it was fitted anew.")
+        return None
+
+
+@dataclass(frozen=True)
+class BaselineFile:
     path: Path
     is_named: bool
     refit: bool
@@ -106,18 +121,8 @@ class BaselineFile:
     def stored(self) -> Baseline | None:
         return Baseline.load(self.path) if self.path.exists() else None
 
-    def stored_for(self, values: pd.DataFrame) -> Baseline | None:
-        if self.refit or self.stored is None:
-            return None
-        if self.stored.suits(values):
-            return self.stored
-        if self.is_named:
-            notify(
-                "index", "{source} was fitted to other values, and is kept because you named it.", source=str(self.path)
-            )
-            return self.stored
-        notify("index", "The rows that the baseline was fitted to have changed, so it was fitted anew.")
-        return None
+    def read(self) -> StoredBaseline:
+        return StoredBaseline(None if self.refit else self.stored, str(self.path) if self.is_named else "")
 
     def save(self, baseline: Baseline) -> None:
         if baseline.is_empty:

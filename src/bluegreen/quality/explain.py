@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from bluegreen.errors import listing
 from bluegreen.quality.grading import MARKS, Index
 
 _JUMP = 3.0  # times up or down from one date to the next
@@ -25,6 +26,21 @@ def weight_table(index: Index) -> pd.DataFrame:
             "bounds": ("fitted" if bounds.fitted else "goalposts") + ", log" * indicator.log,
         }
         for indicator, weight, bounds in zip(grader.system.indicators, grader.weights, grader.bounds, strict=True)
+    ]
+    return pd.DataFrame(rows)
+
+
+def consistency_table(index: Index) -> pd.DataFrame:
+    rows = [
+        {
+            "compares": listing(each.weights),
+            "consistency_ratio": each.consistency_ratio,
+            "lambda_max": each.lambda_max,
+            "random_index": each.random_index,
+            "table": each.random_index_table,
+            "experts": len(each.expert_ratios) or 1,
+        }
+        for each in index.comparisons
     ]
     return pd.DataFrame(rows)
 

@@ -96,7 +96,9 @@ def quality_index(
     weightings = weights.replace("+", " ").replace(",", " ").split() if isinstance(weights, str) else weights
     method = Method(weightings, normalise, aggregate, fill, levels, judged, accept_inconsistent)
     values = indicator_values(panel.table, system, name)
-    stored = baseline if isinstance(baseline, Baseline) and not refit else file.stored_for(values) if file else None
+    stored = file.read().for_values(values) if file else None
+    if isinstance(baseline, Baseline) and not refit:
+        stored = baseline
     index = grade(values, system, method, stored)
     if file is not None:
         file.save(index.baseline)
@@ -109,21 +111,10 @@ def quality_index(
 
 def index_tables(index: Index) -> dict[str, pd.DataFrame]:
     """The grades and all that explains them. Empty tables are left out."""
-    comparisons = [
-        {
-            "compares": listing(each.weights),
-            "consistency_ratio": each.consistency_ratio,
-            "lambda_max": each.lambda_max,
-            "random_index": each.random_index,
-            "table": each.random_index_table,
-            "experts": len(each.expert_ratios) or 1,
-        }
-        for each in index.comparisons
-    ]
     tables = {
         "quality": index.table,
         "weights": explain.weight_table(index),
-        "consistency": pd.DataFrame(comparisons),
+        "consistency": explain.consistency_table(index),
         "contributions": explain.contributions(index),
         "changes": explain.changes(index),
         "breaks": explain.series_breaks(index.values),

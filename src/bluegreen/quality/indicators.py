@@ -8,6 +8,8 @@ from itertools import pairwise
 from typing import Any
 
 from bluegreen.errors import InputError, listing, suggestion
+from bluegreen.measures.catalogue import measures
+from bluegreen.measures.measure import Measure
 from bluegreen.names.text import key_of, name_of, text_of
 from bluegreen.notes import notify
 from bluegreen.tables.reading import TableLike
@@ -87,28 +89,22 @@ class System:
         return {group: list(members) for group, members in found.items()}
 
 
-# This product's convention, not a standard. Sizes and densities span orders of magnitude, so they score by logarithm.
-_PATTERN = {
-    "PLAND": Indicator("", low=0, high=45, weight=5, unit="%"),
-    "LPI": Indicator("", low=0, high=25, unit="%"),
-    "AREA_MN": Indicator("", low=0.05, high=50, log=True, unit="ha"),
-    "AI": Indicator("", low=50, high=100, unit="%"),
-    "PD": Indicator("", direction="less", low=0.1, high=100, log=True, unit="per 100 ha"),
-    "LSI": Indicator("", direction="less", low=1, high=100, log=True),
-}
-_BLUE_HIGHS = {"PLAND": 10, "LPI": 5}
+# Cover weighs as much as the five metrics of its arrangement together.
+_DEFAULT_WEIGHTS = {"PLAND": 5, "LPI": 1.0, "AREA_MN": 1.0, "AI": 1.0, "PD": 1.0, "LSI": 1.0}
+
+
+def indicator_of(measure: Measure, group: GroupPath = (), weight: float = 1.0) -> Indicator:
+    indicator = Indicator(measure.name, group, measure.direction, weight=weight, unit=measure.unit)
+    if (goalposts := measure.goalposts) is None:
+        return indicator
+    return replace(indicator, low=goalposts.low, high=goalposts.high, log=goalposts.log)
 
 
 def default_indicators(groups: Sequence[str] = ("blue", "green")) -> tuple[Indicator, ...]:
     return tuple(
-        replace(
-            base,
-            name=f"{group} {metric}",
-            group=(group,),
-            high=_BLUE_HIGHS.get(metric, base.high) if group == "blue" else base.high,
-        )
+        indicator_of(measures()[f"{group} {metric}"], (group,), weight)
         for group in groups
-        for metric, base in _PATTERN.items()
+        for metric, weight in _DEFAULT_WEIGHTS.items()
     )
 
 
@@ -225,7 +221,9 @@ def _groups(records: list[dict[str, Any]]) -> list[GroupPath]:
 
 def _indicator(record: dict[str, Any], group: GroupPath, place: str) -> Indicator:
     name = name_of(record["indicator"])
-    known = next((each for each in default_indicators() if key_of(each.name) == key_of(name)), None)
+    # A row that gives its own direction may mean a table's column that happens to share a measure's name.
+    offered = default_indicators() if "direction" in record else map(indicator_of, measures().values())
+    known = next((each for each in offered if key_of(each.name) == key_of(name)), None)
     if known is None and "direction" not in record:
         raise InputError(f"{place}: '{name}' has no direction. Write more, less or range.")
     given: dict[str, Any] = {

@@ -1,112 +1,78 @@
-"""The pieces that a section of the page is made of."""
+"""The pieces that a section of the report is made of."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from bluegreen.report.figures import FIGURES, available_figures
-from bluegreen.report.glossary import ROLES, TABLES
 from bluegreen.report.results import Results
-
-_MOST_ROWS = 120
-_OUR_COLUMNS = (
-    "model",
-    "scheme",
-    "method",
-    "direction",
-    "bounds",
-    "chosen",
-    "test",
-    "class",
-    "group",
-    "verdict",
-    "basis",
-    "kind",
-)
+from bluegreen.report.style import styled
+from bluegreen.report.viewer import Viewer
 
 
 @dataclass(frozen=True)
 class Text:
     text: str
-    kind: str = "text"  # or "missing", for what to add
+    kind: str = "text"  # or "missing", for what to add, or "reference"
 
 
 @dataclass(frozen=True)
-class Picture:
+class Chart:
+    """A figure, which is written under the name of the function that draws it."""
+
+    draw: Callable[[Results], Figure]
+    caption: str = ""  # without one, it is not on the page
+    kind = "picture"
+
+    @property
+    def name(self) -> str:
+        return self.draw.__name__
+
+    def drawn(self, results: Results) -> Figure:
+        with styled():
+            figure = self.draw(results)
+            if results.synthetic:
+                label = results.say("Synthetic data")
+                figure.text(0.995, 0.005, label, ha="right", va="bottom", size=6, color="#777777")
+            # Laid out once, and not again for each format that it is saved in.
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
+            figure.set_layout_engine(None)
+        return figure
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table, which is written whole as tables/NAME.csv and in the workbook, unless it is empty."""
+
     name: str
     caption: str
-    kind: str = field(default="picture", init=False)
+    rows: pd.DataFrame
+    columns: Sequence[str] = ()  # on the page. Without any, it is not there
+    is_open: bool = False
+    page_rows: pd.DataFrame | None = None  # where the page has only some
 
 
 @dataclass(frozen=True)
 class Table:
+    """Text in rows, on the page alone."""
+
     caption: str
     headings: list[str]
     rows: list[tuple[str, ...]]
     is_number: list[bool]
     is_open: bool = True
     footnote: str = ""
-    kind: str = field(default="table", init=False)
+    kind = "table"
 
 
-def picture(results: Results, name: str) -> Picture | None:
-    is_possible = name in available_figures(results)
-    return Picture(name, results.say(FIGURES[name].caption, place=results.place)) if is_possible else None
+@dataclass(frozen=True)
+class Map:
+    """An interactive map, which is made only for the page."""
+
+    make: Callable[[], Viewer]
 
 
-def table(
-    results: Results, name: str, columns: Sequence[str], rows: pd.DataFrame | None = None, is_open: bool = False
-) -> Table | None:
-    """Some columns of a table, or of given `rows` of it. A column that says nothing is left out."""
-    say = results.say
-    rows = results.tables.get(name) if rows is None else rows
-    if rows is None or rows.empty:
-        return None
-    columns = [column for column in columns if column in rows and rows[column].replace("", None).notna().any()]
-    shown = rows[columns][:_MOST_ROWS]
-    if "place" in shown and (rows["place"] == results.place).all():
-        shown = shown.drop(columns="place")
-    is_number = [pd.api.types.is_float_dtype(column) for _, column in shown.items()]
-    cells = [_cells(results, str(heading), column) for heading, column in shown.items()]
-    footnote = say(
-        "The first {shown} of {count:,} rows. All are in tables/{name}.csv.",
-        shown=len(shown),
-        count=len(rows),
-        name=name,
-    )
-    return Table(
-        say(TABLES[name]),
-        list(map(say.heading, shown)),
-        list(zip(*cells, strict=True)),
-        is_number,
-        is_open,
-        footnote * (len(shown) < len(rows)),
-    )
-
-
-def _cells(results: Results, heading: str, column: pd.Series) -> list[str]:
-    if pd.api.types.is_float_dtype(column):
-        return _numbers(column.to_numpy(float))
-    texts = ["" if pd.isna(value) else str(value) for value in column]
-    if heading in ("plan", "criterion", "missing"):
-        return list(map(results.say.plan if heading == "plan" else results.say, texts))
-    if heading == "role":
-        return [results.say(ROLES[role]) for role in texts]
-    if heading in ("indicator", "input", "other"):
-        return list(map(results.indicator, texts))
-    return list(map(results.say.word, texts)) if heading in _OUR_COLUMNS or column.dtype == bool else texts
-
-
-def _numbers(values: np.ndarray) -> list[str]:
-    """About three figures, with the same decimals down a column unless its sizes differ widely."""
-    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    typical = np.median(sizes) if len(sizes) else 1.0
-    is_mixed = len(sizes) and sizes.max() > 300 * typical
-
-    def text(value: float) -> str:
-        size = max(abs(value) if is_mixed else typical, 0.01)
-        return f"{value:z,.{int(np.clip(2 - np.floor(np.log10(size)), 0, 3))}f}"
-
-    return [text(value) if np.isfinite(value) else "" for value in values]
+Block = Text | Chart | Sheet | Table | Map
+Blocks = Iterator[Block]

@@ -2,8 +2,10 @@
 
 import pandas as pd
 
+from bluegreen.measures.catalogue import objective_named
 from bluegreen.report.glossary import LEVEL_NAMES
 from bluegreen.report.results import Results
+from bluegreen.report.sections.model import target_verdict
 
 
 def findings(results: Results) -> list[str]:
@@ -13,7 +15,7 @@ def findings(results: Results) -> list[str]:
 
 def _grade(results: Results) -> str:
     say = results.say
-    own = results.own("uncertainty")
+    own = results.own(results.grades.uncertainty)
     first = own.iloc[0]
     last = own.iloc[-1]
     values = {
@@ -40,7 +42,7 @@ def _grade(results: Results) -> str:
         "the level holds in {level_chance:.0%} of trials.",
         **values,
     )
-    is_relative = results.own("quality")["scale"].iloc[0] == "relative"
+    is_relative = results.own(results.grades.table)["scale"].iloc[0] == "relative"
     return say.sentences(
         grade, trend, trust, say("The scale is relative: it compares only these places and years.") * is_relative
     )
@@ -48,8 +50,8 @@ def _grade(results: Results) -> str:
 
 def _drivers(results: Results) -> str:
     say = results.say
-    changes = results.overall("changes")
-    rows = results.own("contributions")[-len(results.tables["weights"]) :]
+    changes = results.overall(results.grades.changes)
+    rows = results.latest_contributions
     worst = rows.loc[rows["obstacle"].idxmax()]
     moved = ""
     if len(changes) and (sizes := changes["points"].abs()).max() >= 0.05:
@@ -66,7 +68,7 @@ def _drivers(results: Results) -> str:
 
 def _cover(results: Results) -> str:
     say = results.say
-    metrics = results.own("metrics")
+    metrics = results.own(results.metrics.table)
     parts = []
     for group in ("green", "blue") if len(metrics) else ():
         if (rows := metrics[metrics["class"] == group])["CA"].any():
@@ -82,7 +84,7 @@ def _cover(results: Results) -> str:
                 else say("{group} space covers {last:.1f}%.", **values)
             )
             parts.append(text[0].upper() + text[1:])
-    if len(checked := results.own("accuracy")):
+    if len(checked := results.own(results.metrics.accuracy)):
         parts.append(
             say(
                 "The map of {year} is right at {overall:.1%} ± {overall_margin:.1%} of checked ground.",
@@ -95,7 +97,7 @@ def _cover(results: Results) -> str:
 
 
 def _places(results: Results) -> str:
-    latest = results.latest[1:] if len(results.atlases) == 1 else results.latest
+    latest = results.grades.latest[1:] if len(results.atlases) == 1 else results.grades.latest
     if len(latest) < 2:
         return ""
     say = results.say
@@ -115,10 +117,11 @@ def _places(results: Results) -> str:
 
 
 def _access(results: Results) -> str:
-    if "access" not in results.tables:
+    access = results.access
+    if access is None:
         return ""
     say = results.say
-    table = results.tables["access"]
+    table = access.table
     rows = table[table["class"] == table["class"].iloc[0]]
     whole = rows.iloc[0]
     worst = rows.loc[rows["served_percent"][min(1, len(rows) - 1) :].idxmin()]
@@ -129,7 +132,8 @@ def _access(results: Results) -> str:
             left_out=whole["left_out"],
             share=100 - whole["served_percent"],
             group=whole["class"],
-            **results.facts,
+            min_area_ha=access.min_area_ha,
+            distance_m=access.distance_m,
         ),
         say("{place} is served worst, with {served_percent:.0f}% within reach.", **worst) * (len(rows) > 2),
         say("Mapped green stands in for public parks, so true access is likely lower.")
@@ -138,21 +142,26 @@ def _access(results: Results) -> str:
 
 
 def _design(results: Results) -> str:
-    if "design" not in results.tables or results.facts["budget"] is None:
+    plans = results.plans
+    if plans is None or plans.brief is None:
         return ""
     say = results.say
-    today, plan = results.tables["design"][:2].to_dict("records")
+    today, plan = plans.summary[:2].to_dict("records")
     if not plan["sites"]:
-        return say("No plan was found for a budget of {budget:,.0f}.", **results.facts)
+        return say("No plan was found for a budget of {budget:,.0f}.", budget=plans.brief.budget)
     parts = [
         say(
             "For a budget of {budget:,.0f}, the best plan has {sites} sites and costs {cost:,.0f}.",
-            budget=results.facts["budget"],
+            budget=plans.brief.budget,
             **plan,
         )
     ]
     if "green_newly_served" in plan:
         parts.append(say("It brings green within reach of {green_newly_served:,.0f} more residents.", **plan))
+    for measure in filter(None, map(objective_named, plans.brief.objectives)):
+        if measure.name != "green_served" and measure.name in plan:
+            values = {"name": say.heading(measure.name), "before": today[measure.name], "after": plan[measure.name]}
+            parts.append(say("'{name}' would go from {before:,.1f} to {after:,.1f}.", **values))
     if "lqci" in plan:
         parts.append(say("The index would go from {before:.1f} to {lqci:.1f}.", before=today["lqci"], **plan))
     if pd.isna(plan["gap_percent"]):
@@ -167,14 +176,11 @@ def _design(results: Results) -> str:
 
 
 def _outlook(results: Results) -> str:
-    if not len(ahead := results.own("forecast")):
+    if not len(ahead := results.own(results.outlook.forecast.table)):
         return ""
     return results.say("The forecast for {year} is {lqci:.1f} (90% interval {low:.1f} to {high:.1f}).", **ahead.iloc[0])
 
 
 def _network(results: Results) -> str:
-    if "validation_target" not in results.verdicts:
-        return ""
-    say = results.say
-    opening = say("GA-BP was asked to predict {name} for rows that it had not seen.", name=results.facts["target"])
-    return say.sentences(opening, *map(say.note, results.verdicts["validation_target"]))
+    target = results.models.target
+    return target_verdict(results, target) if target else ""

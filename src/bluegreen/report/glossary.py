@@ -1,15 +1,5 @@
-"""What the product's tables, columns and terms are called in front of a reader."""
+"""What the product's columns and terms are called in front of a reader."""
 
-METRIC_NAMES = {
-    "CA": "area",
-    "PLAND": "cover",
-    "NP": "patch count",
-    "PD": "patch density",
-    "AREA_MN": "mean patch size",
-    "LPI": "largest patch",
-    "LSI": "shape index",
-    "AI": "aggregation",
-}
 LEVEL_NAMES = {"I": "excellent", "II": "good", "III": "fair", "IV": "poor"}
 ROLES = {
     "water": "water",
@@ -23,17 +13,9 @@ ROLES = {
     "other": "other cover",
     "unknown": "not known",
 }
-GAINS = {
-    "access": "Residents newly near green",
-    "water": "Residents newly near water",
-    "equity": "Worst district's gain (points)",
-    "connectivity": "Connected area gained (ha)",
-    "lqci": "Index gained (points)",
-    "mix": "Weighted gain",
-}
 _AS_THEY_ARE = (
     *("met", "not met", "cannot assess", "trend only", "proxy", "layer", "map", "park", "woodland", "pond"),
-    *("blue", "green", "canopy", "tables", "never", "kept", "gained", "lost", "more", "less", "range"),
+    *("blue", "green", "canopy", "tables", "measures", "never", "kept", "gained", "lost", "more", "less", "range"),
     *("fixed", "relative", "fitted", "goalposts", "goalposts, log", "fitted, log", "pixels", "regions", "indices"),
     *("same as last", "damped trend", "with the others", "alone", "given", "equal", "entropy"),
     *("declared", "its name"),
@@ -53,47 +35,6 @@ WORDS = {word: word for word in _AS_THEY_ARE} | {
     "True": "yes",
     "False": "no",
 }
-TABLES = {
-    "quality": "The index and its level, for each place and year",
-    "uncertainty": "How far scores, ranks and levels move under other weights and methods",
-    "weights": "Indicators, directions, bounds and weights",
-    "consistency": "Consistency of the pairwise judgements",
-    "contributions": "Each indicator's value, score and points, and its share of the shortfall",
-    "changes": "Each indicator's part in each change of the index",
-    "breaks": "Jumps in a series that may be a change of method",
-    "duplicates": "Indicators that move as one",
-    "data": "All the values that were read or measured",
-    "classes": "The classes, and what each is taken to be",
-    "map_quality": "How each year's map was made, and how well its samples separate",
-    "metrics": "Landscape metrics by place, year and class",
-    "transitions": "What turned into what",
-    "gains": "Gains and losses of blue and green",
-    "accuracy": "Map accuracy and error-adjusted areas, with 95% margins",
-    "error_matrix": "Checked points by mapped and true class",
-    "access": "Residents within reach of green and of water",
-    "standards": "Planning standards, in percent",
-    "design": "Today's city and each plan, measured afresh",
-    "design_places": "Each place's index and access under each plan",
-    "design_metrics": "Landscape metrics under each plan",
-    "quantities": "Each plan's sites, with their areas and costs",
-    "budget_curve": "What other budgets would gain",
-    "validation": "Held-out error in predicting the index from its indicators",
-    "validation_rows": "Held-out predictions of the index",
-    "ga_search": "The genetic algorithm's progress",
-    "validation_target": "Held-out error in predicting the independent target",
-    "validation_target_rows": "Held-out predictions of the independent target",
-    "validation_imagery": "Held-out error in estimating the index from maps alone",
-    "validation_imagery_rows": "Held-out estimates of the index from maps alone",
-    "estimates": "The index estimated from maps, where the tables have no data",
-    "importance": "How much held-out error rises when an input is scrambled",
-    "response_curves": "The model's prediction as each input is swept",
-    "regression": "Linear regression with F tests",
-    "forecast": "The index ahead, with 90% intervals",
-    "backtest": "Error of past forecasts one step ahead",
-    "what_if": "Scenarios",
-    "goal": "The smallest change that reaches the goal",
-    "notes": "What to know about the data and the results",
-}
 COLUMNS = {
     **{name: name.capitalize() for name in ("place", "year", "level", "rank", "indicator", "group", "unit", "class")},
     **{name: name.capitalize() for name in ("direction", "weight", "bounds", "model", "scheme", "rows", "method")},
@@ -107,12 +48,6 @@ COLUMNS = {
     "gini": "Gini of distance",
     "missing": "What is missing",
     "area_ha": "Area (ha)",
-    "green_newly_served": "Newly near green",
-    "blue_newly_served": "Newly near water",
-    "green_percent": "Near green (%)",
-    "blue_percent": "Near water (%)",
-    "worst_percent": "Worst district (%)",
-    "connected_ha": "Connected green (ha)",
     "gap_percent": "Gap to the bound (%)",
     "lqci": "Index (LQCI)",
     "start": "From",

@@ -7,8 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from bluegreen.measures.catalogue import objective_named
 from bluegreen.report import style
-from bluegreen.report.glossary import GAINS, LEVEL_NAMES
+from bluegreen.report.glossary import LEVEL_NAMES
+from bluegreen.report.language import Voice
 from bluegreen.report.results import Results
 
 _MOST_BARS = 16
@@ -16,7 +18,7 @@ _MOST_BARS = 16
 
 def _level_bands(axes: Axes, results: Results, scores: np.ndarray, across: bool = False) -> None:
     """Shade the levels, over the scores and the nearest threshold."""
-    thresholds = np.array(results.facts["thresholds"])
+    thresholds = np.array(results.grades.thresholds)
     nearest = thresholds[np.abs(thresholds - np.mean(scores)).argmin()]
     low = min(scores.min(), nearest)
     high = max(scores.max(), nearest)
@@ -36,8 +38,8 @@ def _level_bands(axes: Axes, results: Results, scores: np.ndarray, across: bool 
 
 
 def index(results: Results) -> Figure:
-    own = results.own("uncertainty")
-    table = results.tables["uncertainty"]
+    table = results.grades.uncertainty
+    own = results.own(table)
     say = results.say
     if len(own) < 2:
         return places(results)
@@ -68,7 +70,7 @@ def index(results: Results) -> Figure:
 
 
 def places(results: Results) -> Figure:
-    latest = results.latest.sort_values("lqci", ascending=False, kind="stable")
+    latest = results.grades.latest.sort_values("lqci", ascending=False, kind="stable")
     shown = latest if len(latest) <= 32 else pd.concat([latest[:16], latest[-16:]])
     differ = shown["year"].nunique() > 1
     figure, axes = style.bars_panel(
@@ -84,8 +86,7 @@ def places(results: Results) -> Figure:
 
 
 def contributions(results: Results) -> Figure:
-    weights = results.tables["weights"]
-    rows = results.own("contributions")[-len(weights) :].assign(possible=100 * weights["weight"].to_numpy())
+    rows = results.latest_contributions.assign(possible=100 * results.grades.weights["weight"].to_numpy())
     rows = rows.nlargest(_MOST_BARS, "obstacle")
     figure, axes = style.bars_panel([results.indicator(name) for name in rows["indicator"]])
     possible = axes.barh(range(len(rows)), rows["possible"], color="#E1E6E3")
@@ -96,7 +97,7 @@ def contributions(results: Results) -> Figure:
 
 
 def drivers(results: Results) -> Figure:
-    rows = results.overall("changes")
+    rows = results.overall(results.grades.changes)
     rows = rows.loc[rows["points"].abs().nlargest(_MOST_BARS).index].sort_values("points", ascending=False)
     figure, axes = style.bars_panel([results.indicator(name) for name in rows["indicator"]])
     bars = axes.barh(range(len(rows)), rows["points"], color=np.where(rows["points"] < 0, style.ORANGE, style.BLUE))
@@ -111,15 +112,16 @@ def drivers(results: Results) -> Figure:
 
 
 def budget_curve(results: Results) -> Figure:
-    table = results.tables["budget_curve"]
+    plans = results.plans
+    assert plans is not None and plans.brief is not None
+    table = plans.budget_curve
     say = results.say
-    aims = results.facts["objective"]
     figure, (axes,) = style.panels(2.8)
     axes.plot(table["budget"], table["gain"], "o-", color=style.BLUE, ms=4)
-    axes.axvline(results.facts["budget"], color=style.GREY, ls=":")
+    axes.axvline(plans.brief.budget, color=style.GREY, ls=":")
     axes.set(
         xlabel=say("Budget (in the currency of the costs)"),
-        ylabel=say(GAINS[aims[0] if len(aims) == 1 else "mix"]),
+        ylabel=_gain_label(say, list(plans.brief.objectives)),
         ylim=(0, None),
     )
     axes.xaxis.set_major_formatter("{x:,.0f}")
@@ -127,9 +129,20 @@ def budget_curve(results: Results) -> Figure:
     return figure
 
 
+def _gain_label(say: Voice, objectives: list[str]) -> str:
+    if len(objectives) > 1:
+        return say("Weighted gain")
+    measure = objective_named(objectives[0])
+    if measure is None:
+        return say("Index gained (points)")
+    if measure.gain_label:
+        return say.words(measure.gain_label)
+    return say("Improvement: {name}", name=say.heading(measure.name))
+
+
 def forecast(results: Results) -> Figure:
-    past = results.own("quality")
-    ahead = results.own("forecast")
+    past = results.own(results.grades.table)
+    ahead = results.own(results.outlook.forecast.table)
     say = results.say
     figure, (axes,) = style.panels(3.2)
     years = np.r_[past["year"].iloc[-1], ahead["year"]].astype(float)

@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from bluegreen.measures.declared.pattern import METRICS as SCORED
 from bluegreen.pattern.catalogue import METRICS
 from bluegreen.report import style
-from bluegreen.report.glossary import METRIC_NAMES
 from bluegreen.report.results import Results
 
 _MOST_CLASSES = 10
@@ -14,7 +14,7 @@ _MOST_CLASSES = 10
 
 def metrics(results: Results) -> Figure:
     """NP is left out, because PD is the same curve."""
-    own = results.own("metrics")
+    own = results.own(results.metrics.table)
     say = results.say
     figure, grid = style.panels(4.2, 2, 3)
     lines = {}
@@ -24,7 +24,7 @@ def metrics(results: Results) -> Figure:
                 (lines[say.word(group)],) = axes.plot(
                     rows["year"].to_numpy(float), rows[name], marker=marker, color=colour, ms=3.5
                 )
-        axes.set_title(f"{name}: {say(METRIC_NAMES[name])}", loc="left")
+        axes.set_title(f"{name}: {say.words(SCORED[name].label)}", loc="left")
         axes.set_ylabel(say(METRICS[name].unit or "ratio"))
         axes.yaxis.set_major_locator(MaxNLocator(4))
         if name != "AI":
@@ -36,7 +36,7 @@ def metrics(results: Results) -> Figure:
 
 
 def transitions(results: Results) -> Figure:
-    rows = results.overall("transitions")
+    rows = results.overall(results.metrics.transitions)
     say = results.say
     areas = rows.pivot_table("area_ha", "from", "to", "sum")
     names = areas.sum(axis=1).add(areas.sum(), fill_value=0).nlargest(_MOST_CLASSES).index
@@ -56,7 +56,7 @@ def transitions(results: Results) -> Figure:
 
 
 def accuracy(results: Results) -> Figure:
-    own = results.own("accuracy")
+    own = results.own(results.metrics.accuracy)
     say = results.say
     rows = own[own["year"] == own["year"].max()]
     figure, axes = style.bars_panel(list(rows["class"]))

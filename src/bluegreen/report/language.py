@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from bluegreen.measures.catalogue import measures
+from bluegreen.measures.measure import Words
 from bluegreen.notes import Note
 from bluegreen.report import glossary
 
@@ -47,11 +49,19 @@ class Voice:
             return self("Alternative {number}", number=number)
         return {"today": self("Today"), "plan": self("Best plan")}.get(name, name)
 
-    def heading(self, column: str) -> str:
-        return self(glossary.COLUMNS[column]) if column in glossary.COLUMNS else self.word(column)
+    def words(self, words: Words) -> str:
+        return getattr(words, self.language)
 
-    def indicator(self, name: str) -> str:
-        group, _, metric = name.partition(" ")
-        if group in ("blue", "green", "canopy") and metric in glossary.METRIC_NAMES:
-            return self("{group} {metric}", group=group, metric=self(glossary.METRIC_NAMES[metric]))
-        return name
+    def heading(self, column: str) -> str:
+        if column in glossary.COLUMNS:
+            return self(glossary.COLUMNS[column])
+        for measure in measures().values():
+            if column == measure.gain_column and measure.gain_label:
+                return self.words(measure.gain_label)
+            if column == measure.name:
+                label = self.words(measure.label)
+                return self("{label} ({unit})", label=label, unit=self.unit(measure.unit)) if measure.unit else label
+        return self.word(column)
+
+    def unit(self, unit: str) -> str:
+        return catalogue(self.language).get(unit, unit)

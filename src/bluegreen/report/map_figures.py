@@ -1,7 +1,6 @@
 """Maps as figures."""
 
 import math
-from typing import Any
 
 import numpy as np
 import shapely
@@ -13,21 +12,23 @@ from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 
 from bluegreen.geo.legend import Legend
-from bluegreen.geo.raster import Raster
+from bluegreen.geo.raster import Pixels
 from bluegreen.report import cartography, style
 from bluegreen.report.glossary import LEVEL_NAMES
 from bluegreen.report.language import Voice
-from bluegreen.report.results import Atlas, Results
+from bluegreen.report.results import Results
+from bluegreen.results.atlas import Atlas
 
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
 _MOST_LABELS = 30
+_MOST_PLANS = 6
 
 
 def _sheet(atlas: Atlas, titles: list[str]) -> tuple[Figure, list[Axes]]:
     """A panel for each title. The first has the scale bar and the north arrow."""
-    width_m, height_m = atlas.extent_m
-    rows, columns = atlas.shown.shape
-    across = len(titles) if len(titles) <= 2 else 2 if len(titles) == 4 else 3
+    width_m, height_m = atlas.view.extent_m
+    rows, columns = atlas.view.shown.shape
+    across = 2 if len(titles) == 4 else min(len(titles), 3)
     down = math.ceil(len(titles) / across)
     figure, grid = style.panels(down * (min(style.WIDTH / across * height_m / width_m, 4.2) + 0.25) + 0.5, down, across)
     for axes in grid:
@@ -45,10 +46,10 @@ def _sheet(atlas: Atlas, titles: list[str]) -> tuple[Figure, list[Axes]]:
     return figure, grid[: len(titles)]
 
 
-def _paint(axes: Axes, atlas: Atlas, raster: Raster, legend: Legend, alpha: float = 1.0) -> None:
-    cells, palette = cartography.painted(atlas, raster, legend)
+def _paint(axes: Axes, atlas: Atlas, pixels: Pixels, legend: Legend, alpha: float = 1.0) -> None:
+    cells, palette = cartography.painted(pixels, legend)
     colours = (255 - alpha * (255 - palette)).astype(np.uint8)
-    extent = (0, atlas.shown.width, atlas.shown.height, 0)
+    extent = (0, atlas.view.shown.width, atlas.view.shown.height, 0)
     axes.imshow(colours[cells], extent=extent, aspect=axes.get_aspect(), interpolation="nearest")
     for shape in cartography.outlines(atlas).values():
         _add_shape(axes, shape, "none", style.INK)
@@ -83,9 +84,9 @@ def gain_loss(results: Results) -> Figure:
         for group in atlas.changes
     ]
     figure, grid = _sheet(atlas, titles)
-    for axes, raster in zip(grid, atlas.changes.values(), strict=True):
-        _paint(axes, atlas, raster, raster.legend)
-    _key(figure, {say.word(name): colour for name, colour in cartography.swatches(raster.legend).items()})
+    for axes, pixels in zip(grid, atlas.changes.values(), strict=True):
+        _paint(axes, atlas, pixels, atlas.change_legend)
+    _key(figure, {say.word(name): colour for name, colour in cartography.swatches(atlas.change_legend).items()})
     return figure
 
 
@@ -94,13 +95,14 @@ def left_out(results: Results) -> Figure:
 
 
 def left_out_on_map(atlas: Atlas, say: Voice) -> Figure:
+    assert atlas.served is not None
     figure, (axes,) = _sheet(atlas, [""])
     colours = {say("Within reach"): "#B5BDB9", say("Left out"): style.ORANGE, say("Spaces that count"): "#7CC4A4"}
-    _add_shape(axes, cartography.in_cells(atlas, atlas.drawings.spaces), "#7CC4A4", "none")
-    residents: Any = atlas.drawings.residents
-    x, y = ~atlas.shown.transform @ (residents["x"].to_numpy(), residents["y"].to_numpy())
+    _add_shape(axes, cartography.in_cells(atlas, atlas.served.spaces), "#7CC4A4", "none")
+    residents = atlas.served.residents
+    x, y = ~atlas.view.shown.transform @ (residents["x"].to_numpy(), residents["y"].to_numpy())
     # Many points are summed on a lattice, so that a dot's area is always its people.
-    step = max(atlas.shown.shape) / 130
+    step = max(atlas.view.shown.shape) / 130
     dots = (
         residents.assign(x=x, y=y)
         .groupby([x // step, y // step, "served"])
@@ -126,11 +128,11 @@ def plans(results: Results) -> Figure:
 
 
 def plans_on_map(atlas: Atlas, say: Voice) -> Figure:
-    shown = dict(list(atlas.drawings.maps.items())[:6])
+    shown = dict(list(atlas.plans.items())[:_MOST_PLANS])
     figure, grid = _sheet(atlas, list(map(say.plan, shown)))
-    for axes, (name, raster) in zip(grid, shown.items(), strict=True):
-        _paint(axes, atlas, raster, atlas.legend, alpha=0.6)
-        sites = cartography.in_cells(atlas, atlas.drawings.plans.get(name, ()))
+    for axes, plan in zip(grid, shown.values(), strict=True):
+        _paint(axes, atlas, plan.cells, atlas.legend, alpha=0.6)
+        sites = cartography.in_cells(atlas, plan.sites)
         _add_shape(axes, sites, style.ORANGE + "55", style.ORANGE, 1.3)
     faded = {name: f"{colour}99" for name, colour in list(cartography.swatches(atlas.legend).items())[:23]}
     _key(figure, faded | {say("New site"): style.ORANGE})
@@ -139,7 +141,7 @@ def plans_on_map(atlas: Atlas, say: Voice) -> Figure:
 
 def districts(results: Results) -> Figure:
     atlas = results.atlases[0]
-    latest = results.latest.set_index("place")
+    latest = results.grades.latest.set_index("place")
     figure, (axes,) = _sheet(atlas, [""])
     shapes = {name: shape for name, shape in cartography.outlines(atlas).items() if name != atlas.place}
     for name, shape in shapes.items():

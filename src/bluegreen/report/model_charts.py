@@ -1,15 +1,17 @@
 """Charts of the network: paper B's three, and those of the key factors."""
 
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from bluegreen.report import style
 from bluegreen.report.results import Results
+from bluegreen.results.models import Surrogate, TargetModel
 
 
 def ga_search(results: Results) -> Figure:
-    table = results.tables["ga_search"]
+    table = _surrogate(results).ga_search
     say = results.say
     figure, (axes,) = style.panels(2.7)
     handles = [
@@ -21,8 +23,7 @@ def ga_search(results: Results) -> Figure:
     return figure
 
 
-def _against_actual(axes: Axes, results: Results, table: str, column: str, title: str, unit: str) -> None:
-    rows = results.tables[table]
+def _against_actual(axes: Axes, results: Results, rows: pd.DataFrame, column: str, title: str, unit: str) -> None:
     axes.axline((rows["actual"].mean(),) * 2, slope=1, color=style.GREY, lw=0.8)
     axes.plot(rows["actual"], rows[column], "o", color=style.BLUE, ms=4, alpha=0.75, rasterized=len(rows) > 1000)
     axes.set_title(title, loc="left")
@@ -32,27 +33,22 @@ def _against_actual(axes: Axes, results: Results, table: str, column: str, title
 def fit(results: Results) -> Figure:
     figure, (left, right) = style.panels(3.1, 1, 2)
     say = results.say
-    _against_actual(left, results, "validation_rows", "fitted", say("Rows that the network learnt from"), say("points"))
-    _against_actual(right, results, "validation_rows", "ga-bp", say("Rows that were held out"), say("points"))
+    rows = _surrogate(results).held_out.rows
+    _against_actual(left, results, rows, "fitted", say("Rows that the network learnt from"), say("points"))
+    _against_actual(right, results, rows, "ga-bp", say("Rows that were held out"), say("points"))
     return figure
 
 
 def target_fit(results: Results) -> Figure:
+    rows = _target(results).held_out.rows
     figure, both = style.panels(3.1, 1, 2)
     for axes, model in zip(both, ("ga-bp", "ridge"), strict=True):
-        _against_actual(
-            axes,
-            results,
-            "validation_target_rows",
-            model,
-            results.say.word(model),
-            style.short(results.facts["target"], 24),
-        )
+        _against_actual(axes, results, rows, model, results.say.word(model), _target_name(results, 24))
     return figure
 
 
 def validation(results: Results) -> Figure:
-    rows = results.tables["validation_rows"][:80]
+    rows = _surrogate(results).held_out.rows[:80]
     say = results.say
     figure, (axes,) = style.panels(3.1)
     is_series = rows["place"].nunique() == 1
@@ -69,18 +65,18 @@ def validation(results: Results) -> Figure:
 
 
 def importance(results: Results) -> Figure:
-    rows = results.tables["importance"][:12]
+    rows = _target(results).factors.importance[:12]
     figure, axes = style.bars_panel([results.indicator(name) for name in rows["input"]])
     colours = [style.BLUE if clear else "#C5CDC9" for clear in rows["clear"]]
     axes.barh(range(len(rows)), rows["rmse_rise"], xerr=rows["sd"], color=colours, error_kw={"lw": 0.8})
-    axes.set_xlabel(results.say("Rise in held-out RMSE ({unit})", unit=style.short(results.facts["target"])))
+    axes.set_xlabel(results.say("Rise in held-out RMSE ({unit})", unit=_target_name(results, 36)))
     return figure
 
 
 def response_curves(results: Results) -> Figure:
-    names = results.tables["importance"]["input"][:3]
-    curves = results.tables["response_curves"]
-    units = results.tables["weights"].set_index("indicator")["unit"]
+    names = _target(results).factors.importance["input"][:3]
+    curves = _target(results).factors.curves
+    units = results.grades.weights.set_index("indicator")["unit"]
     figure, row = style.panels(2.5, 1, len(names))
     for axes, name in zip(row, names, strict=True):
         own = curves[curves["input"] == name]
@@ -91,5 +87,19 @@ def response_curves(results: Results) -> Figure:
             style.short(results.indicator(name), 24) + (f" ({results.say.word(units[name])})" if units[name] else "")
         )
         axes.xaxis.set_major_locator(MaxNLocator(4))
-    row[0].set_ylabel(style.short(results.facts["target"], 24))
+    row[0].set_ylabel(_target_name(results, 24))
     return figure
+
+
+def _surrogate(results: Results) -> Surrogate:
+    assert results.models.surrogate is not None
+    return results.models.surrogate
+
+
+def _target(results: Results) -> TargetModel:
+    assert results.models.target is not None
+    return results.models.target
+
+
+def _target_name(results: Results, most_letters: int) -> str:
+    return style.short(results.models.target_name or "", most_letters)

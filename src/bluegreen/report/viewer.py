@@ -2,17 +2,18 @@
 
 import base64
 import io
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
+import shapely
 from PIL import Image
 
-from bluegreen.geo.raster import Raster
+from bluegreen.geo.raster import Pixels
 from bluegreen.report import cartography
-from bluegreen.report.results import Atlas
+from bluegreen.report.language import Voice
+from bluegreen.results.atlas import Atlas
 
+MOST_BYTES = 4_800_000  # of the maps' pictures, which keeps the whole page under 10 MB
 _MOST_LABELS = 30
 
 
@@ -46,24 +47,31 @@ def data_uri(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def viewer(
-    atlas: Atlas,
-    pairs: Mapping[str, tuple[Raster | None, Raster]],
-    start: int,
-    slider: str,
-    sides: tuple[str, str],
-    most_bytes: int,
-    sites: Sequence[Any] = (),
-) -> Viewer:
-    """A frame for each pair of rasters. A left one with several bands is an image, and any other is a map."""
+def years_viewer(atlas: Atlas, say: Voice, most_bytes: int) -> Viewer:
+    """Each year's image, if it has one, against its map."""
+    share = most_bytes // (len(atlas.maps) + len(atlas.images))
+    frames = []
+    for year, cells in atlas.maps.items():
+        image = _within(Image.fromarray(atlas.images[year]), share) if year in atlas.images else None
+        frames.append(Frame(str(year), image, _within(_as_image(atlas, cells), share), ""))
+    return _viewer(atlas, frames, len(frames) - 1, say("Year"), (say("Image"), say("Land cover")))
 
-    def picture(raster: Raster) -> str:
-        return _within(
-            _as_image(atlas, raster), most_bytes // sum(1 + (left is not None) for left, _ in pairs.values())
-        )
 
+def plans_viewer(atlas: Atlas, say: Voice, most_bytes: int) -> Viewer:
+    """Today's map against each plan's."""
+    (_, today), *plans = atlas.plans.items()
+    share = most_bytes // (2 * len(plans))
+    before = _within(_as_image(atlas, today.cells), share)
+    frames = []
+    for name, plan in plans:
+        after = _within(_as_image(atlas, plan.cells), share)
+        frames.append(Frame(say.plan(name), before, after, _path(cartography.in_cells(atlas, plan.sites))))
+    return _viewer(atlas, frames, 0, say("Plan"), (say("Before"), say("After")))
+
+
+def _viewer(atlas: Atlas, frames: list[Frame], start: int, slider: str, sides: tuple[str, str]) -> Viewer:
     shapes = cartography.outlines(atlas)
-    height, width = atlas.shown.shape
+    height, width = atlas.view.shown.shape
     centres = {
         name: shape.representative_point()
         for name, shape in shapes.items()
@@ -71,21 +79,13 @@ def viewer(
     }
     return Viewer(
         atlas.place,
-        [
-            Frame(
-                label,
-                picture(left) if left else None,
-                picture(right),
-                _path(cartography.in_cells(atlas, own)),
-            )
-            for (label, (left, right)), own in zip(pairs.items(), sites or [()] * len(pairs), strict=True)
-        ],
+        frames,
         start,
         slider,
         sides,
         cartography.swatches(atlas.legend),
         (width, height),
-        atlas.extent_m,
+        atlas.view.extent_m,
         cartography.north_degrees(atlas),
         list(map(_path, shapes.values())),
         [
@@ -96,10 +96,8 @@ def viewer(
     )
 
 
-def _as_image(atlas: Atlas, raster: Raster) -> Image.Image:
-    if raster in atlas.images.values():
-        return Image.fromarray(cartography.photograph(atlas, raster))
-    cells, palette = cartography.painted(atlas, raster, atlas.legend)
+def _as_image(atlas: Atlas, pixels: Pixels) -> Image.Image:
+    cells, palette = cartography.painted(pixels, atlas.legend)
     image = Image.fromarray(cells)
     image.putpalette(palette.tobytes())
     return image
@@ -115,7 +113,7 @@ def _within(image: Image.Image, most_bytes: int) -> str:
     return data_uri(f"image/{kind}", content.getvalue())
 
 
-def _path(shape: Any) -> str:
+def _path(shape: shapely.Geometry) -> str:
     return "".join(
         "M" + " ".join(f"{value:g}" for value in np.round(ring, 1).ravel()) + "Z" for ring in cartography.rings(shape)
     )

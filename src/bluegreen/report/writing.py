@@ -15,25 +15,34 @@ from matplotlib.text import Text
 from PIL import Image
 
 from bluegreen import progress
+from bluegreen.measures.catalogue import measures
 from bluegreen.notes import notify
 from bluegreen.outputs.writer import staged, write_text
 from bluegreen.pattern.catalogue import METRICS
 from bluegreen.report import style
-from bluegreen.report.figures import available_figures, draw
+from bluegreen.report.blocks import Sheet
+from bluegreen.report.contents import charts, page_sections, sheets
 from bluegreen.report.findings import findings
-from bluegreen.report.glossary import COLUMNS, TABLES
+from bluegreen.report.glossary import COLUMNS
 from bluegreen.report.results import Results
-from bluegreen.report.sections import sections
 from bluegreen.report.viewer import data_uri
 from bluegreen.tables.writing import write_table, write_workbook
 
-_DPI = 300
+_DPI = 300  # as journals ask
+_FIRST_CHINESE = "\u2e80"
 _SHEET_CELLS = 1_000_000  # more than anyone reads, and slow to write
 
 
-def write_report(results: Results, folder: Path) -> None:
+def write_report(results: Results, folder: Path) -> bool:
+    """Returns whether a figure lacked its font."""
     _write_tables(results, folder)
-    pictures = _write_figures(results, folder / "figures")
+    pictures, lacks_font = _write_figures(results, folder / "figures")
+    if lacks_font:
+        notify(
+            "inputs",
+            "This computer has no Chinese font, so Chinese labels are missing from the PNG figures. "
+            "The SVG figures have them. Install Noto Sans CJK, and clear Matplotlib's font cache.",
+        )
     assets = files("bluegreen.report") / "assets"
     page = jinja2.Template(
         (assets / "page.html").read_text("utf-8"), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
@@ -46,11 +55,12 @@ def write_report(results: Results, folder: Path) -> None:
                 results=results,
                 say=results.say,
                 findings=findings(results),
-                sections=sections(results),
+                sections=page_sections(results),
                 pictures=pictures,
                 **parts,
             ),
         )
+    return lacks_font
 
 
 def write_figure(drawn: Callable[[], Figure], path: Path) -> None:
@@ -60,34 +70,36 @@ def write_figure(drawn: Callable[[], Figure], path: Path) -> None:
 
 def _write_tables(results: Results, folder: Path) -> None:
     say = results.say
-    tables = {name: results.tables[name] for name in TABLES if name in results.tables}
+    tables = sheets(results)
     if results.notes:
-        tables["notes"] = pd.DataFrame(
-            [(note.topic, say.note(note)) for note in results.notes], columns=["topic", "note"]
-        )
-    for name, table in tables.items():
-        write_table(table, folder / "tables" / f"{name}.csv")
-    sheets = {name: table for name, table in tables.items() if table.size <= _SHEET_CELLS or name == "quality"}
-    contents = [(name if name in sheets else f"tables/{name}.csv", say(TABLES[name])) for name in tables]
+        notes = pd.DataFrame([(note.topic, say.note(note)) for note in results.notes], columns=["topic", "note"])
+        tables.append(Sheet("notes", say("What to know about the data and the results"), notes))
+    for table in tables:
+        write_table(table.rows, folder / "tables" / f"{table.name}.csv")
+    book = {table.name: table.rows for table in tables if table.rows.size <= _SHEET_CELLS or table.name == "quality"}
+    contents = [(table.name if table.name in book else f"tables/{table.name}.csv", table.caption) for table in tables]
     title = say.sentences(results.title, f"({say('Synthetic data')})" * results.synthetic)
     hints = {name: say(text) for name, text in COLUMNS.items() if say(text).lower() != name}
+    columns = filter(None, (name for each in measures().values() for name in (each.name, each.gain_column)))
+    hints |= {name: say.heading(name) for name in columns}
     hints |= {name: f"{say(metric.meaning)} ({say(metric.unit or 'ratio')})" for name, metric in METRICS.items()}
     write_workbook(
-        {"contents": pd.DataFrame(contents, columns=[say("Sheet"), f"{title} "]), **sheets},
+        {"contents": pd.DataFrame(contents, columns=[say("Sheet"), f"{title} "]), **book},
         folder / "results.xlsx",
         hints,
     )
 
 
-def _write_figures(results: Results, folder: Path) -> dict[str, str]:
-    """Each figure as SVG and PNG. The SVGs are returned for the page."""
+def _write_figures(results: Results, folder: Path) -> tuple[dict[str, str], bool]:
+    """Each figure as SVG and PNG. Returns the SVGs for the page, and whether any has Chinese that no font shows."""
     folder.mkdir(parents=True, exist_ok=True)
-    names = available_figures(results)
+    wanted = charts(results)
+    has_chinese = False
     pictures = {}
     packed = []
-    with progress.step("Drawing the figures", len(names)) as advance, style.styled(), ThreadPoolExecutor(1) as packer:
-        for name in names:
-            figure = draw(name, results)
+    with progress.step("Drawing the figures", len(wanted)) as advance, style.styled(), ThreadPoolExecutor(1) as packer:
+        for name, chart in wanted.items():
+            figure = chart.drawn(results)
             svg = io.BytesIO()
             figure.savefig(svg, format="svg", dpi=150, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
             figure.set_dpi(_DPI)
@@ -96,18 +108,11 @@ def _write_figures(results: Results, folder: Path) -> dict[str, str]:
             packed.append(packer.submit(_write_png, np.asarray(canvas.buffer_rgba()), folder / f"{name}.png"))
             (folder / f"{name}.svg").write_bytes(svg.getvalue())
             pictures[name] = data_uri("image/svg+xml", svg.getvalue())
-            if not style.chinese_fonts() and any(
-                max(text.get_text(), default="") >= "\u2e80" for text in figure.findobj(Text)
-            ):
-                notify(
-                    "inputs",
-                    "This computer has no Chinese font, so Chinese labels are missing from the PNG figures. "
-                    "The SVG figures have them. Install Noto Sans CJK, and clear Matplotlib's font cache.",
-                )
+            has_chinese |= any(max(text.get_text(), default="") >= _FIRST_CHINESE for text in figure.findobj(Text))
             advance()
     for future in packed:
         future.result()
-    return pictures
+    return pictures, has_chinese and not style.chinese_fonts()
 
 
 def _write_png(pixels: np.ndarray, path: Path) -> None:

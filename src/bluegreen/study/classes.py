@@ -8,7 +8,7 @@ import pandas as pd
 from bluegreen.errors import InputError, listing
 from bluegreen.geo.known_legends import KnownLegend, Role, legend_named, recognise
 from bluegreen.geo.legend import ClassKey, Legend, numbers_among
-from bluegreen.geo.roles import GROUPS, role_of, roles_of, with_declared
+from bluegreen.geo.roles import GROUPS, OPEN_GROUND, role_of, roles_of, with_declared
 from bluegreen.landcover.palette import coloured
 from bluegreen.notes import notify
 from bluegreen.study.settings import Classes
@@ -29,6 +29,14 @@ class LandClasses:
     groups: Groups  # blue, green, canopy and residential, which are measured
     roles: dict[int, Role]  # of the classes whose role is known
     table: pd.DataFrame  # a row for each class, for the report
+
+    @property
+    def built_stand_ins(self) -> list[str]:
+        """Where no class is known to be built land: those that are neither blue, green nor known to be open."""
+        if "built" in self.roles.values():
+            return []
+        table = self.table
+        return list(table["name"][(table["group"] == "") & ~table["role"].isin(OPEN_GROUND)])
 
     @property
     def labelled_legend(self) -> Legend:

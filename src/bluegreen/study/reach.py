@@ -1,16 +1,14 @@
 """Access on its own, without a study."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from bluegreen.accessibility.catchment import assess_access, open_catchment
+from bluegreen.accessibility.catchment import open_catchment
 from bluegreen.accessibility.spaces import Cover
 from bluegreen.accessibility.standards import scorecard
 from bluegreen.errors import InputError, require_choice, require_used
@@ -25,22 +23,17 @@ from bluegreen.geo.outside import NoData
 from bluegreen.geo.reading import RasterLike, open_map, open_raster
 from bluegreen.geo.roles import roles_on_map
 from bluegreen.geo.vector import VectorLike, describe, is_vector, read_areas, read_stated, read_vector, require_field
-from bluegreen.geo.zones import read_zones
+from bluegreen.geo.zones import Zones, read_zones
 from bluegreen.names.text import text_of
 from bluegreen.notes import collect_notes
 from bluegreen.outputs.checks import check_folder
 from bluegreen.outputs.writer import publishing
+from bluegreen.results.access import Access
+from bluegreen.results.atlas import Atlas, Served, View
 from bluegreen.tables.writing import write_table
 
 _WHOLE = "all"
 _FILES = ("access.csv", "standards.csv", "residents.gpkg", "left_out.png")
-
-
-@dataclass(frozen=True)
-class Access:
-    table: pd.DataFrame  # by place and kind of space
-    standards: pd.DataFrame
-    residents: gpd.GeoDataFrame
 
 
 def access(
@@ -106,15 +99,13 @@ def access(
         distance_m=distance_m,
         min_area_ha=min_area_ha,
     )
-    table, points = assess_access(catchment)
-    residents = gpd.GeoDataFrame(points.drop(columns=["x", "y"]), geometry=catchment.residents.points, crs=frame.crs)
-    result = Access(table, scorecard(catchment, None, standards or {}), residents)
+    result = Access.of(catchment, scorecard(catchment, None, standards or {}))
     if out is not None:
         with publishing(out, "access", inputs) as drafts:
             write_table(result.table, drafts / _FILES[0])
             write_table(result.standards, drafts / _FILES[1])
-            write_vector(residents, drafts / _FILES[2])
-            _draw(frame, zones, points, catchment.spaces(catchment.groups[0]), drafts / _FILES[3])
+            write_vector(result.residents, drafts / _FILES[2])
+            _draw(frame, zones, result.points, catchment.spaces(catchment.groups[0]), drafts / _FILES[3])
     return result
 
 
@@ -132,7 +123,7 @@ def frame_of(population: VectorLike | RasterLike, others: Sequence[VectorLike | 
 
 def zones_in(
     frame: Frame, place: str, boundary: VectorLike | None, districts: VectorLike | None, field: str | None
-) -> dict[str, Any]:
+) -> Zones:
     named = {} if districts is None else read_zones(districts, frame.grid, field)
     whole = None if boundary is None else read_areas(boundary, frame.grid).union_all()
     return {place: whole} | {f"{name} (district)" if name == place else name: shape for name, shape in named.items()}
@@ -142,9 +133,7 @@ def _cover(source: RasterLike, groups: Mapping[str, Sequence[ClassKey]], nodata:
     raster = open_map(source, classes=chain(*groups.values()), nodata=nodata)
     present = class_values(raster).tolist()
     members = {name: [raster.legend.value(key, raster.name) for key in keys] for name, keys in groups.items()}
-    return Cover.of(
-        raster, cell_sizes(raster.grid, raster.name), members, roles_on_map(raster.legend, present, members)
-    )
+    return Cover.of(raster, members, roles_on_map(raster.legend, present, members))
 
 
 def _selected(source: VectorLike | None, select: Mapping[str, Sequence[str]], frame: Frame) -> gpd.GeoDataFrame:
@@ -159,22 +148,10 @@ def _selected(source: VectorLike | None, select: Mapping[str, Sequence[str]], fr
     return features
 
 
-def _draw(frame: Frame, zones: dict[str, Any], points: pd.DataFrame, spaces: np.ndarray, path: Path) -> None:
-    from bluegreen.geo.legend import Legend
-    from bluegreen.geo.raster import blank
+def _draw(frame: Frame, zones: Zones, points: pd.DataFrame, spaces: np.ndarray, path: Path) -> None:
     from bluegreen.report.language import Voice
     from bluegreen.report.map_figures import left_out_on_map
-    from bluegreen.report.results import Atlas, Drawings
     from bluegreen.report.writing import write_figure
 
-    atlas = Atlas(
-        _WHOLE,
-        cell_sizes(frame.grid),
-        Legend(),
-        zones,
-        {0: blank(frame.grid)},
-        {},
-        {},
-        Drawings.of(frame, points, spaces, {}, {}),
-    )
+    atlas = Atlas(_WHOLE, View(frame.grid, cell_sizes(frame.grid)), zones, served=Served.of(frame, points, spaces))
     write_figure(lambda: left_out_on_map(atlas, Voice("en")), path)

@@ -1,35 +1,29 @@
 """The study file. Each key's description is also its line in the manual."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
-    ValidationError,
-    ValidationInfo,
     model_validator,
 )
 
-from bluegreen.errors import InputError, listing, suggestion
-from bluegreen.files import PathLike, existing_file, read_text
+from bluegreen.addresses import Address
 from bluegreen.geo.known_legends import LegendName
-
-MAX_BYTES = 2_000_000
-
-
-def _beside_the_study(path: Path, info: ValidationInfo) -> Path:
-    return (info.context or {}).get("folder", Path()) / Path(str(path).replace("\\", "/")).expanduser()
+from bluegreen.study.inputs import Cells, CellsOrShapes, File, Indicators, Rows, Shapes
 
 
 def _as_list(value: Any) -> Any:
     return list(value) if isinstance(value, list | tuple | range) else [value]
+
+
+def _as_list_or_table(value: Any) -> Any:
+    return dict(value) if isinstance(value, Mapping) else _as_list(value)
 
 
 def _as_years(value: Any) -> Any:
@@ -42,15 +36,15 @@ def _as_weights(value: Any) -> Any:
 
 
 def _as_file(value: Any) -> Any:
-    return {"file": value} if isinstance(value, str | Path) else value
+    return value if isinstance(value, Mapping | Section) else {"file": value}
 
 
 def _as_slug(value: Any) -> Any:
     return re.sub("[ _]", "-", value.strip().lower()) if isinstance(value, str) else value
 
 
-File = Annotated[Path, AfterValidator(_beside_the_study)]
-Files = Annotated[list[File], BeforeValidator(_as_list)]
+BandFiles = Annotated[list[Cells], BeforeValidator(_as_list)]
+Layers = Annotated[list[Shapes], BeforeValidator(_as_list)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 ClassKeys = Annotated[list[int | str], BeforeValidator(_as_list)]
 Year = Annotated[int, Field(ge=1800, lt=2200)]
@@ -80,7 +74,7 @@ class Classes(Section):
 
 
 class Districts(Section):
-    file: File = key(..., "Polygons to grade one by one, beside the whole.")
+    file: Shapes = key(..., "Polygons to grade one by one, beside the whole.")
     field: str | None = key(None, "The field that names them.")
 
 
@@ -96,7 +90,9 @@ class Fetch(Section):
 
 
 class Imagery(Section):
-    years: dict[Year, Files] = key({}, "Each year's image, band files, satellite products or folder of drone photos.")
+    years: dict[Year, BandFiles] = key(
+        {}, "Each year's image, band files, satellite products or folder of drone photos."
+    )
     fetch: Fetch | None = key(None, "Years to download, as in the section below.")
     months: list[Annotated[int, Field(ge=1, le=12)]] = key([], "Use satellite scenes of these months only, in order.")
     resolution_m: float | None = key(None, "The cell size of a drone mosaic. By default, that of its photos.", gt=0)
@@ -105,7 +101,9 @@ class Imagery(Section):
         None, "Match brightness to the latest year. By default, only raw numbers without samples."
     )
     bands: Names = key([], "The bands' names in order, where the files do not state them.")
-    training: File | None = key(None, "Sample shapes or a raster of labels. Without them, spectral indices are used.")
+    training: CellsOrShapes | None = key(
+        None, "Sample shapes or a raster of labels. Without them, spectral indices are used."
+    )
     field: str = key("class", "The samples' field of classes. A field `year` ties a sample to one year.")
     rename: dict[str, ClassKeys] = key({}, "Class names for clusters or label values, as in { water = [1, 2] }.")
     method: Literal["auto", "regions", "pixels", "paper"] = key("auto", "What is classified.")
@@ -113,11 +111,11 @@ class Imagery(Section):
 
 
 class Landcover(Section):
-    years: dict[Year, File] = key({}, "Each year's finished land-cover map.")
+    years: dict[Year, Cells] = key({}, "Each year's finished land-cover map.")
 
 
-class Table(Section):
-    file: File = key(..., "A spreadsheet of indicators.")
+class TableSettings(Section):
+    file: Rows = key(..., "A spreadsheet of indicators.")
     sheet: str | None = key(None, "The sheet to read.")
     place: str | None = key(None, "The one place to take from it. It stands for the whole study area.")
     columns: list[str] | dict[str, str] = key([], 'The columns to take, or { "new name" = "heading" }.')
@@ -130,11 +128,12 @@ class Table(Section):
     as_written: bool = key(False, "Take no number for a gap, for the sum of the other places or for a slip of unit.")
 
 
-class Index(Section):
-    indicators: File | None = key(None, "A sheet of indicators. Without it, the default twelve are scored.")
+class IndexSettings(Section):
+    indicators: Indicators | None = key(None, "A sheet of indicators. Without it, the default twelve are scored.")
+    measures: Names = key([], "Without that sheet: measures to add, such as green_percent.")
     more: Names = key([], "Without that sheet: table columns to add, of which more is better.")
     less: Names = key([], "The same, for columns of which less is better.")
-    judgements: Files = key([], "Pairwise matrices for AHP weights.")
+    judgements: Annotated[list[Rows], BeforeValidator(_as_list)] = key([], "Pairwise matrices for AHP weights.")
     accept_inconsistent: bool = key(False, "Go on although a consistency ratio is above 0.1.")
     weights: Names = key([], "given, equal, ahp, entropy, entropy-minmax or critic. Several are combined.")
     normalise: str = key("goalposts", "goalposts (min-max where there are none), minmax or zscore.")
@@ -154,35 +153,34 @@ class ModelSettings(Section):
     )
 
 
-class Access(Section):
-    population: File = key(..., "Points or polygons with a field `population`, or a raster of counts.")
+class AccessSettings(Section):
+    population: CellsOrShapes = key(..., "Points or polygons with a field `population`, or a raster of counts.")
     field: str | None = key(None, "That field, if it has another name.")
-    parks: File | None = key(None, "Public green space. Without it, mapped green stands in as a proxy.")
-    water: File | None = key(None, "Polygons of water. Without them, mapped water is used.")
-    streets: File | None = key(None, "Lines to walk along. Without them, distances are straight.")
+    parks: Shapes | None = key(None, "Public green space. Without it, mapped green stands in as a proxy.")
+    water: Shapes | None = key(None, "Polygons of water. Without them, mapped water is used.")
+    streets: Shapes | None = key(None, "Lines to walk along. Without them, distances are straight.")
     distance_m: float = key(300, "How near a space must be.", gt=0)
     min_area_ha: float = key(0.5, "How large a space must be to count.", ge=0)
     standards: dict[str, float] = key({}, "Other thresholds for the scorecard, as in { canopy_percent = 25 }.")
 
 
-Aim = Literal["access", "water", "equity", "connectivity", "lqci"]
 Kind = Literal["park", "woodland", "pond"]
 
 
-class Design(Section):
+class DesignSettings(Section):
     budget: float | None = key(None, "What the plan in the report may cost.", ge=0)
-    objective: Annotated[dict[Aim, Annotated[float, Field(gt=0)]], BeforeValidator(_as_weights)] = key(
+    objective: Annotated[dict[str, Annotated[float, Field(gt=0)]], BeforeValidator(_as_weights)] = key(
         {"access": 1},
-        "access, water, equity, connectivity or lqci, or weights as in { access = 2, lqci = 1 }.",
+        "access, water, equity, connectivity, lqci or any measure, or weights as in { access = 2, lqci = 1 }.",
         min_length=1,
     )
-    sites: File | None = key(
+    sites: Shapes | None = key(
         None, "Candidate polygons, with optional fields `cost` and `kind`. Without them, sites are generated."
     )
     eligible: ClassKeys = key(
         [], "The classes that generated sites may take. By default, bare land and crops that are not green."
     )
-    exclusions: Files = key([], "Shapes that no site may enter.")
+    exclusions: Layers = key([], "Shapes that no site may enter.")
     kinds: Annotated[list[Kind], BeforeValidator(_as_list)] = key(
         [], "park, woodland or pond. By default, what suits the objective."
     )
@@ -192,20 +190,42 @@ class Design(Section):
     min_area_ha: float | None = key(
         None, "The least size of a site. Generated ones default to that under [access].", ge=0
     )
-    form: File | None = key(None, "A polygon, such as an admired park, whose form generated sites take.")
+    form: Shapes | None = key(None, "A polygon, such as an admired park, whose form generated sites take.")
     link_m: float = key(300, "For connectivity: the gap that is crossed half of the time.", gt=0)
     alternatives: int = key(2, "How many distinct plans to offer beside the best.", ge=0, le=9)
-    drawn: Files = key([], "Plans that you drew, to score beside the solver's.")
+    drawn: Annotated[list[Shapes] | dict[str, Shapes], BeforeValidator(_as_list_or_table)] = key(
+        [], 'Plans that you drew, to score beside the solver\'s: files, or { name = "file" }.'
+    )
     seconds: float = key(45, "When the exact solver stops, and states its gap.", gt=0)
-    terrain: File | None = key(None, "A raster of heights, for the 3D scene.")
-    buildings: File | None = key(None, "Footprints with a field `height` or `floors`, for the 3D scene.")
+    terrain: Cells | None = key(None, "A raster of heights, for the 3D scene.")
+    buildings: Shapes | None = key(None, "Footprints with a field `height` or `floors`, for the 3D scene.")
+
+    @property
+    def drawn_by_name(self) -> dict[str, Shapes]:
+        """By their layer's or file's name, or by their whole path where those repeat."""
+        if isinstance(self.drawn, dict):
+            return self.drawn
+        names = [Address.of(each).name if isinstance(each, Path) else "" for each in self.drawn]
+        plans = {}
+        for number, (name, source) in enumerate(zip(names, self.drawn, strict=True), 1):
+            if not name:
+                plans[f"drawn {number}"] = source
+            else:
+                plans[name if names.count(name) == 1 else str(source)] = source
+        return plans
+
+    @property
+    def of_sites(self) -> "DesignSettings":
+        """Only the keys that the candidate sites depend on."""
+        others = ("budget", "link_m", "alternatives", "drawn", "seconds", "terrain", "buildings")
+        return self.model_copy(update={name: DesignSettings.model_fields[name].default for name in others})
 
 
-class City(Section):
+class CitySettings(Section):
     place: str | None = key(None, "The study area's name in tables. By default, the title up to its first comma.")
-    boundary: File | None = key(None, "Polygons to measure inside. By default, the whole raster.")
+    boundary: Shapes | None = key(None, "Polygons to measure inside. By default, the whole raster.")
     districts: Annotated[Districts, BeforeValidator(_as_file)] | None = key(None, "A file, or the section below.")
-    reference: File | None = key(
+    reference: Shapes | None = key(
         None, "Checked points or polygons for the latest map, or for the years in their field `year`."
     )
     cell_size_m: float | None = key(None, "Metres a cell, for rasters that are not georeferenced.", gt=0)
@@ -228,28 +248,34 @@ class City(Section):
         return self
 
 
-class Study(City):
+class StudySettings(CitySettings):
     title: str = key("Blue-green study", "The report's title.")
     language: Literal["en", "zh"] = key("en", "The report's language.")
     synthetic: bool = key(False, "Label the report as made from synthetic data.")
     seed: int = key(0, "Seed of every random choice.", ge=0, lt=2**31)
     classes: Classes = Classes()
-    cities: list[City] = key([], "Several study areas on one scale. Each takes the keys from `place` to `landcover`.")
-    tables: Annotated[list[Annotated[Table, BeforeValidator(_as_file)]], BeforeValidator(_as_list)] = key(
+    cities: list[CitySettings] = key(
+        [], "Several study areas on one scale. Each takes the keys from `place` to `landcover`."
+    )
+    tables: Annotated[list[Annotated[TableSettings, BeforeValidator(_as_file)]], BeforeValidator(_as_list)] = key(
         [], "Files, or sections as below."
     )
-    index: Index = Index()
+    index: IndexSettings = IndexSettings()
     model: ModelSettings = ModelSettings()
-    access: Access | None = None
-    design: Design | None = None
+    access: AccessSettings | None = None
+    design: DesignSettings | None = None
 
     @property
     def main_place(self) -> str:
         return self.place or re.split("[,，]", self.title)[0].strip() or "Study area"
 
     @property
-    def mapped_cities(self) -> dict[str, City]:
-        return {city.place or "": city for city in self.cities} or ({self.main_place: self} if self.years else {})
+    def mapped_cities(self) -> dict[str, CitySettings]:
+        """Each with its own keys alone, so that its maps depend on no others."""
+        if self.cities or not self.years:
+            return {city.place or "": city for city in self.cities}
+        own = {name: getattr(self, name) for name in CitySettings.model_fields}
+        return {self.main_place: CitySettings.model_construct(**own)}
 
     @model_validator(mode="after")
     def _has_something_to_grade(self) -> Self:
@@ -270,65 +296,8 @@ class Study(City):
         return self
 
 
-StudyLike = PathLike | Mapping[str, Any]
-
-
-def read_study(source: StudyLike) -> Study:
-    """From a file, or from a dictionary of the same keys, whose paths start at the working folder."""
-    if isinstance(source, Mapping):
-        return _validated(source, Path.cwd(), "The study")
-    return _validated(_read_toml(source), Path(source).parent.absolute(), str(source))
-
-
-def _validated(keys: Mapping[str, Any], folder: Path, source: str) -> Study:
-    try:
-        return Study.model_validate(keys, context={"folder": folder})
-    except ValidationError as error:
-        problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        raise InputError(f"{source}: {_explain(problems[0])}") from error
-
-
-def _read_toml(path: PathLike) -> dict[str, Any]:
-    file = existing_file(path)
-    if file.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, which no study file is. Check the name.")
-    try:
-        return tomllib.loads(read_text(file))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(
-            f"{path} is not valid TOML: {error}. Put text in straight quotes, and write / in paths, not \\."
-        ) from error
-
-
-def replaced(section: Any, **changes: Any) -> Any:
-    """A section with some keys changed, checked as if they were in the file. None changes nothing."""
-    try:
-        return type(section).model_validate(
-            dict(section) | {name: value for name, value in changes.items() if value is not None}
-        )
-    except ValidationError as error:
-        raise InputError(_explain(error.errors()[0])) from error
-
-
-def _explain(problem: Any) -> str:
-    keys = [part for part in problem["loc"] if isinstance(part, str) and "[" not in part]
-    if problem["type"] == "extra_forbidden":
-        section = next(model for names, model in sections() if names == tuple(keys[:-1]))
-        homes = [
-            ".".join(names) or "the top level, above the first section"
-            for names, model in sections()
-            if keys[-1] in model.model_fields and "cities" not in names
-        ]
-        hint = f"It belongs under {listing(homes)}." if homes else suggestion(keys[-1], section.model_fields)
-        return f"unknown key '{'.'.join(keys)}'. {hint}"
-    if problem["type"] == "value_error":
-        return f"{problem['ctx']['error']}."
-    found = "" if problem["type"] == "missing" else f", not {problem['input']!r:.60}"
-    return f"'{'.'.join(keys)}': {problem['msg'].lower()}{found}."
-
-
 def sections(
-    model: type[Section] = Study, names: tuple[str, ...] = ()
+    model: type[Section] = StudySettings, names: tuple[str, ...] = ()
 ) -> Iterator[tuple[tuple[str, ...], type[Section]]]:
     """Every section, with the keys that lead to it."""
     yield names, model
@@ -341,9 +310,11 @@ def sections(
 
 
 def named_files(value: Any) -> Iterator[Path]:
-    """Every path that a section holds."""
+    """Every path that a section holds, or that its rasters are read from."""
     if isinstance(value, Path):
         yield value
     elif isinstance(value, Section | dict | list):
         for part in value if isinstance(value, list) else dict(value).values():
             yield from named_files(part)
+    elif hasattr(type(value), "files"):
+        yield from value.files

@@ -5,24 +5,24 @@ from collections.abc import Sequence
 from bluegreen.errors import InputError, listing
 from bluegreen.names.places import in_full, match_places, require_told_apart
 from bluegreen.notes import notify
-from bluegreen.study.areas import StudyArea
-from bluegreen.study.settings import Study, Table
+from bluegreen.study.settings import TableSettings
+from bluegreen.study.stages.areas import StudyArea
 from bluegreen.tables.joining import join_panels
-from bluegreen.tables.reading import read_panel, require_sheets
+from bluegreen.tables.reading import describe, read_panel, require_sheets
 from bluegreen.tables.roles import Hints
 from bluegreen.tables.tidy import Panel
 
 
-def read_tables(study: Study, areas: Sequence[StudyArea]) -> Panel | None:
+def read_tables(tables: Sequence[TableSettings], main_place: str, areas: Sequence[StudyArea]) -> Panel | None:
     panels: dict[str, Panel] = {}
-    for table in study.tables:
-        name = f"{table.file} ({table.sheet})" if table.sheet else str(table.file)
+    for table in tables:
+        name = f"{describe(table.file)} ({table.sheet})" if table.sheet else describe(table.file)
         # One file may be listed twice, for other columns or another place.
-        panels[f"{name} ({len(panels) + 1})" if name in panels else name] = _read(table, study, areas)
+        panels[f"{name} ({len(panels) + 1})" if name in panels else name] = _read(table, main_place, areas)
     return join_panels(panels) if panels else None
 
 
-def _read(table: Table, study: Study, areas: Sequence[StudyArea]) -> Panel:
+def _read(table: TableSettings, main_place: str, areas: Sequence[StudyArea]) -> Panel:
     require_sheets(table.sheet, [table.file])
     known = [place for area in areas for place in area.zones]
     hints = Hints(
@@ -32,7 +32,7 @@ def _read(table: Table, study: Study, areas: Sequence[StudyArea]) -> Panel:
         table.rows,
         likely_rows="indicators" if len(known) == 1 else None,
         as_written=table.as_written,
-        wanted=[*known, study.main_place, *table.rename_places],
+        wanted=[*known, main_place, *table.rename_places],
     )
     panel = read_panel(
         table.file, hints, sheet=table.sheet, columns=table.columns, decimal=table.decimal, encoding=table.encoding
@@ -43,27 +43,29 @@ def _read(table: Table, study: Study, areas: Sequence[StudyArea]) -> Panel:
     values = panel.table.rename(index=renames | _renames(table, places), level="place")
     if not values.index.is_unique:
         place = values.index[values.index.duplicated()][0][0]
-        raise InputError(f"rename_places gives two places of {table.file} the name {place}, in one year. Change one.")
+        raise InputError(
+            f"rename_places gives two places of {describe(table.file)} the name {place}, in one year. Change one."
+        )
     places = list(values.index.unique("place"))
     if areas:
         matched = _matched(table, places, areas)
     else:
-        matched = {"": study.main_place} if places == [""] else {place: place for place in places}
+        matched = {"": main_place} if places == [""] else {place: place for place in places}
     # Once they are the study's own places, no wider place can part them again.
     wider = {} if areas else panel.wider
     return Panel(values.loc[list(matched)].rename(index=matched, level="place"), panel.units, wider)
 
 
-def _renames(table: Table, places: list[str]) -> dict[str, str]:
+def _renames(table: TableSettings, places: list[str]) -> dict[str, str]:
     found = match_places(table.rename_places, places)
     if unused := [name for name in table.rename_places if name not in found]:
-        notify("inputs", "{source} has no {names} to rename.", source=str(table.file), names=listing(unused))
+        notify("inputs", "{source} has no {names} to rename.", source=describe(table.file), names=listing(unused))
     return {place: table.rename_places[name] for name, place in found.items()}
 
 
-def _matched(table: Table, places: list[str], areas: Sequence[StudyArea]) -> dict[str, str]:
+def _matched(table: TableSettings, places: list[str], areas: Sequence[StudyArea]) -> dict[str, str]:
     """The study's place for each of the table's that it has."""
-    source = str(table.file)
+    source = describe(table.file)
     known = [place for area in areas for place in area.zones]
     matched = match_places(places, known)
     if len(areas) == 1:

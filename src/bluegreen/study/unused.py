@@ -2,12 +2,12 @@
 
 from bluegreen.errors import InputError, listing, require_used
 from bluegreen.notes import notify
-from bluegreen.study.settings import City, Study
+from bluegreen.study.settings import CitySettings, Section, StudySettings
 
 
-def require_used_keys(study: Study) -> None:
+def require_used_keys(study: StudySettings) -> None:
     """One that the reader would take to have shaped the results is refused. The others get a note."""
-    own = [name for name, key in City.model_fields.items() if name != "place" and getattr(study, name) != key.default]
+    own = [name for name in CitySettings.model_fields if name != "place" and _is_changed(study, name)]
     if study.cities and own:
         raise InputError(f"With [[cities]], {listing(own)} at the top level has no effect. Put it in each city.")
     require_used("a boundary", study.boundary, "maps or [access]", study.years or study.access)
@@ -19,7 +19,15 @@ def require_used_keys(study: Study) -> None:
         require_used("min_area_m2", imagery.min_area_m2, "[imagery.years]", not city.landcover.years)
         require_used("rename", imagery.rename, "training", imagery.training)
     design = study.design
-    if design and design.sites and (names := [name for name in ("eligible", "form") if getattr(design, name)]):
+    if design is None or design.sites is None:
+        return
+    if names := [name for name in ("eligible", "form") if _is_changed(design, name)]:
         notify(
             "design", "{names} is for generated sites, and has no effect on those that you gave.", names=listing(names)
         )
+
+
+def _is_changed(section: Section, name: str) -> bool:
+    value = getattr(section, name)
+    default = type(section).model_fields[name].default
+    return value is not None if default is None else value != default

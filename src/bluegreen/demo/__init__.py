@@ -1,0 +1,1 @@
+"""A synthetic town, to show a whole study with no data."""

@@ -1,0 +1,35 @@
+"""What a plan would do to a city. It is measured on the changed map, and nothing is taken from the search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bluegreen.accessibility.spaces import PATH_M
+from bluegreen.design.sites import Sites, built
+from bluegreen.geo.patches import with_more
+from bluegreen.measures.city import City, Values
+from bluegreen.measures.measure import Measure
+
+
+@dataclass(frozen=True)
+class Outcome:
+    whole: Values
+    by_place: Values
+    metrics: pd.DataFrame  # empty without a map
+
+
+def with_sites(city: City, sites: Sites) -> City:
+    cover = city.cover and built(sites, city.cover)
+    layers = city.catchment.layers if city.catchment else {}
+    grown = {group: with_more(spaces, sites.shapes[sites.of_group(group)], PATH_M) for group, spaces in layers.items()}
+    return city.changed(sites.shapes, cover, grown)
+
+
+def outcome(city: City, sites: Sites, of_whole: Sequence[Measure], by_place: Sequence[Measure]) -> Outcome:
+    changed = with_sites(city, sites)
+    return Outcome(
+        Values.of(changed, of_whole, [city.place]),
+        Values.of(changed, by_place, list(city.zones)),
+        changed.pattern.table if changed.cover else pd.DataFrame(),
+    )

@@ -1,0 +1,89 @@
+"""Who lives near green and water."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import TYPE_CHECKING
+
+from bluegreen.measures.measure import Goalposts, Measure, Needs, Reach, Words
+
+if TYPE_CHECKING:
+    from bluegreen.measures.city import City
+
+_EVERYONE = Goalposts(0, 100, Words("The scale runs from nobody to everybody.", "量程为从无人覆盖到全部覆盖。"))
+
+
+def residents_near(group: str, city: City, place: str) -> float:
+    return city.residents_near(group).get(place, math.nan)
+
+
+def percent_near(group: str, city: City, place: str) -> float:
+    return city.percent_near(group).get(place, math.nan)
+
+
+def percent_in_worst_district(city: City, place: str) -> float:
+    if place != city.place:
+        return percent_near("green", city, place)
+    _, *districts = city.percent_near("green").values()
+    return min(districts)
+
+
+MEASURES = [
+    Measure(
+        "green_served",
+        Words("Residents near green", "绿地覆盖的居民"),
+        "",
+        partial(residents_near, "green"),
+        needs=(Needs.WALKS_TO_GREEN,),
+        objective="access",
+        gain=Reach("green", "residents"),
+        gain_label=Words("Residents newly near green", "绿地新覆盖的居民（人）"),
+        gain_column="green_newly_served",
+        scores_plans="as a whole",
+    ),
+    Measure(
+        "green_percent",
+        Words("Near green", "绿地覆盖人口"),
+        "%",
+        partial(percent_near, "green"),
+        needs=(Needs.WALKS_TO_GREEN,),
+        goalposts=_EVERYONE,
+        gain=Reach("green", "percent"),
+    ),
+    Measure(
+        "worst_percent",
+        Words("Near green in the worst district", "最差分区的绿地覆盖人口"),
+        "%",
+        percent_in_worst_district,
+        needs=(Needs.WALKS_TO_GREEN, Needs.DISTRICTS),
+        goalposts=_EVERYONE,
+        objective="equity",
+        gain=Reach("green", "worst district"),
+        gain_label=Words("Worst district's gain (points)", "最差分区的增幅（百分点）"),
+        scores_plans="as a whole",
+    ),
+    Measure(
+        "blue_served",
+        Words("Residents near water", "水体覆盖的居民"),
+        "",
+        partial(residents_near, "blue"),
+        needs=(Needs.WALKS_TO_BLUE,),
+        objective="water",
+        kinds=("pond",),
+        gain=Reach("blue", "residents"),
+        gain_label=Words("Residents newly near water", "水体新覆盖的居民（人）"),
+        gain_column="blue_newly_served",
+        scores_plans="as a whole",
+    ),
+    Measure(
+        "blue_percent",
+        Words("Near water", "水体覆盖人口"),
+        "%",
+        partial(percent_near, "blue"),
+        needs=(Needs.WALKS_TO_BLUE,),
+        goalposts=_EVERYONE,
+        kinds=("pond",),
+        gain=Reach("blue", "percent"),
+    ),
+]

@@ -1,0 +1,235 @@
+"""The methods section, written from the settings that were used."""
+
+from bluegreen.measures.catalogue import measures
+from bluegreen.measures.measure import Grows
+from bluegreen.quality.gaps import FILLS
+from bluegreen.report.blocks import Blocks, Text
+from bluegreen.report.results import Results
+from bluegreen.version import __version__
+
+# Each is listed if the text cites it by the words of its key.
+REFERENCES = {
+    "Saerens": "Saerens M, Latinne P, Decaestecker C (2002). Adjusting the outputs of a classifier to new a priori "
+    "probabilities. Neural Computation 14, 21-41.",
+    "Olofsson": "Olofsson P and others (2014). Good practices for estimating area and assessing accuracy of land "
+    "change. Remote Sensing of Environment 148, 42-57.",
+    "McGarigal": "McGarigal K, Marks BJ (1995). FRAGSTATS: spatial pattern analysis program for quantifying landscape "
+    "structure. USDA Forest Service, PNW-GTR-351.",
+    "Saaty": "Saaty TL (1990). How to make a decision: the analytic hierarchy process. European Journal of "
+    "Operational Research 48, 9-26.",
+    "Saura": "Saura S, Pascual-Hortal L (2007). A new habitat availability index to integrate connectivity in "
+    "landscape conservation planning. Landscape and Urban Planning 83, 91-103.",
+    "s10661": "Environmental Monitoring and Assessment (2024), doi:10.1007/s10661-024-12558-6 (the index and GA-BP).",
+}
+
+
+def blocks(results: Results) -> Blocks:
+    say = results.say
+    closing = say(
+        "All was computed with bluegreen {version} and seed {seed}. The file provenance.json lists every "
+        "setting and input.",
+        version=__version__,
+        seed=results.seed,
+    )
+    paragraphs = [*filter(None, (part(results) for part in (_maps, _index, _access, _models))), closing]
+    yield from map(Text, paragraphs)
+    for cited, entry in REFERENCES.items():
+        if any(cited in paragraph for paragraph in paragraphs):
+            yield Text(entry, "reference")
+
+
+def _maps(results: Results) -> str:
+    if not results.atlases:
+        return ""
+    say = results.say
+    atlas = results.atlases[0]
+    made = results.map_quality
+    parts = [
+        say(
+            "Land cover for {years} was measured on cells of {size:.3g} m.",
+            years=say.series(list(map(str, atlas.maps))),
+            size=atlas.view.sizes.typical_m,
+        )
+    ]
+    if made.empty:
+        parts.append(say("The maps were supplied ready made."))
+    elif made["method"].iloc[0] == "indices":
+        parts.append(say("Water and green were mapped by thresholds on NDVI and NDWI, without training samples."))
+    elif made["method"].iloc[0] == "paper":
+        parts.append(
+            say(
+                "Pixels were classified by a radial basis function network with 20 k-means centres and "
+                "least-squares weights."
+            )
+        )
+    else:
+        parts.append(
+            say(
+                "Each year's {units} were classified by a radial basis function network with k-means "
+                "centres. Its width and ridge were chosen on held-out samples, and class priors were "
+                "estimated from the scene (Saerens and others, 2002).",
+                units=say.word(made["method"].iloc[0]),
+            )
+        )
+    if len(made):
+        parts.append(
+            say(
+                "The minimum mapping unit was {cells} cells. A doubtful class between two years that agree "
+                "on another took that class.",
+                cells=made["min_cells"].max(),
+            )
+        )
+    if len(results.metrics.accuracy):
+        parts.append(
+            say(
+                "Accuracy and areas were estimated from {count} checked points, stratified by map class "
+                "(Olofsson and others, 2014).",
+                count=results.metrics.error_matrix["points"].sum(),
+            )
+        )
+    parts.append(
+        say(
+            "Landscape metrics follow FRAGSTATS (McGarigal and Marks, 1995), with eight neighbours and true "
+            "ground areas."
+        )
+    )
+    return say.sentences(*parts)
+
+
+def _index(results: Results) -> str:
+    say = results.say
+    grades = results.grades
+    method = grades.method
+    weights = grades.weights
+    fitted = int(weights["bounds"].str.startswith("fitted").sum())
+    parts = [
+        say(
+            "The landscape quality composite index (LQCI; doi:10.1007/s10661-024-12558-6) is the weighted "
+            "{kind} mean of {count} indicators, each scored from 0 to 100.",
+            kind=say.word(method.aggregate),
+            count=len(weights),
+        ),
+        say(
+            "{count} of them are scored between fixed goalposts, which are a convention and not a standard.",
+            count=len(weights) - fitted,
+        )
+        * (fitted < len(weights)),
+    ]
+    parts += _goalposts(results)
+    if fitted and method.normalise == "zscore":
+        parts.append(
+            say(
+                "{count} are scored between the mean less and plus three standard deviations, stored as a baseline.",
+                count=fitted,
+            )
+        )
+    elif fitted:
+        parts.append(
+            say("{count} are scored between their least and greatest values, stored as a baseline.", count=fitted)
+        )
+    if list(method.weightings) == ["given"]:
+        parts.append(say("The weights are those listed in the table of indicators."))
+    else:
+        parts.append(say("The weighting method is {names}.", names=" + ".join(map(say.word, method.weightings))))
+    if len(grades.consistency):
+        parts.append(
+            say(
+                "The pairwise judgements (Saaty, 1990) have a consistency ratio of at most {ratio:.3f}.",
+                ratio=grades.consistency["consistency_ratio"].max(),
+            )
+        )
+    if (grades.table["coverage"] < 1).any():
+        parts.append(say("Where a value is missing, {how}.", how=say(FILLS[method.fill])))
+    one, two, three = grades.thresholds
+    parts.append(
+        say("Levels I, II and III begin at {one:.1f}, {two:.1f} and {three:.1f}.", one=one, two=two, three=three)
+    )
+    parts.append(
+        say("Intervals come from {draws:,} draws in which every weight varies by up to 25%.", draws=grades.draws)
+    )
+    return say.sentences(*parts)
+
+
+def _goalposts(results: Results) -> list[str]:
+    """The reasons for those that were taken from measures, other than the landscape metrics."""
+    say = results.say
+    sentences = []
+    for row in results.grades.weights.itertuples():
+        measure = measures().get(results.grades.measured.get(row.indicator, ""))
+        if measure is None or measure.goalposts is None or isinstance(measure.gain, Grows):
+            continue
+        if (row.low, row.high) == (measure.goalposts.low, measure.goalposts.high):
+            name = results.indicator(row.indicator)
+            sentences.append(
+                say("'{name}' is scored between {low:g} and {high:g}.", name=name, low=row.low, high=row.high)
+            )
+            sentences.append(say.words(measure.goalposts.source))
+    return sentences
+
+
+def _access(results: Results) -> str:
+    say = results.say
+    plans = results.plans
+    parts = []
+    if access := results.access:
+        parts.append(
+            say(
+                "A resident is served if a space of at least {min_area_ha:g} ha lies within {distance_m:g} m.",
+                min_area_ha=access.min_area_ha,
+                distance_m=access.distance_m,
+            )
+        )
+        parts.append(
+            say("Distances are along the streets.") if access.is_along_streets else say("Distances are straight.")
+        )
+    if plans and plans.brief:
+        parts.append(
+            say("Candidate sites were generated on eligible land.")
+            if plans.has_generated_sites
+            else say("The candidate sites were supplied.")
+        )
+        is_exact = plans.summary["gap_percent"].notna().any()
+        parts.append(
+            say("Sites were chosen by integer programming.") if is_exact else say("Sites were chosen by local search.")
+        )
+    if plans:
+        parts.append(
+            say(
+                "Each plan was drawn on the latest map, and measured and graded like it. Connectivity is the "
+                "equivalent connected area (Saura and Pascual-Hortal, 2007)."
+            )
+        )
+    return say.sentences(*parts)
+
+
+def _models(results: Results) -> str:
+    say = results.say
+    models = results.models
+    parts = []
+    if models.surrogate:
+        scheme, rows = models.surrogate.held_out.scores[["scheme", "rows"]].iloc[0]
+        parts.append(
+            say(
+                "A network with six hidden units was started by a genetic algorithm (population 20, 100 "
+                "generations, crossover 0.3, mutation 0.1) and trained by Levenberg-Marquardt with early "
+                "stopping. It was tested by {scheme} validation on {rows} rows, with all scaling fitted "
+                "inside each fold.",
+                scheme=say.word(scheme),
+                rows=rows,
+            )
+        )
+    if models.target or models.from_maps:
+        parts.append(
+            say(
+                "The other models are ensembles of five such networks, sized to the data and trained with "
+                "Bayesian regularisation."
+            )
+        )
+    if len(results.outlook.forecast.table):
+        parts.append(
+            say(
+                "A forecast repeats the last score, unless a damped trend had at least 10% less error on "
+                "that place's past."
+            )
+        )
+    return say.sentences(*parts)

@@ -1,0 +1,221 @@
+"""Which stage feeds which. Each property gives a stage its inputs, and runs only when something asks for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+import pandas as pd
+
+from bluegreen import progress
+from bluegreen.accessibility.catchment import Catchment
+from bluegreen.design.estimates import Standing
+from bluegreen.design.planning import Brief, Proposal
+from bluegreen.errors import InputError
+from bluegreen.measures.catalogue import INDEX, measure_named
+from bluegreen.measures.city import City, Values
+from bluegreen.notes import notify
+from bluegreen.quality.baseline import StoredBaseline
+from bluegreen.quality.indicators import default_indicators
+from bluegreen.results.access import Access
+from bluegreen.results.grades import Grades
+from bluegreen.results.land import Maps, Metrics
+from bluegreen.results.models import Models, Outlook
+from bluegreen.results.plans import Plans
+from bluegreen.study.cities import each_city
+from bluegreen.study.settings import AccessSettings, CitySettings, DesignSettings, StudySettings, named_files
+from bluegreen.study.stage import Workspace
+from bluegreen.study.stages.areas import Naming, StudyArea, open_area
+from bluegreen.study.stages.city import (
+    Ground,
+    Spacing,
+    assess_reach,
+    ground_of_maps,
+    ground_of_shapes,
+    latest_city,
+    measure_years,
+    place_residents,
+)
+from bluegreen.study.stages.design import Designs, propose_plans, score_plans, standing_of, write_plans
+from bluegreen.study.stages.images import make_images
+from bluegreen.study.stages.index import Graded, explain_grades, grade_study
+from bluegreen.study.stages.maps import make_maps
+from bluegreen.study.stages.metrics import MeasuredMaps, measure_maps
+from bluegreen.study.stages.models import fit_models, look_ahead
+from bluegreen.study.stages.scoring import Scoring, Yearbook, check_model_columns, prepare_scoring, read_yearbook
+from bluegreen.study.stages.sites import candidate_sites, check_choices, check_layers, drawn_sites, require_open_land
+from bluegreen.study.unused import require_used_keys
+
+
+@dataclass(frozen=True)
+class Mapped:
+    area: StudyArea
+    maps: Maps
+
+
+@dataclass(frozen=True)
+class Graph:
+    """For one question. The stages remember their results beyond it."""
+
+    work: Workspace
+    settings: StudySettings
+    baseline: StoredBaseline
+
+    def check(self) -> None:
+        """Every input, before any long work."""
+        settings = self.settings
+        with progress.step("Checking the inputs"):
+            check_choices(settings.access, settings.design, list(self.areas.values()))
+            check_layers(self.work, list(named_files([settings.access, settings.design])))
+            check_model_columns(settings.model, self.yearbook, self.scoring.system)
+            require_open_land(settings.design, list(self.areas.values()))
+
+    # Maps
+
+    @cached_property
+    def areas(self) -> dict[str, StudyArea]:
+        """With blanks for the images that have yet to be made."""
+        require_used_keys(self.settings)
+        return each_city(self.work.serial, partial(_open, self.settings), self.settings.mapped_cities)
+
+    @cached_property
+    def mapped(self) -> dict[str, Mapped]:
+        return each_city(self.work, partial(_map, self.settings), self.areas)
+
+    @cached_property
+    def measured(self) -> dict[str, MeasuredMaps]:
+        return each_city(self.work, partial(_measure, self.scoring.metrics), self.mapped)
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        return Metrics.of_cities([city.metrics for city in self.measured.values()])
+
+    # The index
+
+    @cached_property
+    def yearbook(self) -> Yearbook:
+        return read_yearbook(self.work, self.settings.tables, self.settings.main_place, list(self.areas.values()))
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return prepare_scoring(self.work, self.settings.index, self.yearbook, list(self.areas.values()))
+
+    def values(self, names: Sequence[str]) -> list[Values]:
+        """Of some measures, for each city by place and year."""
+        needs_residents = any(need.is_of_residents for name in names for need in measure_named(name).needs)
+        cities = [(self.mapped[place], city.metrics.table) for place, city in self.measured.items()]
+        catchment = self.catchment if needs_residents else None
+        return [
+            measure_years(self.work, city.area, city.maps, metrics, catchment, self.spacing, names)
+            for city, metrics in cities
+        ]
+
+    @cached_property
+    def graded(self) -> Graded:
+        if not (self.areas or self.settings.tables):
+            raise InputError("The study has nothing to grade. Add [imagery.years], [landcover.years] or tables.")
+        values = self.values(sorted(set(self.scoring.measured.values())))
+        return grade_study(self.work, self.scoring, values, self.baseline)
+
+    @cached_property
+    def grades(self) -> Grades:
+        return explain_grades(self.work, self.graded, self.settings.seed)
+
+    @cached_property
+    def models(self) -> Models:
+        check_model_columns(self.settings.model, self.yearbook, self.scoring.system)
+        pattern = None
+        if self.areas and len(self.graded.index.ungraded):
+            pattern = Values.stacked(self.values([indicator.name for indicator in default_indicators()]))
+        return fit_models(self.work, self.graded, pattern, self.settings.model.target, self.settings.seed)
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        return look_ahead(self.work, self.graded, self.settings.model, self.settings.seed)
+
+    # Access
+
+    @cached_property
+    def ground(self) -> Ground:
+        settings = self.settings
+        if settings.cities:
+            raise InputError("Access and design are for one city, so give it a study of its own.")
+        if city := next(iter(self.mapped.values()), None):
+            return ground_of_maps(self.work, city.area, city.maps)
+        if settings.access is None:
+            raise InputError("A design needs maps, or residents and parks under [access]. Add either.")
+        return ground_of_shapes(self.work, settings.main_place, settings.access, settings.boundary, settings.districts)
+
+    @cached_property
+    def catchment(self) -> Catchment | None:
+        if (access := self.settings.access) is None:
+            return None
+        return place_residents(self.work, self.ground, access.model_copy(update={"standards": {}}))
+
+    @cached_property
+    def access(self) -> Access | None:
+        if self.settings.access is None or self.catchment is None:
+            return None
+        return assess_reach(self.work, self.catchment, self.metrics.table, self.settings.access.standards)
+
+    # Design
+
+    @property
+    def design(self) -> DesignSettings:
+        return self.settings.design or DesignSettings()
+
+    @property
+    def spacing(self) -> Spacing:
+        access = self.settings.access or AccessSettings.model_construct()
+        return Spacing(access.min_area_ha, self.design.link_m)
+
+    @cached_property
+    def city(self) -> City:
+        return latest_city(self.work, self.ground, self.catchment, self.metrics.table, self.spacing)
+
+    @cached_property
+    def standing(self) -> Standing | None:
+        return standing_of(self.work, self.graded, self.settings.main_place) if self.areas else None
+
+    @cached_property
+    def designs(self) -> Designs:
+        """The solver's plans, if there is a budget, and those that the user drew."""
+        design = self.design
+        drawn = {name: drawn_sites(source, design, self.city) for name, source in design.drawn_by_name.items()}
+        if design.budget is None:
+            return Designs(None, Proposal({}, {}, pd.DataFrame()), drawn)
+        brief = Brief(design.objective, design.budget, design.alternatives, design.seconds, self.settings.seed)
+        sites = candidate_sites(self.work, self.city, design.of_sites, self.settings.seed)
+        # Only a search for a better index depends on the weights.
+        proposal = propose_plans(
+            self.work, self.city, sites, brief, self.standing if INDEX in brief.objectives else None
+        )
+        for name in (name for name, own in drawn.items() if own.costs.sum() > brief.budget):
+            notify("design", "The drawn plan {name} is over the budget.", name=name)
+        return Designs(brief, proposal, drawn)
+
+    @cached_property
+    def plans(self) -> Plans:
+        graded = self.graded if self.standing else None
+        return score_plans(self.work, self.city, self.designs, graded, self.design)
+
+    def plan_files(self, export: bool) -> Path:
+        return write_plans(self.work, self.city, self.designs, export, self.design.terrain, self.design.buildings)
+
+
+def _open(settings: StudySettings, work: Workspace, place: str, city: CitySettings) -> StudyArea:
+    return open_area(work, place, city, settings.classes, _naming(settings), {})
+
+
+def _map(settings: StudySettings, work: Workspace, place: str, area: StudyArea) -> Mapped:
+    if made := make_images(work, area.settings):
+        area = open_area(work, place, area.settings, settings.classes, _naming(settings), made)
+    return Mapped(area, make_maps(work, area, settings.seed))
+
+
+def _measure(names: Sequence[str], work: Workspace, place: str, city: Mapped) -> MeasuredMaps:
+    return measure_maps(work, city.area, city.maps, names)
+
+
+def _naming(settings: StudySettings) -> Naming:
+    return Naming(settings.language, qualifies_districts=len(settings.cities) > 1)

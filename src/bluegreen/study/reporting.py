@@ -1,0 +1,87 @@
+"""Every stage that a study has the inputs for, gathered into its report."""
+
+import pickle
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from bluegreen.design.export import can_export
+from bluegreen.files import file_safe
+from bluegreen.notes import Note, collect_notes, repeat
+from bluegreen.report.findings import findings
+from bluegreen.report.results import Results
+from bluegreen.report.writing import write_report
+from bluegreen.results.atlas import Atlas
+from bluegreen.results.land import stacked
+from bluegreen.study.folder import files_in
+from bluegreen.study.graph import Graph
+from bluegreen.study.result import Report
+from bluegreen.study.stages.atlas import atlas_of, with_access, with_plans
+
+_MOST_ATLASES = 12  # more cities' maps would make the page too heavy to mail
+
+
+def make_report(graph: Graph) -> Report:
+    # The limit that the workers set has not reached the libraries that were imported since.
+    with threadpool_limits(1), collect_notes() as notes:
+        graph.check()
+        results = _results(graph, notes)
+        files = _map_files(graph)
+        if results.plans:
+            files |= files_in(graph.plan_files(can_export()), "design")
+        lacks_font = write_report(results, graph.work.folder)
+    repeat(notes)
+    return Report(
+        files=files | files_in(graph.work.folder),
+        findings=findings(results),
+        quality=results.grades.table,
+        baseline=graph.graded.index.baseline,
+        pickled_results=pickle.dumps(results, pickle.HIGHEST_PROTOCOL),
+        has_every_city=len(graph.measured) == len(graph.settings.mapped_cities),
+        lacks_font=lacks_font,
+    )
+
+
+def _results(graph: Graph, notes: list[Note]) -> Results:
+    settings = graph.settings
+    cities = [graph.mapped[place] for place in graph.measured]
+    grades = graph.grades
+    has_plans = graph.design.budget is not None or bool(graph.design.drawn)
+    return Results(
+        title=settings.title,
+        language=settings.language,
+        synthetic=settings.synthetic,
+        seed=settings.seed,
+        classes=stacked([city.maps.classes for city in cities]),
+        built_stand_ins=[name for city in cities for name in city.area.classes.built_stand_ins],
+        map_quality=stacked([city.maps.quality for city in cities]),
+        metrics=graph.metrics,
+        grades=grades,
+        access=graph.access,
+        plans=graph.plans if has_plans else None,
+        models=graph.models,
+        outlook=graph.outlook,
+        atlases=_atlases(graph, has_plans),
+        notes=list(notes),
+    )
+
+
+def _atlases(graph: Graph, has_plans: bool) -> list[Atlas]:
+    atlases = []
+    for place, measured in list(graph.measured.items())[:_MOST_ATLASES]:
+        atlas = atlas_of(graph.mapped[place].area, graph.mapped[place].maps, measured)
+        if graph.access:
+            atlas = with_access(atlas, graph.city, graph.access)
+        if has_plans:
+            atlas = with_plans(atlas, graph.city, graph.designs.plans)
+        atlases.append(atlas)
+    return atlases
+
+
+def _map_files(graph: Graph) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for place, measured in graph.measured.items():
+        folder = f"maps/{file_safe(place)}" if graph.settings.cities else "maps"
+        for source in {graph.mapped[place].maps.folder, *(path.parent for path in measured.changes.values())}:
+            files |= files_in(source, folder)
+    return files

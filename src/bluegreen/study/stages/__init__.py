@@ -1,0 +1,1 @@
+"""The stages of a study. `study/graph.py` says which feeds which."""

@@ -1,0 +1,156 @@
+"""One study area's rasters and shapes, opened and checked before any long work."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import geopandas as gpd
+import shapely
+
+from bluegreen.errors import InputError, listing, require_used
+from bluegreen.geo.classmap import class_values, falls_between
+from bluegreen.geo.footprint import Footprint, coarsest_grid, common_ground_of_images, on_common_ground
+from bluegreen.geo.grid import Grid
+from bluegreen.geo.ground import CellSizes, cell_sizes
+from bluegreen.geo.known_legends import published
+from bluegreen.geo.legend import Legend, means_no_class
+from bluegreen.geo.raster import Raster, blank
+from bluegreen.geo.series import open_series
+from bluegreen.geo.zones import Places, Zones, outline_of, read_boundary, read_places
+from bluegreen.landcover.accuracy import read_reference
+from bluegreen.landcover.labels import Labels, read_labels
+from bluegreen.landcover.spectral import INDEX_CLASSES, require_index_bands, standard_names
+from bluegreen.notes import notify
+from bluegreen.study.classes import Groups, LandClasses, declared_keys, resolve_classes
+from bluegreen.study.settings import CitySettings, Classes
+from bluegreen.study.stage import Workspace, live_stage
+from bluegreen.study.stages.images import images_of, is_ready
+
+_WHOLLY_INSIDE = 0.98  # of a district's area, since two outlines of one border seldom agree
+
+
+@dataclass(frozen=True)
+class Naming:
+    language: str  # of a known legend's classes
+    qualifies_districts: bool  # with their city's name, where there are several cities
+
+
+@dataclass(frozen=True)
+class StudyArea:
+    place: str
+    settings: CitySettings
+    grid: Grid
+    sizes: CellSizes
+    rasters: dict[int, Raster]  # images or finished maps, on the grid
+    footprint: Footprint | None  # of images that do not all cover the same ground
+    labels: Labels | None
+    classes: LandClasses
+    boundary: shapely.Geometry | None  # None for the whole raster
+    districts: Places
+    reference: gpd.GeoDataFrame | None
+
+    @property
+    def legend(self) -> Legend:
+        return self.classes.legend
+
+    @property
+    def groups(self) -> Groups:
+        return self.classes.groups
+
+    @property
+    def is_imagery(self) -> bool:
+        return not self.settings.landcover.years
+
+    @property
+    def zones(self) -> Zones:
+        """The whole area first."""
+        return {self.place: self.boundary, **self.districts.zones}
+
+
+@live_stage
+def open_area(
+    work: Workspace, place: str, city: CitySettings, classes: Classes, naming: Naming, made: Mapping[int, Raster]
+) -> StudyArea:
+    """`made` has the images that are made from products or photos. Until it does, blanks stand in for them."""
+    imagery = city.imagery
+    footprint = None
+    if city.landcover.years:
+        rasters = on_common_ground(_open_maps(city, classes))
+        grid = next(iter(rasters.values())).grid
+    else:
+        rasters = images_of(city, made)
+        grid = coarsest_grid(rasters)
+        # The gaps of an image that is made here are clouds, so only its extent counts.
+        extents = [raster if is_ready(city, year) else blank(raster.grid) for year, raster in rasters.items()]
+        footprint = common_ground_of_images([extent.on(grid) for extent in extents])
+        rasters = {year: raster.on(grid) for year, raster in rasters.items()}
+    sizes = cell_sizes(grid, next(iter(rasters.values())).name)
+    boundary = None if city.boundary is None else read_boundary(city.boundary, grid)
+
+    labels = None
+    first = next(iter(rasters.values()))
+    if city.landcover.years:
+        values = sorted({int(value) for raster in rasters.values() for value in class_values(raster)})
+        names = {value: first.legend.name(value) for value in values}
+        source = first.name
+        # A class of the legend may be missing from these maps, as water is from a dry town.
+        listed = {str(key).casefold() for key in declared_keys(classes)}
+        names |= {value: name for value, name in first.legend.names.items() if {str(value), name.casefold()} & listed}
+    elif imagery.training is None:
+        for raster in rasters.values():
+            require_index_bands(standard_names(raster.bands), raster.name)
+        names = INDEX_CLASSES
+        source = "A map made without samples"
+        if not (classes.blue or classes.green):
+            classes = classes.model_copy(update={"blue": ["water"], "green": ["green"]})
+    else:
+        labels = read_labels(imagery.training, grid, imagery.field, imagery.rename)
+        names = labels.names
+        source = labels.source
+        for year in rasters:
+            _require_samples(labels, year, grid)
+    if not city.landcover.years:
+        is_numbered = all(name == str(value) for value, name in names.items())
+        require_used("a legend", classes.legend, "finished maps, or samples with numbered classes", is_numbered)
+    colours = first.legend.colours if city.landcover.years else {}
+    land_classes = resolve_classes(classes, Legend(names, colours), source, naming.language)
+    reference = None if city.reference is None else read_reference(city.reference, grid)
+    districts = _districts(place, city, grid, boundary, naming.qualifies_districts)
+    return StudyArea(place, city, grid, sizes, rasters, footprint, labels, land_classes, boundary, districts, reference)
+
+
+def _open_maps(city: CitySettings, classes: Classes) -> dict[int, Raster]:
+    named = declared_keys(classes)
+    named += [value for value, name in classes.names.items() if not means_no_class(name)]
+    if classes.legend:
+        named += published()[classes.legend].classes  # Dynamic World's water is 0
+    return open_series(dict(sorted(city.landcover.years.items())), named, city.cell_size_m, city.nodata)
+
+
+def _require_samples(labels: Labels, year: int, grid: Grid) -> None:
+    shapes = labels.of_year(year).shapes
+    if shapes is not None and shapes["value"][shapes.intersects(outline_of(grid))].nunique() < 2:
+        raise InputError(
+            f"{labels.source} has samples of fewer than two classes on the image of {year}. "
+            "Check their place, their coordinate system and their field 'year'."
+        )
+
+
+def _districts(place: str, city: CitySettings, grid: Grid, boundary: shapely.Geometry | None, qualify: bool) -> Places:
+    if city.districts is None:
+        return Places({}, {}, False)
+    places = read_places(city.districts.file, grid, city.districts.field)
+    area = outline_of(grid) if boundary is None else boundary.intersection(outline_of(grid))
+    inside = {name: shapely.intersection(shape, area) for name, shape in places.zones.items()}
+    is_cut = {name: inside[name].area < _WHOLLY_INSIDE * shape.area for name, shape in places.zones.items()}
+    # A neighbour may reach in by a sliver, where two outlines were drawn apart.
+    missed = [name for name, shape in inside.items() if is_cut[name] and (not shape.area or falls_between(shape, grid))]
+    if missed:
+        notify("inputs", "These zones lie off the map and are left out: {names}.", names=listing(missed))
+    if cut := [name for name in inside if is_cut[name] and name not in missed]:
+        notify("inputs", "Only the part inside the study area is measured for {names}.", names=listing(cut))
+    full = {name: f"{place}: {name}" if qualify or name == place else name for name in inside if name not in missed}
+    aliases = {
+        field: {alias: full[name] for alias, name in own.items() if name in full}
+        for field, own in places.aliases.items()
+    }
+    return Places({full[name]: inside[name] for name in full}, aliases, places.is_numbered)

@@ -1,0 +1,123 @@
+"""The stages that set out a city for its measures, and take them."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from bluegreen import progress
+from bluegreen.accessibility.catchment import Catchment, open_catchment
+from bluegreen.accessibility.spaces import Cover
+from bluegreen.accessibility.standards import scorecard
+from bluegreen.geo.frame import Frame
+from bluegreen.geo.vector import VectorLike
+from bluegreen.geo.zones import Zones
+from bluegreen.measures.catalogue import measure_named
+from bluegreen.measures.city import City, Values
+from bluegreen.measures.pattern_table import Pattern
+from bluegreen.results.access import Access
+from bluegreen.results.land import Maps
+from bluegreen.study.reach import frame_of, zones_in
+from bluegreen.study.settings import AccessSettings, Districts
+from bluegreen.study.stage import Workspace, live_stage, stage
+from bluegreen.study.stages.areas import StudyArea
+
+
+@dataclass(frozen=True)
+class Ground:
+    frame: Frame
+    zones: Zones
+    cover: Cover | None  # the latest map
+
+
+@dataclass(frozen=True)
+class Spacing:
+    min_area_ha: float
+    link_m: float
+
+
+@live_stage
+def ground_of_maps(work: Workspace, area: StudyArea, maps: Maps) -> Ground:
+    cover = _cover(area, maps, max(maps.rasters), Frame(area.grid))
+    return Ground(cover.frame, area.zones, cover)
+
+
+@live_stage
+def ground_of_shapes(
+    work: Workspace, place: str, access: AccessSettings, boundary: VectorLike | None, districts: Districts | None
+) -> Ground:
+    frame = frame_of(access.population, [boundary, access.parks, access.water, access.streets])
+    layer, field = (districts.file, districts.field) if districts else (None, None)
+    return Ground(frame, zones_in(frame, place, boundary, layer, field), None)
+
+
+@live_stage
+def place_residents(work: Workspace, ground: Ground, access: AccessSettings) -> Catchment:
+    with progress.step("Placing the residents"):
+        return open_catchment(
+            access.population,
+            ground.frame,
+            ground.zones,
+            field=access.field,
+            layers={"green": access.parks, "blue": access.water},
+            streets=access.streets,
+            cover=ground.cover,
+            distance_m=access.distance_m,
+            min_area_ha=access.min_area_ha,
+        )
+
+
+@stage
+def assess_reach(
+    work: Workspace, catchment: Catchment, metrics: pd.DataFrame, thresholds: Mapping[str, float]
+) -> Access:
+    with progress.step("Measuring access"):
+        return Access.of(catchment, scorecard(catchment, metrics if len(metrics) else None, thresholds))
+
+
+@live_stage
+def latest_city(
+    work: Workspace, ground: Ground, catchment: Catchment | None, metrics: pd.DataFrame, spacing: Spacing
+) -> City:
+    pattern = Pattern(metrics[metrics["year"] == metrics["year"].max()]) if len(metrics) else None
+    return City(ground.frame, ground.zones, ground.cover, catchment, pattern, spacing.min_area_ha, spacing.link_m)
+
+
+@stage
+def measure_years(
+    work: Workspace,
+    area: StudyArea,
+    maps: Maps,
+    metrics: pd.DataFrame,
+    catchment: Catchment | None,
+    spacing: Spacing,
+    names: Sequence[str],
+) -> Values:
+    """Each year has its own map. Its residents, streets and layers of spaces are those of today."""
+    measures = list(map(measure_named, names))
+    frame = Frame(area.grid)
+    years = {}
+    for year, rows in metrics.groupby("year"):
+        progress.stop_if_cancelled()
+        cover = _cover(area, maps, int(year), frame)
+        walks = catchment and replace(catchment, cover=cover)
+        city = City(frame, area.zones, cover, walks, Pattern(rows), spacing.min_area_ha, spacing.link_m)
+        for measure in measures:
+            city.require(measure, f"The indicator '{measure.name}'")
+        years[year] = Values.of(city, measures, city.mapped_places)
+    order = pd.MultiIndex.from_frame(metrics[["place", "year"]].drop_duplicates().astype({"year": "Int64"}))
+
+    def in_order(tables: Mapping[int, pd.DataFrame]) -> pd.DataFrame:
+        return pd.concat(tables, names=["year"]).swaplevel().reindex(order)
+
+    return Values(
+        in_order({year: values.table for year, values in years.items()}),
+        in_order({year: values.absent for year, values in years.items()}),
+    )
+
+
+def _cover(area: StudyArea, maps: Maps, year: int, frame: Frame) -> Cover:
+    raster = copy(maps.rasters[year])
+    raster.legend = area.legend  # a file's palette may list values that are no class
+    return Cover(raster, area.sizes, frame, area.groups, area.classes.roles)

@@ -1,0 +1,174 @@
+"""The stages that turn products, catalogues and photos into images, and make the years match."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from bluegreen.drone.mosaic import open_survey, stitch
+from bluegreen.drone.photos import is_jpeg
+from bluegreen.errors import InputError
+from bluegreen.geo.grid import Grid
+from bluegreen.geo.raster import Raster, blank
+from bluegreen.geo.raster_file import FileRaster
+from bluegreen.geo.reading import open_image
+from bluegreen.geo.vector import VectorLike, is_vector, read_vector
+from bluegreen.geo.writing import write_raster
+from bluegreen.geo.zones import read_boundary
+from bluegreen.notes import collect_notes, notify
+from bluegreen.satellite.calibration import Calibration
+from bluegreen.satellite.catalogue import Source, search
+from bluegreen.satellite.composite import common_grid, write_composite
+from bluegreen.satellite.fetch import composite_of, grid_over
+from bluegreen.satellite.matching import match
+from bluegreen.satellite.prepare import around, in_season
+from bluegreen.satellite.product import Product
+from bluegreen.satellite.product_files import find_products, is_product
+from bluegreen.satellite.scene import Scene
+from bluegreen.satellite.sensors import BANDS
+from bluegreen.study.settings import CitySettings
+from bluegreen.study.stage import Workspace, stage
+
+Images = dict[int, Raster]
+_WORTH_MOVING = 0.3  # cells. Resampling for less would blur more than it mends
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What one year's image is made from: files, or else a catalogue."""
+
+    year: int
+    files: list[Path]
+    catalogue: Source | None
+    months: list[int]
+    resolution_m: float | None
+    boundary: VectorLike | None
+
+
+def is_ready(city: CitySettings, year: int) -> bool:
+    return year in city.imagery.years and not any(map(is_product, _files(city, year)))
+
+
+def images_of(city: CitySettings, made: Mapping[int, Raster]) -> Images:
+    def image(year: int) -> Raster:
+        if not is_ready(city, year):
+            return made.get(year) or blank(*_expected(city, year))
+        imagery = city.imagery
+        return open_image(imagery.years[year], bands=imagery.bands, cell_size_m=city.cell_size_m, nodata=city.nodata)
+
+    return {year: image(year) for year in city.years}
+
+
+def make_images(work: Workspace, city: CitySettings) -> Images:
+    """For the years that the study names no finished image for."""
+    if city.landcover.years:
+        return {}
+    unmade = [year for year in city.years if not is_ready(city, year)]
+    return {year: make_image(work, _origin(city, year), _expected(city, year)[0]) for year in unmade}
+
+
+@stage
+def make_image(work: Workspace, origin: Origin, grid: Grid) -> Raster:
+    out = work.folder / "image.tif"
+    if _is_survey(origin.files):
+        stitch(open_survey(origin.files), origin.resolution_m, False, out, 0, work.workers)
+    else:
+        boundary = None if origin.boundary is None else read_boundary(origin.boundary, grid)
+        if origin.catalogue is None:
+            write_composite(list(map(Scene, _products(origin))), grid, boundary, out, work.workers)
+        else:
+            items = search(origin.catalogue, grid, origin.year)
+            composite_of(items, grid, boundary, work.disk.folder.with_name("downloads"), out, work.workers)
+    image = FileRaster(out)
+    image.name = str(origin.files[0] if origin.files else origin.year)
+    return image
+
+
+def match_years(work: Workspace, city: CitySettings, images: Images) -> Images:
+    """Bring earlier years onto the latest.
+
+    Samples make up for brightness, but fixed thresholds on raw numbers cannot.
+    """
+    imagery = city.imagery
+    latest = max(images)
+    are_ready = all(is_ready(city, year) for year in images)
+    is_raw = imagery.training is None and are_ready and images[latest].dtype.kind != "f"
+    normalise = is_raw if imagery.normalise is None else imagery.normalise
+    matched = dict(images)
+    for year, image in images.items():
+        if (imagery.align or normalise) and year != latest and len(image.bands) == len(images[latest].bands):
+            matched[year] = match_year(work, year, image, latest, images[latest], imagery.align, normalise) or image
+    return matched
+
+
+@stage
+def match_year(
+    work: Workspace, year: int, image: Raster, latest: int, reference: Raster, align: bool, normalise: bool
+) -> Raster | None:
+    """None if the image needs no change."""
+    found = match(image, reference, align=align, normalise=normalise, least_shift=_WORTH_MOVING)
+    if any(found.shift):
+        notify(
+            "maps",
+            "The image of {year} lay {cells:.1f} cells off that of {latest}, and was moved.",
+            year=year,
+            cells=float(np.hypot(*found.shift)),
+            latest=latest,
+        )
+    if not found.changes_anything:
+        return None
+    write_raster(found.image, work.folder / "image.tif", work.workers, "Matching the years")
+    matched = FileRaster(work.folder / "image.tif")
+    matched.name = image.name
+    matched.grid = image.grid
+    return matched
+
+
+def _files(city: CitySettings, year: int) -> list[Path]:
+    return [source for source in city.imagery.years.get(year, ()) if isinstance(source, Path)]
+
+
+def _origin(city: CitySettings, year: int) -> Origin:
+    imagery = city.imagery
+    catalogue = None
+    if imagery.fetch and year not in imagery.years:
+        catalogue = Source(**imagery.fetch.model_dump(exclude={"years"}), months=imagery.months)
+    return Origin(year, _files(city, year), catalogue, imagery.months, imagery.resolution_m, city.boundary)
+
+
+def _expected(city: CitySettings, year: int) -> tuple[Grid, tuple[str, ...]]:
+    """The grid and bands of an image that has yet to be made, so that every check can run first."""
+    origin = _origin(city, year)
+    with collect_notes():
+        if origin.catalogue is not None:
+            if city.boundary is None:
+                raise InputError("[imagery.fetch] needs to know where. Name a boundary.")
+            return grid_over(_shapes(city), origin.catalogue.cell_m), BANDS
+        if _is_survey(origin.files):
+            return open_survey(origin.files).rough_grid, ("red", "green", "blue")
+        stored = [product.stored for product in _products(origin)]
+        return _wanted_part(city, common_grid(stored)), stored[0].bands
+
+
+def _products(origin: Origin) -> list[Product]:
+    return in_season(find_products(origin.files, Calibration()), origin.months)
+
+
+def _is_survey(paths: list[Path]) -> bool:
+    """A product's folder has a preview or two, and a survey's has many photos."""
+    return len(paths) == 1 and sum(map(is_jpeg, (*paths[0].glob("*"), *paths[0].glob("images/*")))) > 2
+
+
+def _shapes(city: CitySettings) -> list[VectorLike]:
+    """The network trains on all its samples, also those outside the boundary."""
+    if city.boundary is None:
+        return []
+    training = city.imagery.training
+    return [city.boundary, training] if is_vector(training) else [city.boundary]
+
+
+def _wanted_part(city: CitySettings, grid: Grid) -> Grid:
+    shapes = [read_vector(layer, grid).union_all() for layer in _shapes(city)]
+    return around(shapely.GeometryCollection(shapes) if shapes else None, grid)

@@ -1,0 +1,95 @@
+"""The stages that grade the city and explain its grades. A plan is graded here too."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bluegreen.measures.city import Values
+from bluegreen.notes import collect_notes, notify
+from bluegreen.quality import explain
+from bluegreen.quality.baseline import StoredBaseline
+from bluegreen.quality.grading import Index, grade, indicator_values
+from bluegreen.quality.uncertainty import uncertainty
+from bluegreen.results.grades import Grades
+from bluegreen.study.stage import Workspace, live_stage
+from bluegreen.study.stages.scoring import SOURCE, Scoring
+
+_DRAWS = 2000  # enough to fix a 90% interval to a tenth of a point
+_MOST_DRAWN = 20_000_000  # over all rows, which takes a few seconds
+
+
+@dataclass(frozen=True)
+class Graded:
+    scoring: Scoring
+    known: pd.DataFrame  # everything that was read or measured, by place and year
+    absent: pd.DataFrame | None
+    index: Index
+
+    @property
+    def latest(self) -> pd.DataFrame:
+        """Each place's last row of the index."""
+        return self.index.table.drop_duplicates("place", keep="last")
+
+
+@live_stage
+def grade_study(work: Workspace, scoring: Scoring, cities: Sequence[Values], stored: StoredBaseline) -> Graded:
+    known = scoring.table
+    absent = None
+    if cities:
+        values = Values.stacked(cities).named(scoring.measured)
+        known = _joined(values.table, scoring.table)
+        absent = values.absent
+    given = indicator_values(known, scoring.system, SOURCE)
+    index = grade(given, scoring.system, scoring.method, stored.for_values(given), absent)
+    return Graded(scoring, known, absent, index)
+
+
+def grade_plan(today: Graded, changed: Values) -> pd.DataFrame:
+    """`lqci` and `level` by place, with the plan's values in each place's latest row, and on today's baseline."""
+    assert today.absent is not None
+    scoring = today.scoring
+    latest = today.latest
+    places = latest["place"][latest["place"].isin(changed.table.index)]
+    rows = today.index.values.index[places.index]
+    values = changed.named(scoring.measured)
+    known = today.known.copy()
+    absent = today.absent.copy()
+    known.loc[rows, values.table.columns] = values.table.loc[places].to_numpy()
+    absent.loc[rows, values.absent.columns] = values.absent.loc[places].to_numpy()
+    with collect_notes():
+        given = indicator_values(known, scoring.system, SOURCE)
+        index = grade(given, scoring.system, scoring.method, today.index.baseline, absent)
+    grades = index.table.set_index(["place", "year"]).reindex(today.index.values.index[latest.index])
+    return grades.droplevel("year")[["lqci", "level"]]
+
+
+@live_stage
+def explain_grades(work: Workspace, graded: Graded, seed: int) -> Grades:
+    index = graded.index
+    draws = min(_DRAWS, _MOST_DRAWN // len(index.table))
+    return Grades(
+        table=index.table,
+        uncertainty=uncertainty(index, draws, seed=seed),
+        draws=draws,
+        data=graded.known.reset_index(),
+        measured=graded.scoring.measured,
+        weights=explain.weight_table(index),
+        consistency=explain.consistency_table(index),
+        contributions=explain.contributions(index),
+        changes=explain.changes(index),
+        breaks=explain.series_breaks(index.values),
+        duplicates=explain.near_duplicates(index.values),
+        method=index.method,
+        thresholds=index.grader.thresholds,
+    )
+
+
+def _joined(measured: pd.DataFrame, table: pd.DataFrame | None) -> pd.DataFrame:
+    if table is None:
+        return measured
+    table = table.drop(columns=measured.columns, errors="ignore")
+    if table.index.get_level_values("year").isna().all():
+        notify("inputs", "The tables name no year, so their values are used for every year.")
+        return measured.join(table.droplevel("year"))
+    return measured.join(table)

@@ -1,0 +1,162 @@
+"""The stages that fit GA-BP in each of its three roles, and look ahead."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bluegreen.measures.city import Values
+from bluegreen.networks.ensemble import PRESETS, Settings, fit_ensemble
+from bluegreen.networks.factors import find_factors
+from bluegreen.networks.folds import MIN_ROWS, repeated
+from bluegreen.networks.models import Examples, default_scheme, model_of
+from bluegreen.networks.validation import Validation, validate
+from bluegreen.notes import notify
+from bluegreen.quality.forecast import forecast
+from bluegreen.quality.grading import Index
+from bluegreen.quality.indicators import default_indicators
+from bluegreen.quality.scales import LEVELS, fit_bounds, level_names, score
+from bluegreen.quality.scenarios import seek_level, what_if
+from bluegreen.results.models import HeldOut, MapModel, Models, Outlook, Surrogate, TargetModel
+from bluegreen.study.settings import ModelSettings
+from bluegreen.study.stage import Workspace, live_stage, stage
+from bluegreen.study.stages.index import Graded
+from bluegreen.study.stages.scoring import SOURCE
+from bluegreen.tables.reading import find_column
+from bluegreen.workers import Workers
+
+_MOST_LOO_ROWS = 300  # beyond which five folds say as much, far sooner
+_FEW_ROWS = 20  # so few that the seed matters, and more seeds cost little
+_MOST_MEMBERS = 5
+_ROWS_IN_ALL = 2000  # summed over an ensemble's members
+_MOST_GOAL_INDICATORS = 100  # a goal is sought unasked only where that is quick
+
+
+def fit_models(work: Workspace, graded: Graded, pattern: Values | None, target: str | None, seed: int) -> Models:
+    """`pattern` has the default indicators, where some rows have maps but no grade."""
+    index = graded.index
+    lqci = index.table["lqci"].to_numpy()
+    is_learnable = _is_learnable(lqci, "LQCI")
+    keys = index.table[["place", "year"]]
+    return Models(
+        surrogate=fit_surrogate(work, 100 * index.scores.T, lqci, keys, seed) if is_learnable else None,
+        target=None if target is None else _of_target(work, graded, target, seed),
+        from_maps=_of_pattern(work, index, pattern, seed) if pattern and is_learnable else None,
+        target_name=target,
+    )
+
+
+@stage
+def fit_surrogate(work: Workspace, scores: np.ndarray, lqci: np.ndarray, keys: pd.DataFrame, seed: int) -> Surrogate:
+    """Paper B's own use: LQCI from its normalised indicators. That is a formula, so there is no place to memorise."""
+    paper = PRESETS["paper"]
+    scheme = "loo" if len(lqci) <= _MOST_LOO_ROWS else "kfold"
+    repeats = 3 if len(lqci) <= _FEW_ROWS else 1
+    result = validate(scores, lqci, paper, scheme=scheme, repeats=repeats, seed=seed, workers=work.workers)
+    held_out = _held_out(result, keys)
+    network = fit_ensemble(scores, lqci, paper, seed)
+    held_out.rows["fitted"] = network.predict(scores)
+    history = pd.DataFrame(network.search_history, columns=["best_mse", "mean_mse"])
+    return Surrogate(held_out, history.set_axis(history.index + 1).rename_axis("generation").reset_index())
+
+
+@stage
+def fit_target(work: Workspace, data: Examples, keys: pd.DataFrame, seed: int) -> TargetModel:
+    held_out = _held_out(_validated(data, seed, work.workers), keys)
+    return TargetModel(held_out, find_factors(data, _ensemble_for(data), seed, work.workers))
+
+
+@stage
+def fit_to_maps(
+    work: Workspace, data: Examples, keys: pd.DataFrame, unknown: pd.DataFrame, thresholds: list[float], seed: int
+) -> MapModel:
+    """The index of rows that have no yearbook, from the pattern of their blue and green alone."""
+    held_out = _held_out(_validated(data, seed, work.workers), keys)
+    model = model_of(data, fit_ensemble(data.inputs, data.target, _ensemble_for(data), seed, work.workers))
+    estimates = model.predict(unknown.to_numpy()).rename(columns={"predicted": "lqci"})
+    estimates.insert(3, "level", level_names(estimates["lqci"].to_numpy(), thresholds))
+    return MapModel(held_out, unknown.index.to_frame(index=False).join(estimates))
+
+
+@live_stage
+def look_ahead(work: Workspace, graded: Graded, settings: ModelSettings, seed: int) -> Outlook:
+    index = graded.index
+    scenarios = {name: what_if(index, changes) for name, changes in settings.what_if.items()}
+    table = pd.concat(scenarios, names=["scenario"]).reset_index("scenario") if scenarios else pd.DataFrame()
+    level = graded.latest["level"].iloc[0]
+    goal = None
+    if settings.goal or (level != "I" and len(index.grader.bounds) <= _MOST_GOAL_INDICATORS):
+        goal = seek_level(index, settings.goal or LEVELS[LEVELS.index(level) - 1], settings.limits, seed=seed)
+    return Outlook(forecast(index, settings.forecast_steps), table, goal)
+
+
+def _of_target(work: Workspace, graded: Graded, target_name: str, seed: int) -> TargetModel | None:
+    index = graded.index
+    name = find_column(target_name, graded.known.columns, SOURCE)
+    target = graded.known[name].reindex(index.values.index).to_numpy()
+    is_known = ~np.isnan(target)
+    if not _is_learnable(target[is_known], name):
+        return None
+    # Values read better than scores on a response curve. A gap takes its indicator's mean.
+    values = index.values.drop(columns=name, errors="ignore").dropna(axis=1, how="all").reset_index(drop=True)
+    rows = values.fillna(values.mean()).assign(**{name: target})[is_known]
+    keys = index.table[["place", "year"]][is_known]
+    return fit_target(work, Examples(rows, list(values), name, repeated(keys["place"].to_numpy())), keys, seed)
+
+
+def _of_pattern(work: Workspace, index: Index, pattern: Values, seed: int) -> MapModel:
+    scores = _pattern_scores(pattern)
+    keys = index.table[["place", "year"]]
+    # Other years of a known place are best judged on that place's own years.
+    has_new_places = not index.ungraded.index.isin(set(keys["place"]), level="place").all()
+    places = repeated(keys["place"].to_numpy()) if has_new_places else None
+    rows = scores.loc[index.values.index].assign(lqci=index.table["lqci"].to_numpy())
+    data = Examples(rows, list(scores), "lqci", places)
+    return fit_to_maps(work, data, keys, scores.loc[index.ungraded.index], index.grader.thresholds, seed)
+
+
+def _held_out(result: Validation, keys: pd.DataFrame) -> HeldOut:
+    """`keys` are the place and year of each row that was learnt from."""
+    tested = keys.iloc[result.predictions.index].reset_index(drop=True)
+    return HeldOut(result.scores, tested.join(result.predictions.reset_index(drop=True)), result.verdict)
+
+
+def _is_learnable(target: np.ndarray, name: str) -> bool:
+    if len(target) < MIN_ROWS:
+        notify(
+            "model",
+            "No network was validated for {name}: that needs {least} rows, and there are {count}.",
+            name=name,
+            least=MIN_ROWS,
+            count=len(target),
+        )
+    elif np.ptp(target) < 1e-9:
+        notify("model", "No network was validated for {name}, which is the same in every row.", name=name)
+    return len(target) >= MIN_ROWS and bool(np.ptp(target) >= 1e-9)
+
+
+def _ensemble_for(data: Examples) -> Settings:
+    """Averaging networks steadies a fit to few rows. Many rows are steady enough, and make each network slow."""
+    return replace(PRESETS["default"], members=int(np.clip(_ROWS_IN_ALL // len(data.rows), 1, _MOST_MEMBERS)))
+
+
+def _validated(data: Examples, seed: int, workers: Workers) -> Validation:
+    scheme = default_scheme(4 * len(data.rows), data.places)  # an ensemble is too slow to leave each of many rows out
+    return validate(
+        data.inputs,
+        data.target,
+        _ensemble_for(data),
+        scheme=scheme,
+        labels=data.places,
+        repeats=1,
+        seed=seed,
+        workers=workers,
+    )
+
+
+def _pattern_scores(pattern: Values) -> pd.DataFrame:
+    scores = {
+        each.name: score(each, fit_bounds(each, np.empty(0), "goalposts"), pattern.table[each.name].to_numpy())
+        for each in default_indicators()
+    }
+    return pd.DataFrame(scores, pattern.table.index).mask(pattern.absent, 0)

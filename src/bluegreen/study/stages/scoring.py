@@ -1,0 +1,144 @@
+"""The stages that settle what is scored and how, before anything is measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import pandas as pd
+
+from bluegreen.errors import InputError, listing, require_choice, require_used, suggestion
+from bluegreen.measures.catalogue import measures
+from bluegreen.names.text import match_name
+from bluegreen.notes import notify
+from bluegreen.pattern.catalogue import PAPER_METRICS
+from bluegreen.pattern.evaluate import choose, names_at
+from bluegreen.pattern.survey import Rules
+from bluegreen.quality.grading import Method, judge
+from bluegreen.quality.index import flat_indicators, require_goalposts_unit
+from bluegreen.quality.indicators import System, default_indicators, indicator_of, read_system
+from bluegreen.quality.judgements import read_judgements
+from bluegreen.study.settings import IndexSettings, ModelSettings, TableSettings
+from bluegreen.study.stage import Workspace, live_stage
+from bluegreen.study.stages.areas import StudyArea
+from bluegreen.study.tables import read_tables
+from bluegreen.tables.reading import find_column
+from bluegreen.tables.tidy import Panel
+
+SOURCE = "The study's data"
+
+
+@dataclass(frozen=True)
+class Yearbook:
+    """The study's tables, joined."""
+
+    panel: Panel | None
+    is_as_written: bool
+
+    @property
+    def columns(self) -> list[str]:
+        return [] if self.panel is None else list(self.panel.table.columns)
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """All that grading needs besides the measures' values."""
+
+    system: System
+    method: Method
+    table: pd.DataFrame | None  # by place and year
+    metrics: list[str]  # to be measured
+    measured: dict[str, str]  # the columns that are measures, with the measure's name
+
+
+@live_stage
+def read_yearbook(
+    work: Workspace, tables: Sequence[TableSettings], main_place: str, areas: Sequence[StudyArea]
+) -> Yearbook:
+    return Yearbook(read_tables(tables, main_place, areas), any(table.as_written for table in tables))
+
+
+@live_stage
+def prepare_scoring(
+    work: Workspace, settings: IndexSettings, yearbook: Yearbook, areas: Sequence[StudyArea]
+) -> Scoring:
+    system = _system(settings, yearbook, areas)
+    if yearbook.panel is not None and not yearbook.is_as_written:
+        require_goalposts_unit(system, yearbook.panel, SOURCE)
+    columns = filter(None, (name for each in system.indicators for name in (each.name, each.denominator)))
+    measured = {column: name for column in columns if (name := _measure_meant(column, yearbook, areas))}
+    matrices = [matrix for source in settings.judgements for matrix in read_judgements(source)]
+    method = Method(
+        settings.weights,
+        settings.normalise,
+        settings.aggregate,
+        settings.fill,
+        settings.levels,
+        matrices,
+        settings.accept_inconsistent,
+    )
+    judge(system, method)
+    last_words = (name.rpartition(" ")[2] for name in measured.values())
+    metrics = choose([*PAPER_METRICS, *(word for word in last_words if word in names_at("class"))], "class", Rules())
+    return Scoring(system, method, yearbook.panel and yearbook.panel.table, metrics, measured)
+
+
+def check_model_columns(settings: ModelSettings, yearbook: Yearbook, system: System) -> None:
+    if settings.target is not None:
+        find_column(settings.target, yearbook.columns, SOURCE)
+    for name in chain(*settings.what_if.values(), settings.limits or ()):
+        find_column(name, system.names, "The index")
+
+
+def _measure_meant(column: str, yearbook: Yearbook, areas: Sequence[StudyArea]) -> str | None:
+    """None for a column of the tables, which goes before a measure of its name unless that is a class's metric."""
+    owner, _, metric = column.rpartition(" ")
+    if areas and owner and metric.upper() in names_at("class"):
+        classes = {name for area in areas for name in (*area.groups, *map(area.legend.name, area.legend.colours))}
+        if found := match_name(owner, classes):
+            _require_members(found, areas)
+            return f"{found} {metric.upper()}"
+        if yearbook.panel is None:
+            raise InputError(
+                f"The indicator '{column}' measures no class of the maps. {suggestion(owner, sorted(classes))}"
+            )
+    if areas and match_name(column, yearbook.columns) is None and (found := match_name(column, measures())):
+        return found
+    find_column(column, yearbook.columns, SOURCE)
+    return None
+
+
+def _require_members(owner: str, areas: Sequence[StudyArea]) -> None:
+    if not any(area.groups.get(owner, True) for area in areas):
+        raise InputError(
+            f"The indicators measure {owner}, but [classes] lists nothing as {owner}. Add it, or drop them."
+        )
+
+
+def _system(settings: IndexSettings, yearbook: Yearbook, areas: Sequence[StudyArea]) -> System:
+    if settings.indicators is not None:
+        if settings.more or settings.less or settings.measures:
+            raise InputError(
+                "[index] has both a sheet of indicators and more, less or measures. Put them all in the sheet."
+            )
+        return settings.indicators if isinstance(settings.indicators, System) else read_system(settings.indicators)
+    groups = [group for group in ("blue", "green") if any(area.groups[group] for area in areas)]
+    if len(groups) == 1:
+        notify("index", "Only {group} classes are listed, so the index rests on those alone.", group=groups[0])
+    own = flat_indicators(settings.more, settings.less, ("tables",) if groups else ())
+    if yearbook.panel is not None and not own:
+        if not groups:
+            raise InputError(
+                "Say which way is better for the indicators, with more, less or indicators under [index]. "
+                f"The tables have: {listing(yearbook.columns)}."
+            )
+        notify(
+            "index", "The tables are joined but not scored. Say which way is better with more or less under [index]."
+        )
+    scored = (*default_indicators(groups), *own)
+    require_used("measures", settings.measures, "maps", areas)
+    for name in settings.measures:
+        require_choice("measure", name, measures())
+        if match_name(name, [*yearbook.columns, *(each.name for each in scored)]):
+            raise InputError(f"'{name}' is already an indicator or a table's column. Take it out of 'measures'.")
+    added = (indicator_of(measures()[name], ("measures",)) for name in dict.fromkeys(settings.measures))
+    return System((*scored, *added))
