@@ -10,8 +10,6 @@ import cv2
 import geopandas as gpd
 import numpy as np
 import pandas as pd
-from bluegreen.study.demo import write_demo
-from bluegreen.study.layers import candidate_sites
 from inputs import DATA, DUBAI, WORK, builders
 from rasterio.features import rasterize
 from sklearn.ensemble import RandomForestClassifier

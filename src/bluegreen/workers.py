@@ -41,6 +41,10 @@ class Workers:
         """Threads that work on arrays of few numbers only take turns at the interpreter's lock."""
         return SERIAL if isinstance(self.executor, ThreadPoolExecutor) and numbers < _WORTH_THREADS else self
 
+    @property
+    def unless_remote(self) -> "Workers":
+        return self if isinstance(self.executor, ThreadPoolExecutor) else SERIAL
+
     def _results(self, function: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
         if self.executor is None or len(items) < 2:
             yield from map(function, items)

@@ -1,13 +1,22 @@
+import inspect
 import json
+from itertools import combinations
 
 import numpy as np
 import pytest
+import shapely
 from builders import cells_box, layer, raster
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 from scipy.sparse.csgraph import csgraph_from_dense, shortest_path
 
 from bluegreen import connectivity
+from bluegreen.geo.tracing import trace_regions
+from bluegreen.pattern import graph
+from bluegreen.pattern.gaps import gaps_within
+from bluegreen.pattern.habitat import read_habitat
+from bluegreen.workers import SERIAL
 
 
 def test_published_numerators(data, command):
@@ -47,3 +56,41 @@ def test_a_stepping_stone_on_a_map_is_a_connector():
     assert result.iic == pytest.approx((4 + 1 + 4 + 2 * (2 / 2 + 2 / 2 + 4 / 3)) / 10**2)
     assert result.eca_ha == pytest.approx(np.sqrt(9 + 2 * (2 * 0.5 + 2 * 0.5 + 4 * 0.25)))
     assert (result.patches.dIIC_connector > 0).tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize("most_links", [10**9, 15_000])
+def test_an_estimate_lies_within_its_stated_error_of_the_exact_figure(monkeypatch, caplog, most_links):
+    noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(330, 330)), 1.6)
+    source = raster((noise > 1.3 * noise.std()).astype(np.uint8) + 1)
+    exact = connectivity(source, 100, classes=[2])
+    assert len(exact.patches) > 700 and exact.pc_error_percent == 0 and "dPC_margin" not in exact.patches
+    for module in (graph, inspect.getmodule(connectivity)):
+        monkeypatch.setattr(module, "MOST_EXACT_PAIRS", 100)
+    monkeypatch.setattr(inspect.getmodule(connectivity), "_MOST_LINKS", most_links)
+    monkeypatch.setattr(graph, "_FLUX_STEPS", 4e6)
+    monkeypatch.setattr(graph, "_LOSS_STEPS", 2e7)
+    assert connectivity(source, 100, classes=[2], exact=True).patches.equals(exact.patches)
+    estimates = [connectivity(source, 100, classes=[2], seed=seed) for seed in range(12)]
+    assert "connectivity is estimated" in caplog.text
+    for name in ("pc", "iic"):
+        errors = np.array([100 * abs(getattr(each, name) / getattr(exact, name) - 1) for each in estimates])
+        margins = np.array([getattr(each, f"{name}_error_percent") for each in estimates])
+        assert (errors > 0).all() and (errors <= margins).sum() >= 10 and margins.max() < 20
+    for name in ("dPC", "dIIC"):
+        found = estimates[0].patches
+        assert ((found[name] - exact.patches[name]).abs() <= found[f"{name}_margin"] + 1e-9).mean() > 0.8
+        assert found[name].corr(exact.patches[name], method="spearman") > 0.97
+    assert connectivity(source, 100, classes=[2], jobs=1).patches.equals(estimates[0].patches)
+
+
+@given(st.integers(0, 10**6), st.integers(10, 200))
+def test_gaps_on_a_map_and_between_outlines_are_those_of_every_pair(seed, reach_m):
+    cells = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=(40, 40)), 1.2) > 0.05
+    labels, count = ndimage.label(cells, np.ones((3, 3)))
+    source = raster(cells.astype(np.uint8) + 1)
+    centres = [shapely.multipoints(10.0 * np.argwhere(labels == label + 1)) for label in range(count)]
+    outlines = trace_regions(labels.astype(np.int32), source.grid)
+    on_map = read_habitat(source, [2], 0, None, None, False, SERIAL).links_within(reach_m)
+    for shapes, found in ((centres, on_map), (outlines, gaps_within(outlines, np.ones(count), reach_m, SERIAL))):
+        gaps = np.array([shapely.distance(*pair) for pair in combinations(shapes, 2)])
+        assert np.sort(found.distance_m) == pytest.approx(np.sort(gaps[gaps <= reach_m]))

@@ -46,6 +46,7 @@ class Cover:
     frame: Frame
     groups: Mapping[str, Sequence[int]]
     roles: Mapping[int, Role]  # of the classes whose role is known
+    before: "Cover | None" = None  # the map that this one was changed from
     _patches: dict[str, Patches] = field(default_factory=dict, init=False)
     _spaces: dict[tuple[str, float], np.ndarray] = field(default_factory=dict, init=False)
 
@@ -74,9 +75,8 @@ class Cover:
         return self.frame.grid
 
     def with_values(self, values: np.ndarray) -> "Cover":
-        return replace(
-            self, source=ArrayRaster(np.ma.array(values, mask=~self.valid), self.grid, legend=self.source.legend)
-        )
+        source = ArrayRaster(np.ma.array(values, mask=~self.valid), self.grid, legend=self.source.legend)
+        return replace(self, source=source, before=self)
 
     def mask(self, *groups: str) -> np.ndarray:
         return np.isin(self.values, [value for group in groups for value in self.groups.get(group, ())]) & self.valid
@@ -95,9 +95,29 @@ class Cover:
         return self.frame.in_metres(trace_regions(numbers, self.grid)) if chosen.any() else np.empty(0, object)
 
     def spaces(self, group: str, min_area_ha: float) -> np.ndarray:
+        """A patch that is as it was before a change is the very same shape, so nothing about it is measured again."""
         if (group, min_area_ha) not in self._spaces:
-            self._spaces[group, min_area_ha] = self.shapes(group, is_large(self.patches(group).area_m2, min_area_ha))
+            counts = is_large(self.patches(group).area_m2, min_area_ha)
+            shapes = self._unchanged_spaces(group, min_area_ha)
+            is_new = counts & shapely.is_missing(shapes)
+            shapes[is_new] = self.shapes(group, is_new)
+            self._spaces[group, min_area_ha] = shapes[counts]
         return self._spaces[group, min_area_ha]
+
+    def _unchanged_spaces(self, group: str, min_area_ha: float) -> np.ndarray:
+        """By label, with None for the others."""
+        now = self.patches(group)
+        if self.before is None:
+            return np.full(len(now.area_m2), None)
+        then = self.before.patches(group)
+        shapes = np.full(len(then.area_m2), None)
+        shapes[is_large(then.area_m2, min_area_ha)] = self.before.spaces(group, min_area_ha)
+        label_then = np.zeros(len(now.area_m2), then.labels.dtype)
+        label_then[now.labels] = then.labels
+        differs = (now.labels > 0) != (then.labels > 0)
+        shapes[then.labels[differs]] = None
+        label_then[now.labels[differs]] = 0
+        return shapes[label_then]
 
     def under(self, shape: shapely.Geometry) -> tuple[np.ndarray, np.ndarray]:
         """The rows and columns of the mapped cells whose centres lie in a shape."""
@@ -114,6 +134,12 @@ class Cover:
         ).astype(int)
         on_map = (rows >= 0) & (rows < self.grid.height) & (columns >= 0) & (columns < self.grid.width)
         return on_map & mask[rows * on_map, columns * on_map]
+
+
+def positions_among(shapes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Where each shape is among the others, as the very same object, or else -1."""
+    positions = {id(shape): position for position, shape in enumerate(others)}
+    return np.array([positions.get(id(shape), -1) for shape in shapes], int)
 
 
 def is_large(area_m2: np.ndarray, min_area_ha: float) -> np.ndarray:

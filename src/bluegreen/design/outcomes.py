@@ -1,7 +1,7 @@
 """What a plan would do to a city. It is measured on the changed map, and nothing is taken from the search."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -10,6 +10,7 @@ from bluegreen.design.sites import Sites, built
 from bluegreen.geo.patches import with_more
 from bluegreen.measures.city import City, Values
 from bluegreen.measures.measure import Measure
+from bluegreen.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,10 @@ def with_sites(city: City, sites: Sites) -> City:
     return city.changed(sites.shapes, cover, grown)
 
 
-def outcome(city: City, sites: Sites, of_whole: Sequence[Measure], by_place: Sequence[Measure]) -> Outcome:
-    changed = with_sites(city, sites)
+def outcome(
+    city: City, sites: Sites, of_whole: Sequence[Measure], by_place: Sequence[Measure], workers: Workers
+) -> Outcome:
+    changed = replace(with_sites(city, sites), workers=workers)
     return Outcome(
         Values.of(changed, of_whole, [city.place]),
         Values.of(changed, by_place, list(city.zones)),

@@ -12,7 +12,7 @@ from bluegreen.compiled import kernel
 from bluegreen.errors import InputError
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.map_checks import not_a_map
-from bluegreen.geo.raster import Raster
+from bluegreen.geo.raster import ArrayRaster, Raster
 from bluegreen.geo.tiles import Tile, strips
 from bluegreen.workers import SERIAL, Workers
 
@@ -53,6 +53,14 @@ class ClassMap:
             recode[codes] = codes[0]
             changed = changed or len(codes) > 1
         return replace(self, recode=recode) if changed else self
+
+    def in_memory(self) -> "ClassMap":
+        values, valid = self.raster.read()
+        if self.zone is not None:
+            valid &= inside(self.zone, self.grid)
+        raster = ArrayRaster(np.ma.array(values[0], mask=~valid), self.grid, legend=self.raster.legend)
+        raster.name = self.raster.name
+        return replace(self, raster=raster, zone=None)
 
     def cut_to(self, zone: Any, window: Window) -> "ClassMap":
         return replace(self, raster=self.raster.on(self.grid.crop(window), categorical=True), zone=zone)

@@ -1,5 +1,6 @@
 """What measures are taken of: a city in one year, as it is or as a plan would leave it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,12 +10,14 @@ import pandas as pd
 import shapely
 
 from bluegreen.accessibility.catchment import Catchment
-from bluegreen.accessibility.spaces import Cover
+from bluegreen.accessibility.spaces import Cover, positions_among
 from bluegreen.errors import InputError
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.zones import Zones
+from bluegreen.measures.links import Linked
 from bluegreen.measures.measure import Measure, Needs
 from bluegreen.measures.pattern_table import Pattern
+from bluegreen.workers import SERIAL, Workers
 
 
 @dataclass(frozen=True)
@@ -36,8 +39,10 @@ class City:
     measured: Pattern | None  # before any change
     min_area_ha: float  # of a space that counts
     link_m: float  # the gap between spaces that is crossed half of the time
+    workers: Workers = SERIAL  # only for a city that does not outlive them
     change: Change | None = None
     _served: dict[str, np.ndarray] = field(default_factory=dict, init=False)
+    _linked: dict[str, Linked] = field(default_factory=dict, init=False)
     _percent_near: dict[str, dict[str, float]] = field(default_factory=dict, init=False)
 
     @property
@@ -66,7 +71,7 @@ class City:
         assert self.measured is not None
         if self.change is None:
             return self.measured
-        return self.change.before.pattern.of_changed(self.mapped, self._zones_near(self.change.shapes))
+        return self.change.before.pattern.of_changed(self.mapped, self._zones_near(self.change.shapes), self.workers)
 
     def served(self, group: str) -> np.ndarray:
         """Whether each resident is within reach of a space of the group."""
@@ -75,8 +80,9 @@ class City:
             if self.change is None:
                 self._served[group] = self.peopled.served(spaces)
             else:
-                grown = spaces[np.unique(shapely.STRtree(spaces).query(self._reach_of(self.change.shapes))[1])]
-                self._served[group] = self.change.before.served(group) | self.peopled.served(grown)
+                before = self.change.before
+                new = spaces[positions_among(spaces, before.peopled.spaces(group)) < 0]
+                self._served[group] = before.served(group) | self.peopled.served(new)
         return self._served[group]
 
     def residents_near(self, group: str) -> dict[str, float]:
@@ -88,6 +94,15 @@ class City:
         if group not in self._percent_near:
             self._percent_near[group] = self.peopled.shares(self.served(group))
         return self._percent_near[group]
+
+    def linked(self, group: str, place: str) -> Linked:
+        """A district has only its own part of a space."""
+        if place == self.place:
+            return self._linked_as_a_whole(group, self.workers)
+        spaces = self.mapped.spaces(group, self.min_area_ha)
+        district = self.frame.in_metres(self.zones[place])
+        parts = shapely.intersection(spaces[shapely.intersects(district, spaces)], district)
+        return Linked.of(parts, self.link_m, self.workers)
 
     def lacking(self, measure: Measure) -> Needs | None:
         groups = self.catchment.groups if self.catchment else []
@@ -109,17 +124,21 @@ class City:
         catchment = self.catchment and replace(self.catchment, cover=cover, layers=dict(layers))
         return replace(self, cover=cover, catchment=catchment, change=Change(self, shapes))
 
-    def _reach_of(self, shapes: np.ndarray) -> np.ndarray:
-        """Boxes that hold every cell which the shapes may have changed."""
-        cell_m = 0.0 if self.cover is None else max(self.cover.sizes.side_m.max(), self.cover.sizes.height_m.max())
-        return shapely.box(*(shapely.bounds(shapes) + 2 * cell_m * np.array([-1, -1, 1, 1])).T)
+    def _linked_as_a_whole(self, group: str, workers: Workers) -> Linked:
+        if group not in self._linked:
+            before = None if self.change is None else self.change.before._linked_as_a_whole(group, workers)
+            self._linked[group] = Linked.of(self.mapped.spaces(group, self.min_area_ha), self.link_m, workers, before)
+        return self._linked[group]
 
     def _zones_near(self, shapes: np.ndarray) -> Zones:
         if not len(shapes):
             return {}
         whole, *districts = self.mapped_places
         tree = shapely.STRtree([self.zones[name] for name in districts])
-        touched = np.unique(tree.query(self.frame.on_grid(self._reach_of(shapes)), "intersects")[1])
+        # A tiny district is measured on the cell that it lies in, whose centre may be outside it.
+        to_grid = self.frame.grid.transform
+        cell = math.dist(to_grid @ (0, 0), to_grid @ (1, 1))
+        touched = np.unique(tree.query(self.frame.on_grid(shapes), "dwithin", cell)[1])
         return {name: self.zones[name] for name in (whole, *(districts[position] for position in touched))}
 
     @property

@@ -14,7 +14,7 @@ from bluegreen.geo.zones import Zones
 from bluegreen.pattern.measure import metric_table
 from bluegreen.pattern.survey import Rules
 from bluegreen.pattern.zone_metrics import Request, absent_row
-from bluegreen.workers import SERIAL, Workers
+from bluegreen.workers import Workers
 
 _KEYS = ["place", "year", "class"]
 
@@ -61,13 +61,13 @@ class Pattern:
         """The metrics of a class or a group. It is empty for one that is on no map."""
         return self._rows.get((place, owner), {})
 
-    def of_changed(self, cover: Cover, zones: Zones) -> "Pattern":
+    def of_changed(self, cover: Cover, zones: Zones, workers: Workers) -> "Pattern":
         """With these zones measured again on a changed map. A class that is nowhere on it has no rows."""
         table = self.table
         names = list(table.columns.drop(_KEYS))
         year = int(table["year"].iloc[0])
         if zones:
-            fresh = class_metrics({year: as_class_map(cover.source)}, cover.sizes, zones, cover.groups, names, SERIAL)
+            fresh = class_metrics({year: as_class_map(cover.source)}, cover.sizes, zones, cover.groups, names, workers)
             table = pd.concat([fresh, table[~table["place"].isin(list(zones))]])
         occurring = {*table["class"][table["CA"] > 0], *_measured_groups(cover.groups)}
         classes = [name for name in table["class"].unique() if name in occurring]

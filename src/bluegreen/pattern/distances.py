@@ -11,12 +11,18 @@ from bluegreen.pattern.outlines import END, ROW, START, group_by_patch
 from bluegreen.pattern.scan import Runs
 
 MAX_PAIRS = 100_000_000
+_FAR = 10**9  # columns
 
 
 class Pairs(NamedTuple):
     one: np.ndarray
     other: np.ndarray
     distance_m: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: list["Pairs"]) -> "Pairs":
+        nothing = cls(np.empty(0, int), np.empty(0, int), np.empty(0))
+        return cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 
 def nearest(runs: Runs, sizes: CellSizes, diagonal: bool) -> dict[str, np.ndarray]:
@@ -135,20 +141,29 @@ def _pairs_within(
             row = grouped[run, ROW]
             start = grouped[run, START]
             end = grouped[run, END]
-            for target in range(tops[row], bottoms[row]):
-                down = (y_m[target] - y_m[row]) ** 2
-                width = width_m[(row + target) >> 1]
-                reach = int(min(np.sqrt(max(radius_m**2 - down, 0.0)) / width, 1e9))
-                other = first_ending_after(ends, first[target], first[target + 1], start - reach)
-                while other < first[target + 1] and starts[other] < end + reach:
-                    neighbour = patches[other]
-                    if neighbour > patch:
-                        if best[neighbour] == np.inf:
-                            met[count] = neighbour
-                            count += 1
-                        squared = down + (_columns_between(start, end, starts[other], ends[other]) * width) ** 2
-                        best[neighbour] = min(best[neighbour], squared)
-                    other += 1
+            # Beyond the patch's next run in this row, that run is the nearer.
+            left = grouped[run - 1, END] if run > bounds[patch] and grouped[run - 1, ROW] == row else 0
+            right = grouped[run + 1, START] if run + 1 < bounds[patch + 1] and grouped[run + 1, ROW] == row else _FAR
+            for step in (-1, 1):
+                for target in range(row + (step > 0), bottoms[row] if step > 0 else tops[row] - 1, step):
+                    down = (y_m[target] - y_m[row]) ** 2
+                    width = width_m[(row + target) >> 1]
+                    reach = int(min(np.sqrt(max(radius_m**2 - down, 0.0)) / width, _FAR))
+                    other = first_ending_after(ends, first[target], first[target + 1], max(start - reach, left))
+                    is_shielded = False
+                    while other < first[target + 1] and starts[other] < min(end + reach, right):
+                        neighbour = patches[other]
+                        if neighbour > patch:
+                            if best[neighbour] == np.inf:
+                                met[count] = neighbour
+                                count += 1
+                            across = _columns_between(start, end, starts[other], ends[other]) * width
+                            best[neighbour] = min(best[neighbour], down + across**2)
+                        elif neighbour == patch and target != row and starts[other] <= start and ends[other] >= end:
+                            is_shielded = True
+                        other += 1
+                    if is_shielded:
+                        break  # the patch's own cells are nearer to all that lies beyond
         while total + count > len(found):
             found = np.concatenate((found, np.empty_like(found)))
         for neighbour in met[:count]:

@@ -1,26 +1,26 @@
 """Habitat availability on a sparse graph of patches (Pascual-Hortal and Saura 2006; Saura and Pascual-Hortal 2007)."""
 
-import heapq
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from functools import cached_property, partial
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from bluegreen.compiled import inlined, kernel
 from bluegreen.pattern.distances import Pairs
+from bluegreen.pattern.paths import Graph, Searches, count_detours, flux_of, graph_of, losses_of
+from bluegreen.pattern.sampled_paths import band_starts, certain, draw, pilots, variance_of_sum
 from bluegreen.workers import SERIAL, Workers
 
-_SOURCES_A_TASK = 128
-_TIE = 1 + 1e-12
-
-
-class Graph(NamedTuple):
-    """Patch `p` has the links `first[p]:first[p + 1]`, shortest first."""
-
-    first: np.ndarray
-    target: np.ndarray
-    length: np.ndarray
+MOST_EXACT_PAIRS = 25_000_000  # of patches that reach each other, as 5,000 do. Their importance takes a few minutes
+_FLUX_STEPS = 1e9  # about 5 seconds of one core
+_LOSS_STEPS = 3e9
+_TASKS = 64  # whatever the workers, so that sums are added in one order
+_FEWEST_A_TASK = 128
+_PILOT_PATCHES = 1024
+_SETTLING_STEPS = 40  # for each patch of a search, besides its links
+_WORTH_SHOWING = 2000  # patches
 
 
 @dataclass(frozen=True)
@@ -31,141 +31,107 @@ class Availability:
     intra: np.ndarray
     flux: np.ndarray
     connector: np.ndarray
+    total_variance: float  # 0 where it is exact
+    patch_variance: np.ndarray
 
 
-def availability(
-    areas: np.ndarray, links: Pairs, decay_per_m: float | None, importance: bool, workers: Workers = SERIAL
-) -> Availability:
+@dataclass(frozen=True)
+class Network:
     """Closeness is exp(-decay x path length) for PC. Without a decay it is 1 / (1 + links on the path), for IIC."""
-    lengths = np.ones(len(links.one)) if decay_per_m is None else links.distance_m * decay_per_m
-    graph = _build(len(areas), np.r_[links.one, links.other], np.r_[links.other, links.one], np.tile(lengths, 2))
-    if decay_per_m is not None:
-        needed = _needed_links(graph)
-        origins = np.repeat(np.arange(len(areas)), np.diff(graph.first))
-        graph = _build(len(areas), origins[needed], graph.target[needed], graph.length[needed])
-    task = partial(_from_sources, graph, areas.astype(float), decay_per_m is None, importance)
-    label = "Tracing paths" if len(areas) > 2000 else None
-    flux, connector = sum(workers.map(task, range(0, len(areas), _SOURCES_A_TASK), label), np.zeros((2, len(areas))))
-    return Availability(float((areas**2).sum() + flux.sum() / 2), areas**2, flux, connector)
+
+    areas: np.ndarray
+    links: Pairs
+    decay_per_m: float | None
+
+    @cached_property
+    def is_small(self) -> bool:
+        count = len(self.areas)
+        if count**2 <= MOST_EXACT_PAIRS:
+            return True
+        matrix = sparse.coo_array((np.ones(len(self.links.one), bool), self.links[:2]), (count, count))
+        _, groups = connected_components(matrix, directed=False)
+        return bool(np.square(np.bincount(groups)).sum() <= MOST_EXACT_PAIRS)
+
+    def availability(self, importance: bool, seed: int | None, workers: Workers = SERIAL) -> Availability:
+        """Without a seed, it is exact however long that takes."""
+        rng = None if seed is None or self.is_small else np.random.default_rng(seed)
+        flux, variance = self._flux(rng, workers)
+        losses = self._losses(rng, workers) if importance else np.zeros_like(flux)
+        intra = self.areas**2
+        total = float(intra.sum() + flux[0].sum())
+        return Availability(total, intra, 2 * flux[0], losses[0], variance, 4 * flux[1] + losses[1])
+
+    def _flux(self, rng: np.random.Generator | None, workers: Workers) -> tuple[np.ndarray, float]:
+        count = len(self.areas)
+        searches = certain(np.arange(count), count, count)
+        if rng is not None:
+            costs = band_starts(count) * (_SETTLING_STEPS + len(self._best.target) / count)
+            searches = draw(self.areas, self._closeness_by_band, costs, _FLUX_STEPS, rng)
+        task = partial(flux_of, self._best, self.areas, self._by_steps)
+        flux = np.zeros((2, count))
+        by_band = []
+        for own_flux, own_bands in workers.map(task, _in_parts(searches), self._label("Tracing paths")):
+            flux += own_flux
+            by_band.append(own_bands)
+        return flux, variance_of_sum(searches, np.concatenate(by_band))
+
+    def _losses(self, rng: np.random.Generator | None, workers: Workers) -> np.ndarray:
+        count = len(self.areas)
+        ones, others, lengths = self._needed(spare_ways=1)
+        order = np.argsort(others, kind="stable")
+        upward = Graph(np.searchsorted(others[order], np.arange(count + 1)), ones[order], lengths[order])
+        task = partial(losses_of, _sorted_graph(count, ones, others, lengths), upward, self.areas, self._by_steps)
+        searches = certain(np.arange(count), count, count)
+        if rng is not None:
+            trial = certain(pilots(self.areas), _PILOT_PATCHES, count)
+            _, steps = task(trial)
+            # A patch's loss cuts off those behind it, whose number grows as the root of those in the search.
+            sizes = band_starts(count) / _PILOT_PATCHES
+            costs = steps / len(trial.sources) * np.maximum(2 * sizes**1.5, sizes / 2)
+            searches = draw(self.areas, self._closeness_by_band, costs, _LOSS_STEPS, rng)
+        losses = np.zeros((2, count))
+        for own, _ in workers.map(task, _in_parts(searches), self._label("Taking out each patch")):
+            losses += own
+        return losses
+
+    @property
+    def _by_steps(self) -> bool:
+        return self.decay_per_m is None
+
+    def _label(self, text: str) -> str | None:
+        return text if len(self.areas) > _WORTH_SHOWING else None
+
+    @cached_property
+    def _detours(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        one, other, metres = self.links
+        lengths = np.ones(len(one)) if self.decay_per_m is None else metres * self.decay_per_m
+        return count_detours(_sorted_graph(len(self.areas), one, other, lengths))
+
+    def _needed(self, spare_ways: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A link with a shorter detour is on no best path. One with two stays useless whichever patch is lost."""
+        ones, others, lengths, detours = self._detours
+        is_needed = detours <= spare_ways
+        return ones[is_needed], others[is_needed], lengths[is_needed]
+
+    @cached_property
+    def _best(self) -> Graph:
+        return _sorted_graph(len(self.areas), *self._needed(spare_ways=0))
+
+    @cached_property
+    def _closeness_by_band(self) -> np.ndarray:
+        """Around a typical patch."""
+        count = len(self.areas)
+        sources = pilots(self.areas)
+        _, by_band = flux_of(self._best, self.areas, self._by_steps, certain(sources, count, count))
+        return (by_band / self.areas[sources, None]).sum(axis=0)
 
 
-def _build(count: int, origin: np.ndarray, target: np.ndarray, length: np.ndarray) -> Graph:
-    order = np.lexsort((length, origin))
-    return Graph(np.searchsorted(origin[order], np.arange(count + 1)), target[order].astype(np.int64), length[order])
+def _sorted_graph(count: int, one: np.ndarray, other: np.ndarray, lengths: np.ndarray) -> Graph:
+    order = np.argsort(lengths)
+    return graph_of(count, one[order].astype(np.int32), other[order].astype(np.int32), lengths[order])
 
 
-@kernel
-def _needed_links(graph: Graph) -> np.ndarray:
-    """A link with two shorter detours, by way of different patches, stays useless whichever patch is lost."""
-    first, target, length = graph
-    needed = np.ones(len(target), np.bool_)
-    direct = np.full(len(first) - 1, np.inf)
-    for patch in range(len(first) - 1):
-        own = slice(first[patch], first[patch + 1])
-        direct[target[own]] = length[own]
-        for link in range(first[patch], first[patch + 1]):
-            detours = 0
-            for back in range(first[target[link]], first[target[link] + 1]):
-                if detours == 2 or length[back] >= length[link]:
-                    break
-                detours += (length[back] + direct[target[back]]) * _TIE < length[link]
-            needed[link] = detours < 2
-        direct[target[own]] = np.inf
-    return needed
-
-
-@inlined
-def _closeness(distance: float, by_steps: bool) -> float:
-    return 1 / (1 + distance) if by_steps else np.exp(-distance)
-
-
-@kernel
-def _settle(graph: Graph, distance: np.ndarray, is_open: np.ndarray, seeds: np.ndarray, order: np.ndarray) -> int:
-    """Dijkstra's search among the open patches, from the distances that the seeds hold. It lists those reached."""
-    first, target, length = graph
-    heap = [(distance[seed], seed) for seed in seeds if distance[seed] < np.inf]
-    heapq.heapify(heap)
-    count = 0
-    while heap:
-        reached, patch = heapq.heappop(heap)
-        if is_open[patch]:
-            is_open[patch] = False
-            order[count] = patch
-            count += 1
-            for link in range(first[patch], first[patch + 1]):
-                if reached + length[link] < distance[target[link]] and is_open[target[link]]:
-                    distance[target[link]] = reached + length[link]
-                    heapq.heappush(heap, (reached + length[link], target[link]))
-    return count
-
-
-@kernel
-def _from_sources(graph: Graph, areas: np.ndarray, by_steps: bool, importance: bool, first_source: int) -> np.ndarray:
-    count = len(areas)
-    results = np.zeros((2, count))
-    order = np.empty(count, np.int64)
-    for source in range(first_source, min(first_source + _SOURCES_A_TASK, count)):
-        distance = np.full(count, np.inf)
-        distance[source] = 0
-        reached = order[: _settle(graph, distance, np.ones(count, np.bool_), np.array([source]), order)]
-        for patch in reached[1:]:
-            results[0, source] += 2 * areas[source] * areas[patch] * _closeness(distance[patch], by_steps)
-        if importance and len(reached) > 2:
-            results[1] += areas[source] * _detour_losses(graph, areas, by_steps, distance, reached)
-    return results
-
-
-@kernel
-def _detour_losses(
-    graph: Graph, areas: np.ndarray, by_steps: bool, distance: np.ndarray, reached: np.ndarray
-) -> np.ndarray:
-    """What each patch's loss costs one source. Only patches whose every best path crossed it are searched again."""
-    first, target, length = graph
-    count = len(areas)
-    rank = np.zeros(count, np.int64)
-    ways_in = np.zeros(count, np.int64)
-    rank[reached] = np.arange(len(reached))
-    # The links that lie on best paths, patch by patch in order of rank.
-    onward = np.empty(len(target), np.int64)
-    first_onward = np.zeros(len(reached) + 1, np.int64)
-    for position, patch in enumerate(reached):
-        end = first_onward[position]
-        for link in range(first[patch], first[patch + 1]):
-            if distance[patch] + length[link] <= distance[target[link]] * _TIE and rank[target[link]] > position:
-                onward[end] = target[link]
-                ways_in[target[link]] += 1
-                end += 1
-        first_onward[position + 1] = end
-
-    losses = np.zeros(count)
-    detour = distance.copy()
-    is_open = np.zeros(count, np.bool_)
-    cut_off = np.empty(count, np.int64)
-    scratch = np.empty(count, np.int64)
-    for lost in reached[1:]:
-        cut_off[0] = lost
-        done = 0
-        found = 1
-        while done < found:
-            for step in range(first_onward[rank[cut_off[done]]], first_onward[rank[cut_off[done]] + 1]):
-                ways_in[onward[step]] -= 1
-                if ways_in[onward[step]] == 0:
-                    cut_off[found] = onward[step]
-                    found += 1
-            done += 1
-        for index in range(found):
-            detour[cut_off[index]] = np.inf
-            for step in range(first_onward[rank[cut_off[index]]], first_onward[rank[cut_off[index]] + 1]):
-                ways_in[onward[step]] += 1
-        if found > 1:
-            for patch in cut_off[1:found]:
-                is_open[patch] = True
-                for link in range(first[patch], first[patch + 1]):
-                    detour[patch] = min(detour[patch], detour[target[link]] + length[link])
-            _settle(graph, detour, is_open, cut_off[1:found], scratch)
-        for patch in cut_off[1:found]:
-            losses[lost] += areas[patch] * (_closeness(distance[patch], by_steps) - _closeness(detour[patch], by_steps))
-            detour[patch] = distance[patch]
-            is_open[patch] = False
-        detour[lost] = distance[lost]
-    return losses
+def _in_parts(searches: Searches) -> Iterator[Searches]:
+    count = int(np.clip(len(searches.sources) // _FEWEST_A_TASK, 1, _TASKS))
+    for part in np.array_split(np.arange(len(searches.sources)), count):
+        yield Searches(searches.sources[part], searches.limits[part], searches.chances[part])

@@ -15,6 +15,7 @@ from bluegreen.pattern.scan import Keep, Scan
 from bluegreen.pattern.survey import Rules, survey
 from bluegreen.workers import SERIAL, Workers
 
+_HELD_CELLS = 16_000_000  # a map this small is read and cut once for all of its groups
 Groups = Mapping[str, Sequence[ClassKey]]
 Columns = dict[str, np.ndarray]
 
@@ -42,6 +43,8 @@ def measure_zone(
         classes = classes.cut_to(zone, window)
         sizes = sizes.rows(window.row_off, window.height)
     layers = group_layers(classes, request.groups)
+    if zone is not None and layers and classes.grid.width * classes.grid.height <= _HELD_CELLS:
+        classes = classes.in_memory()
     if request.level != "class":
         return _measure(request, classes, sizes, single_layer(layers, request.level), workers)
     # A group's patches are not its classes' patches, so each is measured on a map where they are merged.

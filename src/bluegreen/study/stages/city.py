@@ -102,7 +102,7 @@ def measure_years(
         progress.stop_if_cancelled()
         cover = _cover(area, maps, int(year), frame)
         walks = catchment and replace(catchment, cover=cover)
-        city = City(frame, area.zones, cover, walks, Pattern(rows), spacing.min_area_ha, spacing.link_m)
+        city = City(frame, area.zones, cover, walks, Pattern(rows), spacing.min_area_ha, spacing.link_m, work.workers)
         for measure in measures:
             city.require(measure, f"The indicator '{measure.name}'")
         years[year] = Values.of(city, measures, city.mapped_places)

@@ -76,7 +76,7 @@ def propose_plans(work: Workspace, city: City, sites: Sites, brief: Brief, stand
 def measure_plan(
     work: Workspace, city: City, sites: Sites, of_whole: Sequence[str], by_place: Sequence[str]
 ) -> Outcome:
-    return outcome(city, sites, list(map(measure_named, of_whole)), list(map(measure_named, by_place)))
+    return outcome(city, sites, list(map(measure_named, of_whole)), list(map(measure_named, by_place)), work.workers)
 
 
 def score_plans(
