@@ -28,6 +28,7 @@ bench: .venv/installed .venv-peers/installed
 	$(BIN)/python benchmarks/accuracy.py
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/speed.py --limits
+	$(BIN)/python benchmarks/reruns.py
 
 .venv-peers/installed: benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-peers

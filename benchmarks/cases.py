@@ -58,7 +58,7 @@ CASES = {
     },
     "connectivity": Case(
         "cells a side",
-        (200, 632, 2000),
+        (632, 2000, 6325),
         one(make.land_cover),
         "connectivity {0} --class 11 --distance 300",
         lambda a: bg.connectivity(a, 300, classes=[11], importance=False),

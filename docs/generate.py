@@ -12,6 +12,7 @@ from typer.main import get_command
 
 import bluegreen
 from bluegreen.cli import app
+from bluegreen.measures.catalogue import measures
 from bluegreen.pattern.catalogue import SUMMARIES
 from bluegreen.pattern.overview import overview
 from bluegreen.study.settings import sections
@@ -79,10 +80,30 @@ def commands(group=None, prefix=""):
 
 def metrics():
     summaries = ", ".join(f"`_{ending}` ({meaning})" for ending, meaning in SUMMARIES.items())
-    yield "# Metrics\n"
+    yield "# Metrics and measures\n"
+    yield "## Landscape metrics\n"
     yield "Names, units and definitions are FRAGSTATS'. [Methods](methods.md#metrics-and-fragstats) has the rules.\n"
     yield f"A metric with summaries takes these endings at class and landscape level: {summaries}.\n"
     yield table(("Metric", "Unit", "Offered as", "Meaning"), [list(row.values()) for row in overview()])
+    yield "## Measures\n"
+    yield (
+        "Each can be an indicator (under `measures` in `[index]`, or as a row of the sheet of indicators) and an\n"
+        "`objective`. Any other metric of any class can be an indicator too, as in `trees SHAPE_MN`. Each year is\n"
+        "measured on its own map, with today's residents, streets and layers of parks and water.\n"
+    )
+    rows = [
+        (f"`{name}`", each.label.en, each.unit, each.direction, goalposts(each), each.objective or "")
+        for name, each in measures().items()
+    ]
+    yield table(("Measure", "Meaning", "Unit", "Better", "Goalposts", "Also the objective"), rows)
+    reasons = dict.fromkeys(each.goalposts.source.en for each in measures().values() if each.goalposts)
+    yield "Reasons for the goalposts, in the order of the table:\n"
+    yield "".join(f"- {reason}\n" for reason in reasons)
+
+
+def goalposts(measure):
+    ends = measure.goalposts
+    return "fitted" if ends is None else f"{ends.low:g} to {ends.high:g}{', log' * ends.log}"
 
 
 def documented(thing):

@@ -67,5 +67,10 @@ def test_links_and_function_names_lead_somewhere():
             assert path.exists() and (
                 not anchor or f"# {anchor.replace('-', ' ')}\n" in path.read_text("utf-8").lower()
             ), (page, target)
-    for module, name in re.findall(r"`(\w+\.\w+)\.(\w+)`", (DOCS / "methods.md").read_text("utf-8")):
+    text = (DOCS / "methods.md").read_text("utf-8") + (DOCS / "contributing.md").read_text("utf-8")
+    for module, name in re.findall(r"`(\w+(?:\.\w+)+)\.(\w+)`", text):
         assert hasattr(import_module(f"bluegreen.{module}"), name)
+    for name in re.findall(r"`Graph\.(\w+)`", text):
+        assert hasattr(import_module("bluegreen.study.graph").Graph, name)
+    for path in re.findall(r"`(\w+/[\w/]+\.py)`", text):
+        assert (ROOT / "src" / "bluegreen" / path).exists()

@@ -18,10 +18,15 @@ from bluegreen.design.linking import Linking
 from bluegreen.design.search import NOTHING, Constraints, fill
 from bluegreen.design.shaping import fit_outlines
 from bluegreen.form.outlines import outline_form
+from bluegreen.measures.links import Linked
 from bluegreen.pattern.catalogue import PAPER_METRICS
-from bluegreen.pattern.connectivity import connected_area_ha
+from bluegreen.workers import SERIAL
 
 SUBSETS = np.array(list(product([False, True], repeat=9)))
+
+
+def connected_area_ha(shapes, link_m):
+    return Linked.of(shapes, link_m, SERIAL).connected_ha(SERIAL)
 
 
 def test_san_franciscos_known_optimum(data):

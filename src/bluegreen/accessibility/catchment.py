@@ -1,9 +1,8 @@
 """Who lives within reach of green space and of water."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from bluegreen.geo.patches import merged
 from bluegreen.geo.reading import RasterLike
 from bluegreen.geo.roles import OPEN_GROUND
 from bluegreen.geo.vector import VectorLike, describe, read_areas, read_lines
-from bluegreen.geo.zones import outline_of
+from bluegreen.geo.zones import Zones, outline_of
 from bluegreen.notes import notify
 
 
@@ -29,12 +28,13 @@ class Catchment:
     frame: Frame
     residents: Residents
     routes: Routes
-    zones: dict[str, Any]  # the whole area first; its shape may be None
+    zones: Zones  # the whole area first; its shape may be None
     members: dict[str, np.ndarray]  # each zone's residents
     layers: dict[str, np.ndarray]  # "green" and "blue" spaces that the user gave, of any size
     cover: Cover | None
     distance_m: float
     min_area_ha: float
+    _served: dict[tuple[str, float, float], np.ndarray] = field(default_factory=dict, init=False)
 
     @property
     def groups(self) -> list[str]:
@@ -50,8 +50,13 @@ class Catchment:
             return self.layers[group][is_large(self.frame.area_m2(self.layers[group]), least)]
         return self.cover.spaces(group, least) if self.cover else np.empty(0, object)
 
-    def served(self, spaces: np.ndarray, distance_m: float | None = None) -> np.ndarray:
-        return self.routes.served(spaces, distance_m or self.distance_m)
+    def served(self, group: str, min_area_ha: float | None = None, distance_m: float | None = None) -> np.ndarray:
+        """Whether each resident is within reach. The standards mostly ask what the study has asked already."""
+        least_ha = self.min_area_ha if min_area_ha is None else min_area_ha
+        reach_m = distance_m or self.distance_m
+        if (group, least_ha, reach_m) not in self._served:
+            self._served[group, least_ha, reach_m] = self.routes.served(self.spaces(group, least_ha), reach_m)
+        return self._served[group, least_ha, reach_m]
 
     def shares(self, served: np.ndarray) -> dict[str, float]:
         """The percentage of each zone's people that is served."""
@@ -59,13 +64,15 @@ class Catchment:
         return {name: 100 * people[own] @ served[own] / people[own].sum() for name, own in self.members.items()}
 
     def in_straight_lines(self) -> "Catchment":
+        if isinstance(self.routes, Straight):
+            return self
         return replace(self, routes=Straight(self.residents, self.frame))
 
 
 def open_catchment(
     population: VectorLike | RasterLike,
     frame: Frame,
-    zones: Mapping[str, Any],
+    zones: Zones,
     *,
     field: str | None,
     layers: Mapping[str, VectorLike | None],
@@ -163,42 +170,32 @@ def assess_access(catchment: Catchment) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows = []
     points = pd.DataFrame(catchment.residents.xy, columns=["x", "y"]).assign(people=people)
     for group in catchment.groups:
-        spaces = catchment.spaces(group)
-        served = catchment.served(spaces)
-        distances = catchment.routes.distances(spaces)
+        served = catchment.served(group)
+        distances = catchment.routes.distances(catchment.spaces(group))
         points[f"{group}_served"] = served
         points[f"{group}_m"] = np.where(np.isfinite(distances), distances, np.nan)
-        basis = (
-            "proxy"
-            if group == "green" and group not in catchment.layers
-            else "layer"
-            if group in catchment.layers
-            else "map"
-        )
         for place, own in catchment.members.items():
-            total = people[own].sum()
-            reached = people[own] @ served[own]
-            known = own[np.isfinite(distances[own])]
-            spread = (
-                (np.average(distances[known], weights=people[known]), gini(distances[known], people[known]))
-                if len(known)
-                else (np.nan, np.nan)
-            )
-            rows.append(
-                (place, group, total, reached, people[own] @ ~served[own], 100 * reached / total, *spread, basis)
-            )
-    columns = [
-        "place",
-        "class",
-        "residents",
-        "served",
-        "left_out",
-        "served_percent",
-        "mean_distance_m",
-        "gini",
-        "basis",
-    ]
-    return pd.DataFrame(rows, columns=columns), points
+            reach = _reach(people[own], served[own], distances[own])
+            rows.append({"place": place, "class": group, **reach, "basis": _basis(catchment, group)})
+    return pd.DataFrame(rows), points
+
+
+def _reach(people: np.ndarray, served: np.ndarray, distances: np.ndarray) -> dict[str, float]:
+    known = np.isfinite(distances)
+    return {
+        "residents": people.sum(),
+        "served": people @ served,
+        "left_out": people @ ~served,
+        "served_percent": 100 * (people @ served) / people.sum(),
+        "mean_distance_m": np.average(distances[known], weights=people[known]) if known.any() else np.nan,
+        "gini": gini(distances[known], people[known]) if known.any() else np.nan,
+    }
+
+
+def _basis(catchment: Catchment, group: str) -> str:
+    if group in catchment.layers:
+        return "layer"
+    return "proxy" if group == "green" else "map"
 
 
 def gini(values: np.ndarray, weights: np.ndarray) -> float:

@@ -65,7 +65,7 @@ def scorecard(catchment: Catchment, metrics: pd.DataFrame | None, changes: Mappi
 def _nearness(catchment: Catchment, limits: dict[str, float]) -> Iterator[Row]:
     missing = "" if "green" in catchment.layers else "parks"
     for name, way in (("who", catchment.in_straight_lines()), ("park", catchment)):
-        served = way.served(way.spaces("green", limits[f"{name}_area_ha"]), limits[f"{name}_distance_m"])
+        served = way.served("green", limits[f"{name}_area_ha"], limits[f"{name}_distance_m"])
         for place, share in way.shares(served).items():
             yield name, place, share if "green" in way.groups else np.nan, limits[f"{name}_percent"], missing
 

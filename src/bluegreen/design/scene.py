@@ -1,21 +1,30 @@
 """A land-cover map as a 3D scene of terrain, water, trees and buildings. Heights are sketched, not measured."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
 from scipy.ndimage import map_coordinates
 
-from bluegreen.accessibility.spaces import Cover, Patches
+from bluegreen.accessibility.spaces import Cover
 from bluegreen.geo.known_legends import Role
+from bluegreen.geo.legend import Colour
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.sampling import preview, preview_grid
 from bluegreen.geo.tracing import trace_regions
 from bluegreen.landcover.palette import coloured
 
-_TEXTURE = 1024
+if TYPE_CHECKING:
+    from trimesh import Scene, Trimesh
+
+_TEXTURE = 1024  # cells a side. With the next two, this keeps a scene light enough for a phone
 _MESH = 128
 _MOST_TREES = 12_000
+_BLOCK_CELLS = 32
+_SMOOTHING_CELLS = 0.7  # takes the steps out of a diagonal
+_CROWN_M2 = 60  # a crown of about 9 m across
+_WATER_M = 0.3  # above the ground, so that the two do not flicker
+_GAMMA = 2.2  # glTF's colours are linear
 STOREY_M = 3.0
 BUILDING_M = 9.0
 TREE_M = 10.0
@@ -24,85 +33,96 @@ _CROWN = (45, 120, 65)
 _WALL = (235, 225, 215)
 
 
-def build_scene(cover: Cover, terrain: Raster | None, buildings: tuple[np.ndarray, np.ndarray] | None) -> Any:
-    """A trimesh scene in metres about the map's middle, with y up as glTF has it.
+def build_scene(cover: Cover, terrain: Raster | None, buildings: tuple[np.ndarray, np.ndarray] | None) -> "Scene":
+    """A scene in metres about the map's middle, with y up as glTF has it. `buildings` are shapes and heights."""
+    import trimesh
 
-    `buildings` are shapes and heights.
-    """
+    land = _Land(cover)
+    ground = _Ground(cover, terrain)
+    if buildings is None:
+        roofs = land.traced(land.of_role("built"))
+        buildings = shapely.simplify(roofs, _SMOOTHING_CELLS * land.cell_m), np.full(len(roofs), BUILDING_M)
+    parts = {
+        "water": (_prisms(ground, land.traced(land.of_role("water", "blue")), _WATER_M, walls=False), _WATER),
+        "trees": (_trees(ground, *land.trees()), _CROWN),
+        "buildings": (_prisms(ground, *buildings, walls=True), _WALL),
+    }
+    scene = trimesh.Scene()
+    scene.add_geometry(_terrain(land, ground), geom_name="terrain")
+    for name, (triangles, colour) in parts.items():
+        if len(triangles):
+            scene.add_geometry(_painted(triangles, colour), geom_name=name)
+    return scene
+
+
+class _Land:
+    """The map at the size of its texture."""
+
+    def __init__(self, cover: Cover) -> None:
+        self._cover = cover
+        self.grid, step = preview_grid(cover.grid, _TEXTURE)
+        self.cell_m = step * cover.sizes.typical_m
+        self._values = cover.values[::step, ::step]
+        self._valid = cover.valid[::step, ::step]
+
+    def of_role(self, role: Role, group: str = "") -> np.ndarray:
+        return np.isin(self._values, self._cover.groups.get(group) or self._cover.classes_of(role)) & self._valid
+
+    def in_metres(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return self._cover.frame.xy_in_metres(np.column_stack(self.grid.coordinates(columns.ravel(), rows.ravel())))
+
+    def traced(self, mask: np.ndarray) -> np.ndarray:
+        """In blocks, since triangulating one polygon with a city's worth of holes takes many seconds."""
+        if not mask.any():
+            return np.empty(0, object)
+        rows, columns = np.indices(mask.shape, np.int32) // _BLOCK_CELLS
+        blocks = 1 + rows * (columns.max() + 1) + columns
+        return shapely.get_parts(self._cover.frame.in_metres(trace_regions(blocks * mask, self.grid)))
+
+    def texture(self) -> np.ndarray:
+        cover = self._cover
+        legend = cover.source.legend
+        names = {int(value): legend.name(int(value)) for value in np.unique(self._values[self._valid])}
+        by_role = coloured(names, cover.roles, cover.groups.get("blue", ()), cover.groups.get("green", ()))
+        colours = by_role.colours | legend.colours
+        texture = np.full((*self._values.shape, 3), 255, np.uint8)
+        for value in names:
+            texture[(self._values == value) & self._valid] = colours[value]
+        return texture
+
+    def trees(self) -> tuple[np.ndarray, np.ndarray]:
+        """Stems and heights. Where a wood would need too many, fewer and larger ones stand for it."""
+        rng = np.random.default_rng(0)
+        crowns = np.argwhere(self.of_role("trees", "canopy"))
+        wanted = len(crowns) * self.cell_m**2 / _CROWN_M2
+        count = int(min(wanted, _MOST_TREES))
+        rows, columns = (crowns[rng.integers(len(crowns) or 1, size=count)] + rng.random((count, 2))).T
+        height_m = TREE_M * max(wanted / _MOST_TREES, 1) ** 0.25
+        return self.in_metres(columns, rows), height_m * rng.uniform(0.7, 1.3, count)
+
+
+def _terrain(land: _Land, ground: "_Ground") -> "Trimesh":
     import trimesh
     from PIL import Image
 
-    grid, step = preview_grid(cover.grid, _TEXTURE)
-    values = cover.values[::step, ::step]
-    valid = cover.valid[::step, ::step]
-    names = {int(value): cover.source.legend.name(int(value)) for value in np.unique(values[valid])}
-    colours = (
-        coloured(names, cover.roles, cover.groups.get("blue", ()), cover.groups.get("green", ())).colours
-        | cover.source.legend.colours
-    )
-
-    def of_role(role: Role, group: str = "") -> np.ndarray:
-        return np.isin(values, cover.groups.get(group) or cover.classes_of(role)) & valid
-
-    def in_metres(columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return cover.frame.xy_in_metres(np.column_stack(grid.coordinates(columns.ravel(), rows.ravel())))
-
-    def traced(mask: np.ndarray) -> np.ndarray:
-        labels = Patches.of(mask, np.ones(len(mask))).labels
-        return (
-            shapely.get_parts(cover.frame.in_metres(trace_regions(labels, grid))) if mask.any() else np.empty(0, object)
-        )
-
-    lattice = np.meshgrid(np.linspace(0, grid.width, _MESH + 1), np.linspace(0, grid.height, _MESH + 1))
-    ground = _Ground(cover, terrain)
-    cell_m = step * cover.sizes.typical_m
-    texture = np.full((*values.shape, 3), 255, np.uint8)
-    for value in names:
-        texture[(values == value) & valid] = colours[value]
+    grid = land.grid
+    columns, rows = np.meshgrid(np.linspace(0, grid.width, _MESH + 1), np.linspace(0, grid.height, _MESH + 1))
     corner = (np.arange(_MESH)[:, None] * (_MESH + 1) + np.arange(_MESH)).reshape(-1, 1, 1)
     faces = (corner + np.array([(0, _MESH + 1, 1), (1, _MESH + 1, _MESH + 2)])).reshape(-1, 3)
-    material = trimesh.visual.material.PBRMaterial(
-        baseColorTexture=Image.fromarray(texture), metallicFactor=0, doubleSided=True
-    )
-    uv = np.column_stack([lattice[0].ravel() / grid.width, 1 - lattice[1].ravel() / grid.height])
-    meshes: dict[str, Any] = {
-        "terrain": trimesh.Trimesh(
-            ground.place(in_metres(*lattice), 0),
-            faces,
-            visual=trimesh.visual.TextureVisuals(uv, material),
-            process=False,
-        )
-    }
-    if buildings is None:
-        roofs = traced(of_role("built"))
-        buildings = shapely.simplify(roofs, 0.7 * cell_m), np.full(len(roofs), BUILDING_M)
-    rng = np.random.default_rng(0)
-    crowns = np.argwhere(of_role("trees", "canopy"))
-    count = int(min(len(crowns) * cell_m**2 / 60, _MOST_TREES))
-    stems = in_metres(*(crowns[rng.integers(len(crowns) or 1, size=count)] + rng.random((count, 2))).T[::-1])
-    parts = {
-        "water": (_prisms(ground, traced(of_role("water", "blue")), 0.3, walls=False), _WATER),
-        "trees": (
-            _trees(
-                ground,
-                stems,
-                TREE_M
-                * max(np.sqrt(len(crowns) * cell_m**2 / 60 / _MOST_TREES), 1) ** 0.5
-                * rng.uniform(0.7, 1.3, count),
-            ),
-            _CROWN,
-        ),
-        "buildings": (_prisms(ground, *buildings, walls=True), _WALL),
-    }
-    for name, (triangles, colour) in parts.items():
-        if len(triangles):
-            paint = trimesh.visual.material.PBRMaterial(
-                baseColorFactor=(np.array([*colour, 255]) / 255) ** 2.2, metallicFactor=0, doubleSided=True
-            )
-            meshes[name] = trimesh.Trimesh(
-                **trimesh.triangles.to_kwargs(triangles), visual=trimesh.visual.TextureVisuals(material=paint)
-            )
-    return trimesh.Scene(meshes)
+    picture = Image.fromarray(land.texture())
+    material = trimesh.visual.material.PBRMaterial(baseColorTexture=picture, metallicFactor=0, doubleSided=True)
+    uv = np.column_stack([columns.ravel() / grid.width, 1 - rows.ravel() / grid.height])
+    vertices = ground.place(land.in_metres(columns, rows), 0)
+    return trimesh.Trimesh(vertices, faces, visual=trimesh.visual.TextureVisuals(uv, material), process=False)
+
+
+def _painted(triangles: np.ndarray, colour: Colour) -> "Trimesh":
+    import trimesh
+
+    linear = (np.array([*colour, 255]) / 255) ** _GAMMA
+    paint = trimesh.visual.material.PBRMaterial(baseColorFactor=linear, metallicFactor=0, doubleSided=True)
+    visual = trimesh.visual.TextureVisuals(material=paint)
+    return trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles), visual=visual)
 
 
 class _Ground:

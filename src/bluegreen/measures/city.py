@@ -75,14 +75,14 @@ class City:
 
     def served(self, group: str) -> np.ndarray:
         """Whether each resident is within reach of a space of the group."""
+        catchment = self.peopled
+        if self.change is None:
+            return catchment.served(group)
         if group not in self._served:
-            spaces = self.peopled.spaces(group)
-            if self.change is None:
-                self._served[group] = self.peopled.served(spaces)
-            else:
-                before = self.change.before
-                new = spaces[positions_among(spaces, before.peopled.spaces(group)) < 0]
-                self._served[group] = before.served(group) | self.peopled.served(new)
+            before = self.change.before
+            spaces = catchment.spaces(group)
+            new = spaces[positions_among(spaces, before.peopled.spaces(group)) < 0]
+            self._served[group] = before.served(group) | catchment.routes.served(new, catchment.distance_m)
         return self._served[group]
 
     def residents_near(self, group: str) -> dict[str, float]:

@@ -48,14 +48,13 @@ def locked(out: Path, inputs: Iterable[Path] = ()) -> Iterator[None]:
             for left_by_a_kill in work.glob(f"{DRAFT_PREFIX}*"):
                 shutil.rmtree(left_by_a_kill, ignore_errors=True)
             yield
-    except InputError:
-        # A study that is refused before any work leaves no trace.
+    finally:
+        # A study that is refused, or has nothing to keep, leaves no trace.
         with suppress(OSError):
             if new_folders and all(path.name == "lock" for path in work.iterdir()):
                 (work / "lock").unlink(missing_ok=True)
                 for folder in new_folders:
                     folder.rmdir()
-        raise
 
 
 def files_in(folder: Path, into: str = "") -> dict[str, Path]:

@@ -4,6 +4,7 @@ import json
 import platform
 from pathlib import Path
 
+from bluegreen import progress
 from bluegreen.outputs.writer import publishing, write_text
 from bluegreen.quality.baseline import StoredBaseline
 from bluegreen.study.fingerprints import code_version, file_hash, library_versions
@@ -19,6 +20,7 @@ def publish(work: Workspace, settings: StudySettings, inputs: list[Path], out: P
     check_results_folder(out, _sure_files(settings), inputs)
     baseline = stored_baseline(settings, out, refit)
     report = whole_study(work, settings, baseline)
+    progress.stop_if_cancelled()
     with publishing(out, "run", inputs, scratch=out / WORK, seal="provenance.json") as drafts:
         copy_files(report.files, drafts)
         write_text(drafts / "provenance.json", _provenance(settings, inputs))

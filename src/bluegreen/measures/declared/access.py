@@ -11,7 +11,9 @@ from bluegreen.measures.measure import Goalposts, Measure, Needs, Reach, Words
 if TYPE_CHECKING:
     from bluegreen.measures.city import City
 
-_EVERYONE = Goalposts(0, 100, Words("The scale runs from nobody to everybody.", "量程为从无人覆盖到全部覆盖。"))
+_EVERYONE = Goalposts(
+    0, 100, Words("A share of residents runs from nobody to everybody.", "居民比例的区间为从无人到全体。")
+)
 
 
 def residents_near(group: str, city: City, place: str) -> float:

@@ -12,7 +12,10 @@ from bluegreen.measures.measure import Goalposts, Grows, Measure, Words
 if TYPE_CHECKING:
     from bluegreen.measures.city import City
 
-_CONVENTION = Words("They are a convention of bluegreen, and not a standard.", "这是 bluegreen 的约定，并非标准。")
+_CONVENTION = Words(
+    "The goalposts of landscape metrics are a convention of bluegreen, and not a standard.",
+    "景观指数的评分区间是 bluegreen 的约定，并非标准。",
+)
 _GROUPS = {"blue": Words("blue", "蓝色"), "green": Words("green", "绿色"), "canopy": Words("canopy", "树冠")}
 _KINDS = {"blue": ("pond",), "green": ("park",), "canopy": ("woodland",)}
 _ZERO_IF_ABSENT = ("CA", "PLAND", "LPI", "TCA", "CPLAND", "MESH")

@@ -1,5 +1,6 @@
 """The stages that settle what is scored and how, before anything is measured."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -15,7 +16,7 @@ from bluegreen.pattern.evaluate import choose, names_at
 from bluegreen.pattern.survey import Rules
 from bluegreen.quality.grading import Method, judge
 from bluegreen.quality.index import flat_indicators, require_goalposts_unit
-from bluegreen.quality.indicators import System, default_indicators, indicator_of, read_system
+from bluegreen.quality.indicators import Indicator, System, default_indicators, indicator_of, read_system
 from bluegreen.quality.judgements import read_judgements
 from bluegreen.study.settings import IndexSettings, ModelSettings, TableSettings
 from bluegreen.study.stage import Workspace, live_stage
@@ -134,11 +135,17 @@ def _system(settings: IndexSettings, yearbook: Yearbook, areas: Sequence[StudyAr
         notify(
             "index", "The tables are joined but not scored. Say which way is better with more or less under [index]."
         )
-    scored = (*default_indicators(groups), *own)
-    require_used("measures", settings.measures, "maps", areas)
-    for name in settings.measures:
+    scored = (*default_indicators(groups), *own, *_added_measures(settings.measures, yearbook, areas))
+    for name, count in Counter(each.name for each in scored).items():
+        if count > 1:
+            raise InputError(f"'{name}' is already an indicator. Take it out of more, less or measures under [index].")
+    return System(scored)
+
+
+def _added_measures(names: Sequence[str], yearbook: Yearbook, areas: Sequence[StudyArea]) -> list[Indicator]:
+    require_used("measures", names, "maps", areas)
+    for name in names:
         require_choice("measure", name, measures())
-        if match_name(name, [*yearbook.columns, *(each.name for each in scored)]):
-            raise InputError(f"'{name}' is already an indicator or a table's column. Take it out of 'measures'.")
-    added = (indicator_of(measures()[name], ("measures",)) for name in dict.fromkeys(settings.measures))
-    return System((*scored, *added))
+        if match_name(name, yearbook.columns):
+            raise InputError(f"'{name}' is both a measure and a column of the tables. Rename the column.")
+    return [indicator_of(measures()[name], ("measures",)) for name in names]
