@@ -87,9 +87,9 @@ def metrics():
     yield table(("Metric", "Unit", "Offered as", "Meaning"), [list(row.values()) for row in overview()])
     yield "## Measures\n"
     yield (
-        "Each can be an indicator (under `measures` in `[index]`, or as a row of the sheet of indicators) and an\n"
-        "`objective`. Any other metric of any class can be an indicator too, as in `trees SHAPE_MN`. Each year is\n"
-        "measured on its own map, with today's residents, streets and layers of parks and water.\n"
+        "Each can be an `objective`, and a row of the sheet of indicators. The sheet also takes any other metric of\n"
+        "any class, as in `trees SHAPE_MN`. Those with goalposts can also be added by `measures` under `[index]`.\n"
+        "Each year is measured on its own map, with today's residents, streets and layers of parks and water.\n"
     )
     rows = [
         (f"`{name}`", each.label.en, each.unit, each.direction, goalposts(each), each.objective or "")
@@ -103,7 +103,7 @@ def metrics():
 
 def goalposts(measure):
     ends = measure.goalposts
-    return "fitted" if ends is None else f"{ends.low:g} to {ends.high:g}{', log' * ends.log}"
+    return "" if ends is None else f"{ends.low:g} to {ends.high:g}{', log' * ends.log}"
 
 
 def documented(thing):

@@ -12,7 +12,7 @@ from bluegreen.errors import InputError
 
 PathLike = str | os.PathLike[str]
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-_SHORT_BYTES = 1_000_000
+_SHORT_BYTES = 1_000_000  # in a longer file, GBK is never valid UTF-8 by chance
 
 
 def as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:

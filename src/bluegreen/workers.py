@@ -18,8 +18,8 @@ from bluegreen.version import __version__
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Jobs = int | str | None  # a number of threads, or the address of a Dask scheduler
-_WORTH_THREADS = 2000
-_PATIENCE_S = 15
+_WORTH_THREADS = 2000  # numbers in an array, below which NumPy hardly lets go of the lock
+_PATIENCE_S = 15  # for a scheduler and its first worker to answer
 
 
 @dataclass(frozen=True)

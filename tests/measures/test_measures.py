@@ -1,4 +1,6 @@
+import re
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -105,13 +107,13 @@ def test_a_plan_scores_what_a_fresh_study_of_its_map_does(seed):
     assert places["lqci"].tolist() == pytest.approx(fresh.index().table["lqci"].tolist())
     assert places["blue_percent"].tolist() == pytest.approx(values["blue_percent"].tolist())
     assert plans.summary["connected_ha"][1] == pytest.approx(
-        fresh.changed(index={"measures": "connected_ha"}).index().values["connected_ha"].iloc[0]
+        fresh.changed(index={"measures": "connected_percent"}).index().values["connected_percent"].iloc[0] * 0.4096
     )
     metrics = plans.metrics[plans.metrics["plan"] == "mine"].drop(columns="plan").reset_index(drop=True)
     pd.testing.assert_frame_equal(metrics, fresh.metrics().table)
 
 
-@pytest.mark.parametrize("objective", ["green LPI", "green LSI", "green_percent", "lqci"])
+@pytest.mark.parametrize("objective", ["green LPI", "green LSI", "green_percent", "connected_percent", "lqci"])
 def test_any_measure_is_an_objective_in_its_own_direction(objective):
     corners = np.random.default_rng(3).integers(0, 54, (7, 2))
     sites = layer((cells_box(top, left, top + 10, left + 10) for top, left in corners), cost=[1] * 7)
@@ -126,8 +128,9 @@ def test_a_district_is_connected_by_its_own_part_of_each_space():
     cells = np.full((64, 64), 3, np.uint8)
     cells[:10, 22:52] = cells[40:50, :10] = cells[40:50, 20:30] = 2
     cells[-1, -1] = 1
-    study = peopled(cells, index={"measures": "connected_ha"}, design={"link_m": 100})
-    assert study.index().values["connected_ha"][1:].tolist() == pytest.approx([1, 2, (1 + 1 + 2 * 0.5) ** 0.5, 0])
+    study = peopled(cells, index={"measures": "connected_percent"}, design={"link_m": 100})
+    hectares = study.index().values["connected_percent"][1:] / 100 * 10.24
+    assert hectares.tolist() == pytest.approx([1, 2, (1 + 1 + 2 * 0.5) ** 0.5, 0])
 
 
 def test_a_tables_own_column_goes_before_a_measure_of_its_name():
@@ -136,6 +139,8 @@ def test_a_tables_own_column_goes_before_a_measure_of_its_name():
     assert study.index().values["green_percent"].tolist() == [12.5]
     with pytest.raises(InputError, match="both a measure and a column"):
         study.changed(index={"measures": "green_percent"}).index()
+    with pytest.raises(InputError, match=r"no goalposts.*connected_percent"):
+        study.changed(index={"measures": "connected_ha"}).index()
     with pytest.raises(InputError, match="already an indicator"):
         study.changed(index={"more": "green PLAND"}).index()
     with pytest.raises(InputError, match=r"'green_percent' needs residents .* \[access\]"):
@@ -147,3 +152,18 @@ def test_the_report_says_what_stands_in_for_built_land(tmp_path):
     study = Study(grey_town())
     assert "stands in for it: 3." in study.report(tmp_path).report.read_text("utf-8")
     assert "stands in for it" not in study.changed(classes={"built": 3}).report(tmp_path).report.read_text("utf-8")
+
+
+@pytest.mark.usefixtures("one_new_file")
+def test_the_manuals_example_scores_plans_beside_a_district_with_no_data(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "contributing.md").read_text("utf-8")
+    (tmp_path / "north.py").write_text(re.search("```python\n(.*?)```", page, re.DOTALL)[1], "utf-8")
+    cells = np.full((40, 40), 3, np.uint8)
+    cells[30:] = 0
+    cells[0, :2] = 1, 2
+    study = Study(grey_town()).changed(
+        landcover={"years": {2024: raster(cells, nodata=0)}},
+        districts=layer([cells_box(0, 0, 30, 40), cells_box(30, 0, 40, 40)], name=["land", "beyond"]),
+        design={"sites": layer([cells_box(9, 9, 12, 12)]), "budget": 1e6, "objective": "ponds", "alternatives": 0},
+    )
+    assert study.design().summary["ponds"].tolist() == pytest.approx([100 / 12, 200 / 12])

@@ -1,8 +1,10 @@
 import inspect
 import json
+from functools import partial
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 import shapely
 from builders import cells_box, layer, raster
@@ -13,7 +15,7 @@ from scipy.sparse.csgraph import csgraph_from_dense, shortest_path
 
 from bluegreen import connectivity
 from bluegreen.geo.tracing import trace_regions
-from bluegreen.pattern import graph
+from bluegreen.pattern import graph, long_links
 from bluegreen.pattern.gaps import gaps_within
 from bluegreen.pattern.habitat import read_habitat
 from bluegreen.workers import SERIAL
@@ -66,7 +68,7 @@ def test_an_estimate_lies_within_its_stated_error_of_the_exact_figure(monkeypatc
     assert len(exact.patches) > 700 and exact.pc_error_percent == 0 and "dPC_margin" not in exact.patches
     for module in (graph, inspect.getmodule(connectivity)):
         monkeypatch.setattr(module, "MOST_EXACT_PAIRS", 100)
-    monkeypatch.setattr(inspect.getmodule(connectivity), "_MOST_LINKS", most_links)
+    monkeypatch.setattr(long_links, "_USUAL_LINKS", most_links)
     monkeypatch.setattr(graph, "_FLUX_STEPS", 4e6)
     monkeypatch.setattr(graph, "_LOSS_STEPS", 2e7)
     assert connectivity(source, 100, classes=[2], exact=True).patches.equals(exact.patches)
@@ -83,6 +85,26 @@ def test_an_estimate_lies_within_its_stated_error_of_the_exact_figure(monkeypatc
     assert connectivity(source, 100, classes=[2], jobs=1).patches.equals(estimates[0].patches)
 
 
+@pytest.mark.parametrize("landscape", ["groves", "reserves", "scatter"])
+@pytest.mark.parametrize("most_links", [0, 10**9])
+def test_a_dense_cluster_does_not_hide_the_long_links_between_others(monkeypatch, landscape, most_links):
+    rng = np.random.default_rng(0)
+    places = {
+        "groves": rng.normal(0, 25, (900, 2)) + 600 * rng.integers(0, 3, (900, 2)),
+        "reserves": np.r_[rng.normal(0, 200, (894, 2)), [(4000 + 1000 * step, 0) for step in range(6)]],
+        "scatter": rng.uniform(0, 4000, (900, 2)),
+    }
+    table = pd.DataFrame(places[landscape] + 500_000, columns=["x", "y"]).assign(area_ha=0.01)
+    table.loc[894:, "area_ha"] = 50 if landscape == "reserves" else 0.01
+    exact = connectivity(table, 300, importance=False)
+    monkeypatch.setattr(inspect.getmodule(connectivity), "MOST_EXACT_PAIRS", 100)
+    monkeypatch.setattr(long_links, "_USUAL_LINKS", 20_000)
+    monkeypatch.setattr(long_links, "_MOST_LINKS_TO_WIDEN", most_links)
+    found = connectivity(table, 300, importance=False)
+    assert 100 * (exact.pc_numerator / found.pc_numerator - 1) <= found.pc_error_percent + 1e-9
+    assert found.pc_error_percent < 5 or not most_links
+
+
 @given(st.integers(0, 10**6), st.integers(10, 200))
 def test_gaps_on_a_map_and_between_outlines_are_those_of_every_pair(seed, reach_m):
     cells = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=(40, 40)), 1.2) > 0.05
@@ -90,7 +112,9 @@ def test_gaps_on_a_map_and_between_outlines_are_those_of_every_pair(seed, reach_
     source = raster(cells.astype(np.uint8) + 1)
     centres = [shapely.multipoints(10.0 * np.argwhere(labels == label + 1)) for label in range(count)]
     outlines = trace_regions(labels.astype(np.int32), source.grid)
-    on_map = read_habitat(source, [2], 0, None, None, False, SERIAL).links_within(reach_m)
-    for shapes, found in ((centres, on_map), (outlines, gaps_within(outlines, np.ones(count), reach_m, SERIAL))):
-        gaps = np.array([shapely.distance(*pair) for pair in combinations(shapes, 2)])
-        assert np.sort(found.distance_m) == pytest.approx(np.sort(gaps[gaps <= reach_m]))
+    on_map = read_habitat(source, [2], 0, None, None, False, SERIAL).links_within
+    is_wanted = np.arange(count) % (1 + seed % 3) == 0
+    pairs = [pair for pair in combinations(range(count), 2) if is_wanted[list(pair)].any()]
+    for shapes, find in ((centres, on_map), (outlines, partial(gaps_within, outlines, np.ones(count), SERIAL))):
+        gaps = np.array([shapes[one].distance(shapes[other]) for one, other in pairs])
+        assert np.sort(find(reach_m, is_wanted).distance_m) == pytest.approx(np.sort(gaps[gaps <= reach_m]))

@@ -14,7 +14,7 @@ from builders import at, cells_box, contents, geotiff, layer, raster, small_stud
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bluegreen import Cancelled, Indicator, InputError, Study, System, run_study, watching
+from bluegreen import Cancelled, Indicator, InputError, Study, System, open_raster, run_study, watching
 from bluegreen.study import stage
 
 pytestmark = pytest.mark.usefixtures("without_figures")
@@ -99,7 +99,7 @@ def test_images_samples_and_indicators_may_be_in_memory(tmp_path):
     )
     assert held.index().table["lqci"].tolist() == pytest.approx([50], abs=0.5)
     assert (held.maps().rasters[2020].read().values == study.maps().rasters[2020].read().values).all()
-    with pytest.raises(InputError, match=r"'boundary' takes .* GeoDataFrame\. It got DataFrame"):
+    with pytest.raises(InputError, match=r"'boundary': .* GeoDataFrame, not a DataFrame"):
         study.changed(boundary=yearbook())
 
 
@@ -152,7 +152,7 @@ KEY_EDITS = [
     {"classes": {"residential": [3]}},
     {"index": {"weights": "equal"}},
     {"index": {"normalise": "minmax"}},
-    {"index": {"measures": ["green_percent", "connected_ha"]}},
+    {"index": {"measures": ["green_percent", "connected_percent"]}},
     {"access": {"distance_m": 150}},
     {"access": {"min_area_ha": 0.1}},
     {"access": {"parks": lots(9)[:3]}},
@@ -278,6 +278,7 @@ def test_a_question_that_the_study_cannot_answer_says_what_to_add(tmp_path):
         study.access: "population",
         study.design: "budget",
         Study(in_memory()).report: "folder",
+        study.changed(seed=1).report: "would replace",
         lambda: study.compare(lots()): "needs maps",
         lambda: Study(in_memory()).compare([]): "no plan",
         lambda: study.changed(index={"weight": "equal"}): "Did you mean 'weights'",
@@ -285,3 +286,43 @@ def test_a_question_that_the_study_cannot_answer_says_what_to_add(tmp_path):
         with pytest.raises(InputError, match=remedy):
             question()
     assert not (tmp_path / "never").exists()
+
+
+def test_a_file_that_is_rewritten_under_an_open_raster_is_read_anew_or_refused(tmp_path):
+    keys = {"classes": {"blue": [1], "green": [2]}, "nodata": "none"}
+    path = geotiff(tmp_path / "map.tif", town(64, 1))
+    with rasterio.open(path) as dataset:
+        of_dataset = Study(keys | {"landcover": {"years": {2020: dataset}}})
+    of_raster = of_dataset.changed(landcover={"years": {2020: open_raster(path)}})
+    assert of_dataset.metrics().table.equals(of_raster.metrics().table)
+    geotiff(path, np.where(town(128, 2) == 4, -9999, town(128, 2).astype(np.int16)), cell=20)
+    fresh = Study(keys | {"landcover": {"years": {2020: path}}}, tmp_path / "fresh").metrics().table
+    assert of_dataset.metrics().table.equals(fresh)
+    with rasterio.MemoryFile(path.read_bytes()) as memory, memory.open() as dataset:
+        in_a_buffer = of_raster.changed(landcover={"years": {2020: dataset}})
+    assert in_a_buffer.metrics().table.equals(fresh)
+    with pytest.raises(InputError, match="changed since it was opened"):
+        of_raster.metrics()
+
+
+def test_maps_outlast_later_runs_and_a_city_gives_its_own_error(tmp_path):
+    study = Study(in_memory(), tmp_path)
+    maps = study.maps()
+    study.changed(landcover={"years": {2024: raster(town(64, 9))}}).report(tmp_path)
+    assert (maps.rasters[2020].read().values == town(64, 1)).all()
+    sources = {"A": tmp_path / "lost.tif", "B": raster(town(64))}
+    cities = [{"place": place, "landcover": {"years": {2020: source}}} for place, source in sources.items()]
+    several = Study({"classes": {"green": [2]}, "cities": cities})
+    assert several.maps("B").place == "B"
+    with pytest.raises(InputError, match=r"lost\.tif does not exist"):
+        several.maps()
+
+
+def test_a_note_on_refitting_is_said_once_and_an_ungraded_map_is_named(tmp_path):
+    study = Study(in_memory(), tmp_path)
+    study.report()
+    corrected = study.changed(tables=yearbook(6.0))
+    pages = [corrected.report(tmp_path).report.read_text("utf-8") for _ in range(2)]
+    assert ["fitted anew" in page for page in pages] == [True, False]
+    behind = study.changed(tables=yearbook().assign(year=2020)).report(tmp_path / "behind")
+    assert "2024 has no grade" in behind.report.read_text("utf-8")

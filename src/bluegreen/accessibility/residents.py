@@ -24,9 +24,9 @@ from bluegreen.tables.stand_ins import is_stand_in, without_stand_ins
 from bluegreen.tables.values import is_missing, readings
 
 MAX_POINTS = 5_000_000
-_SPREAD_POINTS = 400_000
+_SPREAD_POINTS = 400_000  # about the most that areas are spread over, which bounds the time of access
 _IMPOSSIBLE_COUNT = 999_999_999  # of one cell or shape, so it stands for no data
-_ORDINARY_COUNT = 9_999
+_ORDINARY_COUNT = 9_999  # up to which a count of people, such as 999, is never a code for no data
 _FIELDS = ("population", "inhabitants", "residents", "people", "pop", "人口", "常住人口")
 
 
@@ -103,10 +103,11 @@ def amounts(features: gpd.GeoDataFrame, field: str, source: VectorLike) -> np.nd
     if pd.api.types.is_numeric_dtype(column):
         numbers = column.to_numpy(float, na_value=np.nan)
         return np.where(is_stand_in(numbers, _ORDINARY_COUNT), np.nan, numbers)
-    for cell in (cell for cell in column.unique() if not is_missing(cell) and "." not in readings(cell)):
-        raise InputError(
-            f"{describe(source)} has '{cell}' in its field '{field}'. Give numbers, with points as decimal marks."
-        )
+    for cell in column.unique():
+        if not is_missing(cell) and "." not in readings(cell):
+            raise InputError(
+                f"{describe(source)} has '{cell}' in its field '{field}'. Give numbers, with points as decimal marks."
+            )
     numbers = np.array([readings(cell).get(".", np.nan) for cell in column])
     return np.where(is_stand_in(numbers, _ORDINARY_COUNT), np.nan, numbers)
 
@@ -136,7 +137,10 @@ def _of_shapes(
         shares = np.divide(shapely.area(parts), areas[sources], out=np.ones(len(parts)), where=areas[sources] > 0)
         people = people[sources] * shares
         owners = owners[sources]
-    parts, people, owners = parts[people > 0], people[people > 0], owners[people > 0]
+    is_inhabited = people > 0
+    parts = parts[is_inhabited]
+    people = people[is_inhabited]
+    owners = owners[is_inhabited]
     xy, parts_of = _points_on(parts, spacing_m)
     return _Spread(xy, people[parts_of] / np.bincount(parts_of)[parts_of], owners[parts_of], total)
 

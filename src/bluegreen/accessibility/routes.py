@@ -15,7 +15,7 @@ from bluegreen.accessibility.walking import Links, homes_within
 from bluegreen.geo.frame import Frame
 
 _ENTRY_M = 40.0  # a space can be entered from a street this near
-_OUTLINE_POINTS = 2_000_000
+_OUTLINE_POINTS = 2_000_000  # bounds the memory of the search for the nearest space
 
 
 class Routes(Protocol):

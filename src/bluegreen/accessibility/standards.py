@@ -40,7 +40,7 @@ MISSING = {
     "years": "maps of the base year and a later one",
     "residential": "residential classes and a layer of parks",
 }
-_MOST_CELLS = 200_000
+_MOST_CELLS = 200_000  # a sample this large fixes a share to about 0.2 points
 Row = tuple[str, str, float, float, str]  # criterion, place, value, threshold, and the key of what is missing
 
 

@@ -14,7 +14,7 @@ from bluegreen.notes import notify
 
 _EDGE_M = 20.0  # streets are cut into pieces this long
 _GAP_M = 5.0  # a street that ends this near to another is meant to meet it; a house or a canal is wider
-_SNAP_M = 0.5
+_SNAP_M = 0.5  # ends this close were meant to meet
 _DETOUR_M = 100.0  # how much farther than the nearest street a home's other streets may be
 _FRAGMENT_NODES = 50  # about a kilometre. From a smaller network, a home walks to a main one however far it is
 _NEIGHBOURS = 12  # nodes, which hold the streets on every side of a home

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     import pandas as pd
+    from rich.progress import Progress
 
-_SHOWN_ROWS = 60
+_SHOWN_ROWS = 60  # a screenful, where the whole table is in a file
 
 
 def show_table(table: pd.DataFrame, as_json: bool = False, out: Path | None = None) -> None:
@@ -59,13 +60,13 @@ def show_facts(facts: Mapping[str, Any], as_json: bool = False) -> None:
             show_table(table)
 
 
-def _json(value: Any) -> str:
+def _json(value: object) -> str:
     """JSON is UTF-8. On a console in another encoding, such as GBK, only escapes are read right by everyone."""
     is_utf_8 = (sys.stdout.encoding or "utf8").lower().replace("-", "") == "utf8"
     return json.dumps(_finite(value), ensure_ascii=not is_utf_8, default=_plain)
 
 
-def _finite(value: Any) -> Any:
+def _finite(value: object) -> object:
     """JSON has no NaN."""
     if isinstance(value, Mapping):
         return {key: _finite(part) for key, part in value.items()}
@@ -80,9 +81,11 @@ def _plain(value: Any) -> Any:
     return _finite(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
-def _number(value: Any) -> str:
+def _number(value: object) -> str:
+    if isinstance(value, float) and math.isnan(value):
+        return ""
     if isinstance(value, float):
-        return "" if value != value else f"{value:.6g}" if abs(value) < 1e5 else f"{value:,.0f}"
+        return f"{value:.6g}" if abs(value) < 1e5 else f"{value:,.0f}"
     return ", ".join(map(_number, value)) if isinstance(value, list | tuple) else str(value)
 
 
@@ -116,7 +119,7 @@ class _Lines:
 
 class _Bars:
     def __init__(self) -> None:
-        self._bars: Any = None
+        self._bars: Progress | None = None
         self._lock = threading.Lock()
 
     @contextmanager

@@ -11,7 +11,7 @@ from bluegreen.cli.options import AsWritten, Decimal, Encoding, Json, Seed, Shee
 from bluegreen.errors import require_used
 
 commands = Typer()
-_SHOWN_ROWS = 200
+_SHOWN_ROWS = 200  # where the whole table is in a file
 
 
 @commands.command()

@@ -26,7 +26,8 @@ _REFLECTANCE = np.array(
     ],
     np.float32,
 )
-_BLOCK, _STREET = 27, 3  # cells
+_BLOCK = 27  # cells across
+_STREET = 3
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,8 @@ def distinct_rows(covers: sparse.sparray) -> tuple[sparse.csr_array, np.ndarray]
     reached = np.flatnonzero(np.diff(rows.indptr))
     marks = np.random.default_rng(0).integers(2**63, size=rows.shape[1], dtype=np.uint64)
     _, firsts, numbers = np.unique((rows.astype(np.uint64) @ marks)[reached], return_index=True, return_inverse=True)
-    owners, order = np.full(rows.shape[0], -1), np.argsort(firsts)  # in their own order, neighbours stay near in memory
+    owners = np.full(rows.shape[0], -1)
+    order = np.argsort(firsts)  # in their own order, neighbours stay near in memory
     owners[reached] = np.argsort(order)[numbers]
     return rows[reached[firsts[order]]].astype(float), owners
 

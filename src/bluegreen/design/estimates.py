@@ -22,7 +22,7 @@ class Standing:
     values: np.ndarray  # by indicator, as they were scored
     scores_nothing: np.ndarray
     known: dict[str, float]  # the columns that the indicators are made of
-    measured: dict[str, str]  # those of them that are measures, with the measure's name
+    measure_names: dict[str, str]  # those of them that are measures, with the measure's name
 
 
 class Sum:
@@ -36,15 +36,16 @@ class Sum:
         return total, total + self._gains[candidates]
 
 
-class Reversed:
-    """For a measure of which less is better."""
+class Scaled:
+    """For another unit, or with -1, for a measure of which less is better."""
 
-    def __init__(self, objective: Objective) -> None:
+    def __init__(self, objective: Objective, factor: float) -> None:
         self._objective = objective
+        self._factor = factor
 
     def scores(self, plan: np.ndarray, candidates: np.ndarray) -> tuple[float, np.ndarray]:
         value, values = self._objective.scores(plan, candidates)
-        return -value, -values
+        return self._factor * value, self._factor * values
 
 
 class GroupMetric:

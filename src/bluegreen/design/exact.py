@@ -13,8 +13,8 @@ from bluegreen.design.search import NOTHING, Constraints, improve, without_usele
 from bluegreen.errors import InputError
 
 _SMALL = 300  # sites; up to this many, the optimum itself is sought
-_LARGE_GAP = 0.01
-_BOUND_STEPS = 1500
+_LARGE_GAP = 0.01  # with more sites, closing the last percent would take most of the time
+_BOUND_STEPS = 1500  # at most. The bound holds wherever they stop
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,9 @@ def _lagrangian_bound(
             )
         if best - known <= 0.5 * _LARGE_GAP * best or pace < 1e-3:
             break
-        pace, stalled = (pace * 0.7, 0) if stalled > 15 else (pace, stalled)
+        if stalled > 15:
+            pace *= 0.7
+            stalled = 0
         direction = 0.9 * direction + 0.1 * (1 - shares[: len(bought)] @ by_site[bought])
         step = np.where(((direction > 0) & (prices >= weights)) | ((direction < 0) & (prices <= 0)), 0, direction)
         prices = (prices + 0.1 * pace * (bound - known) / max(weights @ step**2, 1e-12) * weights * step).clip(

@@ -1,7 +1,6 @@
 """Candidate sites, laid out on eligible land."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import cv2
 import geopandas as gpd
@@ -16,13 +15,15 @@ from bluegreen.geo.tiles import grown
 from bluegreen.geo.tracing import trace_regions
 
 _SIZES = (1.06, 2.0, 4.0)  # times the least area; a little over, so that its cells reach it too
-_MOST_SEEDS = 500
-_TURNS = 12
-_LEAST_CELLS = 9
-_MOST_TRIMMED = 0.2
+_MOST_SEEDS = 500  # for each size of site, which keeps the search quick
+_TURNS = 12  # of each outline, so one for every 30 degrees
+_LEAST_CELLS = 9  # three by three, below which a map cannot show a site's form
+_MOST_TRIMMED = 0.2  # of a site, beyond which it would lose its form
 
 
-def free_land(cover: Cover, eligible: list[int], boundary: Any, exclusions: np.ndarray) -> np.ndarray:
+def free_land(
+    cover: Cover, eligible: list[int], boundary: shapely.Geometry | None, exclusions: np.ndarray
+) -> np.ndarray:
     """Eligible cells that lie wholly inside the boundary and touch no exclusion."""
     free = np.isin(cover.values, eligible) & cover.valid
     barred = list(cover.frame.on_grid(exclusions))
@@ -82,7 +83,9 @@ def _seeds(cover: Cover, room_m: np.ndarray, least_room_m: float, radius_m: floa
             ]
 
 
-def _laid_out(rings: np.ndarray, centre: complex, cover: Cover, free: np.ndarray, least_m2: float) -> Any:
+def _laid_out(
+    rings: np.ndarray, centre: complex, cover: Cover, free: np.ndarray, least_m2: float
+) -> shapely.Geometry | None:
     """The outline that fits best. Where it meets other land it is trimmed, and rounded off again."""
     probes = centre + (rings[:, ::2, None] - centre) * np.array([1, 0.85, 0.6, 0.3])
     fits = (

@@ -45,7 +45,9 @@ class Growth:
     def __init__(self, mask: np.ndarray, area: np.ndarray, row_areas: np.ndarray, added: list[Cells]) -> None:
         """`mask` is the group, and `area` the study area. `added` are the cells that each site brings to the group."""
         self._total_m2 = float(area.sum(axis=1) @ row_areas)
-        mask, free, row_areas = np.pad(mask & area, 1), np.pad(area & ~mask, 1), np.pad(row_areas, 1)
+        free = np.pad(area & ~mask, 1)
+        mask = np.pad(mask & area, 1)
+        row_areas = np.pad(row_areas, 1)
         patches = Patches.of(mask, row_areas)
         self._base = (
             int(mask.sum()),

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import csgraph_from_dense, dijkstra
 from bluegreen.compiled import vector_kernel
 
 _MOST_PATCHES = 300  # the largest; the rest are left to the final scoring
-_FAINT = 0.001
+_FAINT = 0.001  # a chance of crossing that is ignored, as in `connectivity`
 
 
 class Linking:

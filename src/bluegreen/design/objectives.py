@@ -11,7 +11,7 @@ from scipy import sparse
 from bluegreen import progress
 from bluegreen.accessibility.spaces import PATH_M, Cover, is_large
 from bluegreen.design.coverage import Coverage, Equity
-from bluegreen.design.estimates import GroupMetric, IndexEstimate, Reversed, Standing, Sum
+from bluegreen.design.estimates import GroupMetric, IndexEstimate, Scaled, Standing, Sum
 from bluegreen.design.growth import Growth
 from bluegreen.design.linking import Linking
 from bluegreen.design.outcomes import with_sites
@@ -68,14 +68,16 @@ class Aims:
             return self._index()
         self._city.require(measure, f"The objective '{name}'")
         objective = self._of_measure(measure)
-        return objective if measure.direction == "more" else Reversed(objective)
+        return objective if measure.direction == "more" else Scaled(objective, -1)
 
     def _of_measure(self, measure: Measure) -> Objective:
         match measure.gain:
             case Reach() as reach:
                 return self._coverage(reach)
-            case Links(group):
+            case Links(group, "hectares"):
                 return self._linking(group)
+            case Links(group, "percent"):
+                return Scaled(self._linking(group), 100 / self._city.mapped_ha(self._city.place))
             case Grows(group, metric):
                 return GroupMetric(self._growth(group), metric)
             case AddsUp(of_sites):
@@ -90,7 +92,7 @@ class Aims:
             )
         metrics = {}
         others = {}
-        for column, name in self._standing.measured.items():
+        for column, name in self._standing.measure_names.items():
             measure = measure_named(name)
             if isinstance(measure.gain, Grows):
                 metrics[column] = measure.gain

@@ -33,6 +33,6 @@ def outcome(
     changed = replace(with_sites(city, sites), workers=workers)
     return Outcome(
         Values.of(changed, of_whole, [city.place]),
-        Values.of(changed, by_place, list(city.zones)),
+        Values.of(changed, by_place, city.mapped_places),
         changed.pattern.table if changed.cover else pd.DataFrame(),
     )

@@ -18,16 +18,16 @@ if TYPE_CHECKING:
     from trimesh import Scene, Trimesh
 
 _TEXTURE = 1024  # cells a side. With the next two, this keeps a scene light enough for a phone
-_MESH = 128
+_MESH = 128  # squares of terrain a side
 _MOST_TREES = 12_000
-_BLOCK_CELLS = 32
+_BLOCK_CELLS = 32  # a side of the blocks that outlines are traced in
 _SMOOTHING_CELLS = 0.7  # takes the steps out of a diagonal
 _CROWN_M2 = 60  # a crown of about 9 m across
 _WATER_M = 0.3  # above the ground, so that the two do not flicker
 _GAMMA = 2.2  # glTF's colours are linear
-STOREY_M = 3.0
-BUILDING_M = 9.0
-TREE_M = 10.0
+STOREY_M = 3.0  # floor to floor
+BUILDING_M = 9.0  # three storeys, where no height is given
+TREE_M = 10.0  # a grown street tree
 _WATER = (60, 135, 200)
 _CROWN = (45, 120, 65)
 _WALL = (235, 225, 215)

@@ -6,9 +6,9 @@ from scipy.optimize import least_squares
 
 from bluegreen.form.outlines import INVARIANTS, outline_form
 
-_HARMONICS = 5
-_POINTS = 64
-_VARIETIES = 4
+_HARMONICS = 5  # waves around an outline. Few of them keep it flowing
+_POINTS = 64  # of an outline, which is enough for it to look smooth
+_VARIETIES = 4  # of outline, so that a plan's sites differ
 _ANGLES = np.linspace(0, 2 * np.pi, _POINTS, endpoint=False)
 _ORDERS = np.arange(2, _HARMONICS + 2)
 _WAVES = np.vstack([np.cos(_ORDERS[:, None] * _ANGLES), np.sin(_ORDERS[:, None] * _ANGLES)])

@@ -21,7 +21,7 @@ from bluegreen.notes import collect_notes, notify
 KINDS = {"park": "green", "woodland": "green", "pond": "blue"}
 UNIT_COSTS = {"park": 100.0, "woodland": 30.0, "pond": 150.0}  # a square metre; placeholders, in no currency
 MAX_SITES = 50_000
-_LANE_M = 30.0
+_LANE_M = 30.0  # the widest gap between two parts of one parcel
 _CHINESE_KINDS = {"公园": "park", "林地": "woodland", "水体": "pond", "池塘": "pond"}
 Cells = tuple[np.ndarray, np.ndarray]
 

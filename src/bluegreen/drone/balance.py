@@ -16,12 +16,12 @@ from bluegreen.files import PathLike
 from bluegreen.notes import notify
 from bluegreen.workers import Jobs, start_workers
 
-_TIES_A_PAIR = 60
+_TIES_A_PAIR = 60  # about the most that are used, so that no pair of photos outweighs the rest
 # Each term's pull towards no correction, in tie points.
 _GAIN_PULL = 2.0
-_SLOPE_PULL = 0.3
-_FALLOFF_PULL = 0.1
-_SLOPE_BOND = 20.0
+_SLOPE_PULL = 0.3  # towards no gradient across a photo, where the ties leave it open
+_FALLOFF_PULL = 0.1  # towards no vignetting
+_SLOPE_BOND = 20.0  # holds the gradients of tied photos alike
 _MEAN_SQUARE = 0.125  # about the mean squared distance of a photo's points from its centre
 
 

@@ -17,9 +17,9 @@ from bluegreen.geo.vector import VectorLike, describe, read_areas
 from bluegreen.notes import notify
 
 MAX_PHOTOS = 100_000
-_LEGAL_CEILING_M = 120
-_TURN_S = 5.0
-_SHUTTER_S = 2.0
+_LEGAL_CEILING_M = 120  # without a permit, in the EU and in China
+_TURN_S = 5.0  # lost at the end of a line, which favours few long lines
+_SHUTTER_S = 2.0  # the shortest interval that most drones' cameras keep up
 
 
 @dataclass(frozen=True)

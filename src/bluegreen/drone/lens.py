@@ -22,8 +22,8 @@ MODELS = {
 }
 _WINDOW = 11  # pixels each way in which a corner is refined, as in OpenCV's own calibration
 _KIND = "lens model"
-_LEAST_BOARDS = 3
-_SEARCH_SIDE = 1280
+_LEAST_BOARDS = 3  # Zhang's method needs three views
+_SEARCH_SIDE = 1280  # pixels. Boards are sought on a copy this small, which is quicker
 
 
 @dataclass(frozen=True)

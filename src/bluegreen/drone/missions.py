@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import geopandas as gpd
 import numpy as np
@@ -16,12 +15,12 @@ from bluegreen.notes import notify
 from bluegreen.outputs.writer import publishing, staged, write_text
 
 MOST_WAYPOINTS = 99  # of a DJI mission
-_LITCHI_HEIGHT_M = 500
+_LITCHI_HEIGHT_M = 500  # with the next two, the most that Litchi accepts
 _LITCHI_SPEED_M_S = 15
 _LITCHI_LEG_M = 2000
 # MAVLink's numbers.
 _WAYPOINT = 16
-_RETURN = 20
+_RETURN = 20  # with the next five, MAVLink's numbers for its commands and frames
 _TAKE_OFF = 22
 _SET_SPEED = 178
 _TRIGGER_EVERY = 206
@@ -30,7 +29,13 @@ _ABOVE_HOME = 3
 
 
 def write_missions(
-    photos: gpd.GeoDataFrame, area: Any, height_m: float, speed: float, spacing_m: float, folder: Path, source: object
+    photos: gpd.GeoDataFrame,
+    area: shapely.Geometry,
+    height_m: float,
+    speed: float,
+    spacing_m: float,
+    folder: Path,
+    source: object,
 ) -> None:
     on_earth = photos.to_crs(4326)
     points = photos.drop(columns="geometry").assign(
@@ -158,7 +163,7 @@ def _kml(points: pd.DataFrame, height_m: float) -> str:
     return "\n".join([opening, *marks, "</Document></kml>\n"])
 
 
-def _preview(points: pd.DataFrame, area: Any, path: Path) -> None:
+def _preview(points: pd.DataFrame, area: shapely.Geometry, path: Path) -> None:
     from matplotlib.figure import Figure
     from shapely.plotting import patch_from_polygon
 

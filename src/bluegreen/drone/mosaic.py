@@ -25,7 +25,7 @@ from bluegreen.notes import notify
 from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, Workers, start_workers
 
-_MARGIN_M = 500
+_MARGIN_M = 500  # around the cameras, for the ground that their photos may show
 _BLANK = 300  # a photo with fewer features is of water, and is not expected to match
 
 

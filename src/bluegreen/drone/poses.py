@@ -3,7 +3,8 @@
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -12,7 +13,10 @@ from bluegreen import progress
 from bluegreen.drone.photos import Photo
 from bluegreen.drone.ties import LEAST_TIES, WORKING_SIDE, Ties
 
-_USUAL_FOCAL = 0.75
+if TYPE_CHECKING:
+    from pycolmap import Camera, Database, Reconstruction
+
+_USUAL_FOCAL = 0.75  # in widths of the longer side, where a photo does not say
 
 
 @dataclass(frozen=True)
@@ -79,8 +83,8 @@ def solve_poses(photos: list[Photo], ties: Ties, seed: int) -> list[Block]:
         return [block for model in models.values() if len((block := _block(model)).poses) > 1]
 
 
-def _fill(pycolmap: Any, database: Any, photos: list[Photo], ties: Ties, seed: int) -> None:
-    cameras: dict[tuple, Any] = {}
+def _fill(pycolmap: ModuleType, database: "Database", photos: list[Photo], ties: Ties, seed: int) -> None:
+    cameras: dict[tuple, Camera] = {}
     points = []
     for index, (photo, features) in enumerate(zip(photos, ties.features, strict=True)):
         width, height = np.rint(np.array(photo.size) * WORKING_SIDE / max(photo.size)).astype(int)
@@ -103,7 +107,7 @@ def _fill(pycolmap: Any, database: Any, photos: list[Photo], ties: Ties, seed: i
         database.write_two_view_geometry(one + 1, other + 1, geometry)
 
 
-def _block(model: Any) -> Block:
+def _block(model: "Reconstruction") -> Block:
     model.update_point_3d_errors()
     poses = {}
     for image in model.images.values():

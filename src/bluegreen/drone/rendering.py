@@ -21,7 +21,7 @@ from bluegreen.workers import Workers
 
 MAX_CELLS = 2 * 10**10
 _MOST_SPARSE = 25  # cells of the mosaic for each pixel of the photos
-_TILE = 2048
+_TILE = 2048  # cells a side, which bounds a worker's memory
 
 
 def render(

@@ -15,7 +15,7 @@ from bluegreen.workers import Workers
 
 THUMBNAIL = 250  # cells along a photo's longer side
 _LEEWAY = 12  # cells by which a seam may leave the line midway between two photos
-_TINT_BLUR = 7.0
+_TINT_BLUR = 7.0  # wide enough to correct a photo's colour and not its detail
 _OTHER_THING = 20.0  # grey levels
 
 

@@ -9,7 +9,7 @@ from scipy import ndimage
 from bluegreen.drone.poses import Block, Pose
 
 _CELLS_A_HEIGHT = 25  # a cell is this much smaller than the flying height
-_MOST_CELLS = 2000
+_MOST_CELLS = 2000  # a side, which bounds the memory of a long survey
 
 
 @dataclass(frozen=True)

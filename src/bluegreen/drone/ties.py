@@ -11,11 +11,11 @@ from scipy.spatial import KDTree
 from bluegreen.drone.photos import Photo
 from bluegreen.workers import Workers
 
-WORKING_SIDE = 1000
-LEAST_TIES = 15
-_FEATURES = 2000
-_NEIGHBOURS = 8
-_WORDS = 32
+WORKING_SIDE = 1000  # pixels of the longer side at which photos are matched, for speed
+LEAST_TIES = 15  # fewer between two photos may agree by chance
+_FEATURES = 2000  # kept of each photo. Matching grows with their square
+_NEIGHBOURS = 8  # that each photo is matched with, so that the work grows only with the photos
+_WORDS = 32  # of the vocabulary by which photos that look alike are found
 Pair = tuple[int, int]
 
 

@@ -6,7 +6,7 @@ from bluegreen.form.outlines import entropy, orientation
 from bluegreen.imaging.gradients import gradient, shrink
 
 SCALES = 3
-_LEVELS = 256
+_LEVELS = 256  # of grey, as in an 8-bit image
 
 
 def block_form(plane: np.ndarray, side: int) -> dict[str, np.ndarray]:

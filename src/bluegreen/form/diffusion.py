@@ -5,8 +5,8 @@ from scipy import sparse
 from scipy.sparse.linalg import eigsh
 from sklearn.neighbors import NearestNeighbors
 
-_NEIGHBOURS = 15
-_DENSE = 500
+_NEIGHBOURS = 15  # of each place, which keeps the kernel sparse
+_DENSE = 500  # places, up to which the dense eigensolver is quick
 
 
 def diffusion_map(features: np.ndarray, count: int = 3) -> np.ndarray:

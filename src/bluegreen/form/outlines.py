@@ -1,16 +1,14 @@
 """The form parameters of a patch, worked out exactly from its outline (Eq. 23 and 25-28)."""
 
-from typing import Any
-
 import numpy as np
 import shapely
 
 # These do not change when a shape is moved, turned or scaled.
 INVARIANTS = ("coherence", "elongation", "i1", "compactness", "entropy")
-_DIRECTIONS = 18
+_DIRECTIONS = 18  # bins of 10 degrees
 
 
-def orientation(xx: Any, xy: Any, yy: Any) -> tuple[Any, Any]:
+def orientation(xx: np.ndarray, xy: np.ndarray, yy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of a structure tensor with y up: the bearing along which edges run, and how far they agree (0 to 1)."""
     return np.degrees(-np.arctan2(2 * xy, xx - yy) / 2) % 180, np.hypot(xx - yy, 2 * xy) / np.maximum(xx + yy, 1e-30)
 

@@ -7,7 +7,7 @@ import geopandas as gpd
 import numpy as np
 import shapely
 
-_KRASOVSKY_M = 6_378_245.0
+_KRASOVSKY_M = 6_378_245.0  # with the next, the ellipsoid that GCJ-02 is defined on
 _KRASOVSKY_ECCENTRICITY_SQUARED = 0.006_693_421_622_965_943
 _CHINA = shapely.box(72.004, 0.8293, 137.8347, 55.8271)  # nothing is shifted outside this box
 _DATAV_FIELDS = ("acroutes", "childrennum", "childrennu")  # a shapefile cuts names to ten letters

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import rasterio.shutil
 from rasterio.enums import ColorInterp
-from rasterio.io import MemoryFile
+from rasterio.io import DatasetReader, MemoryFile
 
 from bluegreen.geo.legend import Legend
 
@@ -19,7 +19,7 @@ _NAME_WORDS = ("class", "name", "label", "cover", "categor", "type", "desc", "å
 Table = Mapping[str, list[Any]]
 
 
-def read_legend(dataset: Any, path: Path) -> Legend:
+def read_legend(dataset: DatasetReader, path: Path) -> Legend:
     """bluegreen's own tag comes first, then ArcGIS's attribute table, then whatever GDAL holds."""
     names = _tagged(dataset)
     if not names and dataset.count == 1:
@@ -28,7 +28,7 @@ def read_legend(dataset: Any, path: Path) -> Legend:
     return Legend(names, {value: colour[:3] for value, colour in palette.items() if not names or value in names})
 
 
-def _tagged(dataset: Any) -> dict[int, str]:
+def _tagged(dataset: DatasetReader) -> dict[int, str]:
     try:
         return {int(value): str(name) for value, name in json.loads(dataset.tags()[CLASS_NAMES_TAG]).items()}
     except (KeyError, ValueError, AttributeError):
@@ -44,7 +44,7 @@ def _arcgis_table(path: Path) -> Table:
     return read_dbase(table).to_dict("list")
 
 
-def _held_by_gdal(dataset: Any) -> dict[int, str]:
+def _held_by_gdal(dataset: DatasetReader) -> dict[int, str]:
     """Rasterio shows neither category names nor attribute tables, but a VRT of any format spells both out."""
     if dataset.driver == "GTiff" and len(dataset.files) < 2:
         return {}
@@ -81,8 +81,8 @@ def _is_name(cell: object) -> bool:
     return isinstance(cell, str) and any(map(str.isalpha, cell)) and not cell.startswith("#")
 
 
-def _distinct(pairs: Iterable[tuple[int, Any]]) -> dict[int, str]:
+def _distinct(pairs: Iterable[tuple[int, object]]) -> dict[int, str]:
     """Classes that share a name keep their numbers, or they could not be told apart."""
-    names = {value: name.strip() for value, name in pairs if _is_name(name)}
+    names = {value: str(name).strip() for value, name in pairs if _is_name(name)}
     counts = Counter(names.values())
     return {value: name if counts[name] == 1 else f"{name} ({value})" for value, name in names.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from rasterio.windows import Window
@@ -16,6 +16,9 @@ from bluegreen.geo.raster import ArrayRaster, Raster
 from bluegreen.geo.tiles import Tile, strips
 from bluegreen.workers import SERIAL, Workers
 
+if TYPE_CHECKING:  # it is slow to import, and seldom needed
+    import shapely
+
 MAX_CLASSES = 256
 OUTSIDE = MAX_CLASSES  # the code of nodata, and of all that lies beyond the map or zone
 
@@ -25,7 +28,7 @@ class ClassMap:
     raster: Raster
     values: np.ndarray  # the cell value of each code, ascending
     recode: np.ndarray | None = None
-    zone: Any = None  # a Shapely geometry; that library is slow to import and seldom needed
+    zone: "shapely.Geometry | None" = None
 
     @property
     def grid(self) -> Grid:
@@ -62,18 +65,18 @@ class ClassMap:
         raster.name = self.raster.name
         return replace(self, raster=raster, zone=None)
 
-    def cut_to(self, zone: Any, window: Window) -> "ClassMap":
+    def cut_to(self, zone: "shapely.Geometry", window: Window) -> "ClassMap":
         return replace(self, raster=self.raster.on(self.grid.crop(window), categorical=True), zone=zone)
 
 
-def inside(shape: Any, grid: Grid) -> np.ndarray:
+def inside(shape: "shapely.Geometry", grid: Grid) -> np.ndarray:
     """Which cells have their centre in the shape."""
     from rasterio.features import rasterize
 
     return rasterize([shape], grid.shape, transform=grid.transform, dtype=np.uint8).view(bool)
 
 
-def falls_between(shape: Any, grid: Grid) -> bool:
+def falls_between(shape: "shapely.Geometry", grid: Grid) -> bool:
     """Whether a shape is so small or thin that it holds no cell's centre."""
     window = grid.window_over(shape.bounds)
     is_large = shape.area > shape.length * abs(grid.transform.determinant) ** 0.5  # then it has a cell's room

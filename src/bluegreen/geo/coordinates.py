@@ -12,7 +12,7 @@ from bluegreen.geo.grid import LOCAL_METRES, Grid
 from bluegreen.notes import notify
 
 _NEAR_M = 50_000.0  # a layer with no shape this near to the other inputs is misplaced
-_M_PER_DEGREE = 111_000.0
+_M_PER_DEGREE = 111_000.0  # of latitude, roughly
 
 
 def datum_of(tag: str) -> str | None:
@@ -25,11 +25,12 @@ def as_stated(features: gpd.GeoDataFrame, tags: list[str], name: str) -> gpd.Geo
     # GeoJSON counts as degrees even when it holds pixels or metres.
     if features.crs and features.crs.is_geographic and not _within_degrees(features):
         features = features.set_crs(None, allow_override=True)
-    for tag in (tag for tag in tags if not datum_of(tag)):
-        try:
-            features = features.set_crs(CRS.from_user_input(tag), allow_override=True)
-        except CRSError as error:
-            raise InputError(f"{name}: '{tag}' is no coordinate system. Write it as in @EPSG:4547.") from error
+    for tag in tags:
+        if not datum_of(tag):
+            try:
+                features = features.set_crs(CRS.from_user_input(tag), allow_override=True)
+            except CRSError as error:
+                raise InputError(f"{name}: '{tag}' is no coordinate system. Write it as in @EPSG:4547.") from error
     datum = next(filter(None, map(datum_of, tags)), None)
     if features.crs is None and (datum or china.is_datav(features)) and _within_degrees(features):
         features = features.set_crs(4326)

@@ -23,7 +23,9 @@ class Stretch:
         indexes = [bands.index(name) for name in named] if named else [min(index, len(bands) - 1) for index in range(3)]
         low, high = np.percentile(sample[:, indexes], [0.5, 99.5], axis=0)
         if named == _COMPOSITES[0]:
-            low, high = np.full(3, low.min() * 0.7), np.full(3, high.max())  # one stretch keeps the hues true
+            # One stretch keeps the hues true.
+            low = np.full(3, low.min() * 0.7)
+            high = np.full(3, high.max())
         return cls(indexes, low, np.maximum(high, low + 1e-9))
 
     def rgb(self, pixels: Pixels) -> np.ndarray:

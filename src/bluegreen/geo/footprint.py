@@ -20,7 +20,7 @@ from bluegreen.workers import SERIAL, Workers
 
 Label = TypeVar("Label")
 Coverage = Callable[[Window], np.ndarray]
-_TILE = 1024
+_TILE = 1024  # cells a side
 _SAME_SIZE = 0.95  # cells within this ratio of the coarsest are as coarse
 
 

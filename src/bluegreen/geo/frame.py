@@ -15,7 +15,7 @@ from bluegreen.geo.ground import SCALE_TOLERANCE, cell_sizes
 
 Shapes = TypeVar("Shapes", np.ndarray, shapely.Geometry, None)
 _LAYER_TOLERANCE = 0.003  # a UTM zone stays within this up to 500 km from its meridian
-_EARTH_M = 6_371_000.0
+_EARTH_M = 6_371_000.0  # the mean radius
 _DEGREES = "+proj=longlat +ellps=WGS84"  # naming no datum spares PROJ a search for a shift that changes no length
 
 

@@ -12,8 +12,8 @@ from bluegreen.geo.grid import Grid
 from bluegreen.notes import notify
 
 M2_PER_HA = 10_000.0
-SCALE_TOLERANCE = 0.02
-_EQUATOR_M = 6_378_137.0
+SCALE_TOLERANCE = 0.02  # within which a map's own units are kept, so that areas match those of a GIS
+_EQUATOR_M = 6_378_137.0  # with the next, WGS 84
 _ECCENTRICITY_SQUARED = 6.694_379_990_14e-3
 
 

@@ -23,7 +23,7 @@ TITLES = {
 _TOLD_BY_NUMBERS = ("worldcover", "nlcd", "corine")  # the others count up from 0 or 1, as any map may
 _LEAST_CLASSES = 3  # fewer could fit a legend by chance
 _COLOUR_TOLERANCE = 6  # of 255; editions of one product round their colours differently
-_FIRST_CORINE_CODE = 111
+_FIRST_CORINE_CODE = 111  # its rasters may number the same classes from 1 instead
 
 
 @dataclass(frozen=True)

@@ -27,12 +27,12 @@ _SAMPLE_CELLS = 1024  # a side
 _SURROUNDS = 0.5  # the share of the rim from which a value surrounds the map
 _FRAMES = 0.75  # and from which it frames it
 _FEW_ISLANDS = 3  # an enclave or two
-_MANY_ISLANDS = 20
+_MANY_ISLANDS = 20  # so many patches of a margin's value inside the map suggest that it is a class
 _ISLAND_SHARE = 0.02  # of the land, from which many islands may be lakes of a real class
 _LEAST_COLLAR = 0.05  # of an image's rim. A shadow or a white roof in a corner takes less
 _FLAT_LEVELS = 2  # how far JPEG strays from a flat colour
 _RINGING_LEVELS = 24  # and how far it strays within a block of an edge
-_RINGING_CELLS = 16
+_RINGING_CELLS = 16  # JPEG blurs a collar's edge across a block this wide
 
 
 class WithoutValues(Masked):
@@ -154,9 +154,10 @@ def _find_outside(raster: Raster, named: Collection[int]) -> tuple[set[int], set
     if suspects := [value for value in candidates if (ends.values[0][ends.valid] == value).any()]:
         (classes,), valid = Overview.of(raster).pixels
         seen = np.unique(classes[valid])
-        for value in (value for value in suspects if _is_margin(raster, classes, valid, value)):
-            _say_margin(raster, value)
-            outside.add(value)
+        for value in suspects:
+            if _is_margin(raster, classes, valid, value):
+                _say_margin(raster, value)
+                outside.add(value)
     else:
         seen = np.unique(_sampled_values(raster))
     if 255 in candidates and 255 not in outside and _is_far_below_255(seen[seen != 255]):

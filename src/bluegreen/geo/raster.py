@@ -17,7 +17,7 @@ from bluegreen.geo.grid import LOCAL_METRES, Grid
 from bluegreen.geo.legend import Legend
 from bluegreen.geo.tiles import within
 
-_HUGE = 1e30
+_HUGE = 1e30  # beyond any measurement. Programs write such floats for no data
 
 
 class Pixels(NamedTuple):
@@ -162,6 +162,7 @@ class Regridded(Raster):
         floats = np.where(valid, values, np.nan).astype(np.float64 if self._categorical else np.float32)
         warped = np.full((len(values), *target.shape), np.nan, floats.dtype)
         shrinks = under.width - 4 > 1.5 * window.width
+        smooth = Resampling.average if shrinks else Resampling.cubic
         reproject(
             floats,
             warped,
@@ -171,7 +172,7 @@ class Regridded(Raster):
             dst_crs=target.crs or origin.crs or LOCAL_METRES,
             src_nodata=np.nan,
             dst_nodata=np.nan,
-            resampling=Resampling["nearest" if self._categorical else "average" if shrinks else "cubic"],
+            resampling=Resampling.nearest if self._categorical else smooth,
         )
         return Pixels(np.nan_to_num(warped).astype(self.dtype, copy=False), np.asarray(np.isfinite(warped).all(axis=0)))
 

@@ -15,6 +15,7 @@ from rasterio.crs import CRS
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.env import set_gdal_config
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
 from bluegreen.errors import InputError
@@ -43,7 +44,7 @@ class FileRaster(Raster):
         self.name = f"{path}/{member}" if member else str(path)
         system = "vsizip" if self.path.suffix.lower() == ".zip" else "vsitar"
         self._address = f"/{system}/{{{self.path}}}/{member}" if member else self.path
-        self._idle: list[Any] = []
+        self._idle: list[DatasetReader] = []
         self._lock = threading.Lock()
         with self._dataset(describing=True) as dataset:
             _check_size(dataset, self.name)
@@ -71,10 +72,10 @@ class FileRaster(Raster):
     def storage(self) -> dict[str, Any]:
         """How the file keeps its gaps and scale, as keywords of `RasterOutput`."""
         scale, offset = self._scaling[:, 0].tolist()
-        masking = "alpha" if self._alpha else "mask" if self._has_mask else None
+        masking = "mask" if self._has_mask else None
         return {
             "nodata": self._nodata[0],
-            "masking": masking,
+            "masking": "alpha" if self._alpha else masking,
             "scaling": None if (scale, offset) == (1, 0) else (scale, offset),
         }
 
@@ -85,7 +86,7 @@ class FileRaster(Raster):
         self.__dict__.update(state, _lock=threading.Lock())
 
     @contextmanager
-    def _dataset(self, describing: bool = False) -> Iterator[Any]:
+    def _dataset(self, describing: bool = False) -> Iterator[DatasetReader]:
         """A handle that no other thread is using. Reading cells needs no CRS, and parsing one is slow."""
         options = {} if describing or self.path.suffix.lower() != ".tif" else {"GEOREF_SOURCES": "PAM"}
         try:
@@ -122,7 +123,7 @@ class FileRaster(Raster):
         return Pixels(values, valid)
 
 
-def _check_size(dataset: Any, name: str) -> None:
+def _check_size(dataset: DatasetReader, name: str) -> None:
     if dataset.count == 0 or "complex" in dataset.dtypes[0]:
         raise InputError(f"{name} has no bands of real numbers. Export the layer that you want as a GeoTIFF.")
     if dataset.width * dataset.height > MAX_CELLS or max(dataset.shape) > MAX_SIDE or dataset.count > MAX_BANDS:
@@ -132,7 +133,7 @@ def _check_size(dataset: Any, name: str) -> None:
         )
 
 
-def _alpha_band(dataset: Any) -> int | None:
+def _alpha_band(dataset: DatasetReader) -> int | None:
     """Aerial images often mark their infrared band as alpha. A true alpha is mostly clear or opaque."""
     if dataset.count == 1 or dataset.colorinterp[-1] != ColorInterp.alpha:
         return None
@@ -141,7 +142,7 @@ def _alpha_band(dataset: Any) -> int | None:
     return dataset.count if np.isin(sample, (0, 255, 65535)).mean() > 0.5 else None
 
 
-def _band_name(dataset: Any, index: int, is_photo: bool) -> str:
+def _band_name(dataset: DatasetReader, index: int, is_photo: bool) -> str:
     # Writers mark any three bytes as RGB, so in a file with more bands the marks mean nothing.
     marked = dataset.colorinterp[index - 1].name
     return (dataset.descriptions[index - 1] or "").strip().lower() or (
@@ -149,7 +150,7 @@ def _band_name(dataset: Any, index: int, is_photo: bool) -> str:
     )
 
 
-def _grid(dataset: Any, name: str) -> Grid:
+def _grid(dataset: DatasetReader, name: str) -> Grid:
     grid = Grid(dataset.width, dataset.height, dataset.transform, dataset.crs or None)
     left, bottom, right, top = grid.bounds
     could_be_degrees = max(abs(left), abs(right)) <= 180 and max(abs(bottom), abs(top)) <= 90 and left * top != 0

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from rasterio.io import DatasetReader
@@ -22,13 +22,11 @@ Maps: TypeAlias = RasterLike | Sequence[RasterLike] | Mapping[int, RasterLike]
 
 def labelled(maps: Maps) -> dict[int | str, RasterLike]:
     """Maps by year where that is given or every file name holds one, and otherwise by name or position."""
-    sources: list[Any] = list(
-        maps.values() if isinstance(maps, Mapping) else maps if isinstance(maps, list | tuple) else [maps]
-    )
-    if not sources:
+    if isinstance(maps, Mapping | list | tuple) and not maps:
         raise InputError("No map was given. Name at least one.")
     if isinstance(maps, Mapping):
         return dict(sorted(maps.items()))
+    sources = list(maps) if isinstance(maps, list | tuple) else [maps]
     paths = [source.name if isinstance(source, DatasetReader) else source for source in sources]
     names = [Path(path).stem if isinstance(path, str | os.PathLike) else "" for path in paths]
     years = [re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", name) for name in names]

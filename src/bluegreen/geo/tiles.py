@@ -6,8 +6,8 @@ from rasterio.windows import Window
 
 from bluegreen.geo.grid import Grid
 
-STRIP_CELLS = 4_000_000
-BLOCK = 256
+STRIP_CELLS = 4_000_000  # read at once, which bounds a worker's memory
+BLOCK = 256  # cells a side of a written file's tiles
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from bluegreen.notes import notify
 
 VectorLike: TypeAlias = PathLike | gpd.GeoDataFrame
 _RING_GAP = 0.01  # of its length, by which an outline that was drawn by hand may fail to close
-_BELT_M2 = 500_000
+_BELT_M2 = 500_000  # a ring around more than this encloses a district rather than a park
 _LINES = (shapely.GeometryType.LINESTRING, shapely.GeometryType.LINEARRING)
 _MAY_HOLD_RINGS = (*_LINES, shapely.GeometryType.MULTILINESTRING, shapely.GeometryType.GEOMETRYCOLLECTION)
 

@@ -14,6 +14,7 @@ import rasterio.shutil
 from rasterio._err import CPLE_BaseError
 from rasterio.enums import ColorInterp, Interleaving
 from rasterio.errors import RasterioError
+from rasterio.io import DatasetWriter
 from rasterio.windows import Window
 
 from bluegreen.files import PathLike
@@ -63,7 +64,8 @@ class RasterOutput:
         self._legend = legend or Legend()
         self._threads = threads
         self._scaling = scaling  # what a stored value is multiplied by, and what is then added
-        self._masking, self._copy_as = masking, copy_as  # GDAL's options for a format that cannot take tiles
+        self._masking = masking
+        self._copy_as = copy_as  # GDAL's options for a format that cannot take tiles
         self._valid = np.ones(grid.shape if masking and path is None else 0, bool)
         self._array = np.zeros((len(bands), *grid.shape) if path is None else 0, dtype)
 
@@ -104,7 +106,7 @@ class RasterOutput:
         return ArrayRaster(array, self._grid, nodata=self._nodata, bands=self._bands, legend=self._legend)
 
     @contextmanager
-    def _create(self, path: PathLike) -> Iterator[Any]:
+    def _create(self, path: PathLike) -> Iterator[DatasetWriter]:
         grid = self._grid
         legend = self._legend
         with staged(path) as draft, rasterio.Env(GDAL_TIFF_INTERNAL_MASK=True):

@@ -14,12 +14,14 @@ from bluegreen.compiled import inlined, kernel
 from bluegreen.imaging.histograms import add_rows, chi_squared
 from bluegreen.imaging.superpixels import Borders, merged_borders
 
-_ALLOWANCE = 0.0018
-_CHI_SQUARED_SCALE = 0.25
+_ALLOWANCE = 0.0018  # that each region earns, at a detail of 1
+_CHI_SQUARED_SCALE = 0.25  # the distance between histograms at which a weight falls to 1 / e
 _EDGE_POWER = 1.6  # how fast a visible border lowers the weight
-_RHO, _ETA, _K = 2.0, 0.5, 0.005  # of Eq. 6 and 7
-_ITERATIONS = 4
-_MOVES = 8
+_RHO = 2.0  # with the next two, of Eq. 6 and 7
+_ETA = 0.5
+_K = 0.005
+_ITERATIONS = 4  # of the colony
+_MOVES = 8  # of each ant in an iteration
 _SPECK = 8  # times smaller than its neighbour
 _JOINED_SHARE = 0.3  # of the vertices, at most, in one layer
 

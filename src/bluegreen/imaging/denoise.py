@@ -26,8 +26,8 @@ from bluegreen.imaging.noise import Noise, measure_noise
 from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, start_workers
 
-_TILE = 768
-_HALO = 40
+_TILE = 768  # cells a side, which bounds a worker's memory
+_HALO = 40  # cells around a tile that the filters may reach, so that no seam shows
 _PLAIN_FORMATS = {
     ".png": {"driver": "PNG", "zlevel": 1},
     ".jpg": {"driver": "JPEG", "quality": 95},

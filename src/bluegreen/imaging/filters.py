@@ -4,7 +4,7 @@ import numpy as np
 
 from bluegreen.compiled import vector_kernel
 
-BLOCK = 8
+BLOCK = 8  # cells a side of the cosine transform, as in JPEG
 _COSINES = np.array(
     [
         [np.sqrt((1 + (k > 0)) / BLOCK) * np.cos(np.pi * k * (n + 0.5) / BLOCK) for n in range(BLOCK)]

@@ -66,9 +66,11 @@ def gradient_fields(regions: Superpixels, strength: np.ndarray, side: int) -> np
         for column in range(width):
             label = labels[row, column]
             if column == 0 or labels[row, column - 1] != label:
-                low[label, 0], low[label, 1] = min(low[label, 0], row), min(low[label, 1], column)
+                low[label, 0] = min(low[label, 0], row)
+                low[label, 1] = min(low[label, 1], column)
             if column + 1 == width or labels[row, column + 1] != label:
-                high[label, 0], high[label, 1] = row, max(high[label, 1], column)
+                high[label, 0] = row
+                high[label, 1] = max(high[label, 1], column)
     fields = np.empty((count, side * side), np.float32)
     for region, i, j in np.ndindex(count, side, side):
         y = low[region, 0] + (high[region, 0] - low[region, 0]) * (i + 0.5) / side

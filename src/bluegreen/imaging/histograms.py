@@ -7,8 +7,8 @@ from bluegreen.compiled import kernel, vector_kernel
 from bluegreen.imaging.gradients import blur
 from bluegreen.imaging.superpixels import Superpixels
 
-_BINS = 24
-_ORIENTATIONS = 4
+_BINS = 24  # of each histogram
+_ORIENTATIONS = 4  # that the bins of texture are split among
 _ENERGIES = _BINS // _ORIENTATIONS
 # Brightness, the two colour axes, and texture.
 SHARES = np.repeat(np.array([0.3, 0.22, 0.28, 0.2], np.float32), _BINS)

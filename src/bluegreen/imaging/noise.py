@@ -10,8 +10,8 @@ from bluegreen.geo.raster import Raster
 from bluegreen.geo.sampling import scattered
 from bluegreen.geo.tiles import tiles
 
-_SIDE = 6
-_PATCHES = 24_000
+_SIDE = 6  # cells of the patches from which noise is estimated
+_PATCHES = 24_000  # a sample, so that a large image takes no longer
 
 
 @dataclass(frozen=True)

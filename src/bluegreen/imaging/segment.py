@@ -26,8 +26,8 @@ from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, start_workers
 
 MAX_SUPERPIXELS = 6_000_000
-_TILE_STEPS = 128
-_HALO_STEPS = 4
+_TILE_STEPS = 128  # superpixels a side of a tile
+_HALO_STEPS = 4  # superpixels around it, so that regions at its edge have their neighbours
 
 
 @dataclass(frozen=True)

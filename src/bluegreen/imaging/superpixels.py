@@ -7,7 +7,7 @@ import numpy as np
 from bluegreen.compiled import kernel, vector_kernel
 from bluegreen.disjoint_sets import find_root, unite
 
-_ITERATIONS = 4
+_ITERATIONS = 4  # SLIC settles within a few
 
 
 class Superpixels(NamedTuple):

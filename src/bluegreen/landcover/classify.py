@@ -30,10 +30,10 @@ from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, Workers, start_workers
 
 METHODS = ("auto", "regions", "pixels", "paper")
-REGION_STEP = 12
+REGION_STEP = 12  # cells across a region, at most. On coarser images it is about 20 m
 COARSE_M = 8.0  # from here up, a superpixel would swallow ponds and pocket parks
-_CLEARLY_BETTER = 0.05
-_MAX_LEAST_CELLS = 250_000
+_CLEARLY_BETTER = 0.05  # separability by which a later method must beat the first
+_MAX_LEAST_CELLS = 250_000  # a larger mapping unit is taken for a slip of unit
 
 
 @dataclass(frozen=True)
@@ -247,15 +247,7 @@ def _write_map(
             "area_ha": area_ha[1:],
         }
     )
-    method = (
-        "indices"
-        if model is None
-        else "paper"
-        if model.describer.paper
-        else "pixels"
-        if model.describer.step == 1
-        else "regions"
-    )
+    method = "indices" if model is None else model.describer.method
     return Classification(
         map_out.raster(),
         quality_out.raster(),

@@ -15,7 +15,7 @@ from bluegreen.imaging.gradients import COS2, COS4, ENERGY, SIN2, SIN4, blur, sh
 from bluegreen.imaging.superpixels import Superpixels, borders, region_means, superpixels
 from bluegreen.landcover.spectral import spectral_indices
 
-_CONTEXT_SHRINK = 4
+_CONTEXT_SHRINK = 4  # the surroundings are described on an image so many times coarser, for speed
 _FIELD_SIDE = 3
 _ALIKE = 7.0  # the difference in colour at which neighbours share 1/e of their evidence
 
@@ -47,6 +47,12 @@ class Describer:
     step: int
     paper: bool = False
     coordinates: bool = False
+
+    @property
+    def method(self) -> str:
+        if self.paper:
+            return "paper"
+        return "pixels" if self.step == 1 else "regions"
 
     def tiles(self, grid: Grid, least_halo: int = 0) -> list[Tile]:
         # Tiles start on whole superpixels and whole context cells, so that neighbours compute the same values.

@@ -37,8 +37,8 @@ from bluegreen.workers import SERIAL, Workers
 
 LabelsLike: TypeAlias = VectorLike | RasterLike
 Renames: TypeAlias = Mapping[Any, ClassKey | Sequence[ClassKey]]
-_CELLS_A_GROUP = 150
-_CELLS_A_CLASS = 2000
+_CELLS_A_GROUP = 150  # at most, so that one large sample cannot outweigh the others
+_CELLS_A_CLASS = 2000  # at most, which bounds the time of training
 _BLOCK = 48  # a label area larger than this is cut into groups of this side
 
 
@@ -124,8 +124,9 @@ def _of_shapes(source: VectorLike, grid: Grid, field: str, rename: Mapping[str, 
         if (year_field := find_field(features, "year"))
         else pd.Series("", features.index)
     )
-    for text in (text for text in years.unique() if text and year_of(text) is None):
-        raise InputError(f"{name} has '{text}' in its field 'year'. Give a year, or leave it empty for all years.")
+    for text in years.unique():
+        if text and year_of(text) is None:
+            raise InputError(f"{name} has '{text}' in its field 'year'. Give a year, or leave it empty for all years.")
     table = {"value": values, "year": years.map(year_of).astype(float)}
     # The parts of a dissolved class are samples of their own.
     return Labels(name, names, gpd.GeoDataFrame(table, geometry=features.geometry).explode(ignore_index=True))
@@ -166,7 +167,9 @@ def _cells_of_shapes(labels: Labels, grid: Grid, seed: int) -> list[np.ndarray]:
                 [shape], (window.height, window.width), transform=grid.crop(window).transform, all_touched=True
             )
             rows, columns = np.nonzero(touched)
-            rows, columns, within = rows + top, columns + left, np.ones(len(rows), bool)
+            rows = rows + top
+            columns = columns + left
+            within = np.ones(len(rows), bool)
         chosen = rng.permutation(np.flatnonzero(within))[:_CELLS_A_GROUP]
         parts.append(np.column_stack([rows[chosen], columns[chosen], np.tile([value, group], (len(chosen), 1))]))
     return parts

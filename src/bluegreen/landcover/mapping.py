@@ -16,8 +16,8 @@ from bluegreen.landcover.model import LandcoverModel, Scene
 from bluegreen.landcover.spectral import IndexRules
 from bluegreen.networks.rbf import estimate_priors, probabilities
 
-NO_CONFIDENCE = 255
-_PRIOR_TILES = 16
+NO_CONFIDENCE = 255  # the nodata of a raster of percentages
+_PRIOR_TILES = 16  # with the next, the sample from which the classes' shares are estimated
 _PRIOR_UNITS = 60_000
 
 

@@ -20,9 +20,9 @@ from bluegreen.stored import restored, store
 from bluegreen.workers import Workers
 
 _KIND = "land-cover model"
-_KEPT_BYTES = 300e6
+_KEPT_BYTES = 300e6  # of features that are held, and so not computed again for mapping
 _EDGE_EXAMPLES = 400
-_TRAINING_TILES = 64
+_TRAINING_TILES = 64  # beyond this many, a raster of labels is thinned
 
 
 @dataclass(frozen=True)
@@ -71,10 +71,10 @@ class Scene:
         for tile, found in zip(
             missing, self.workers.map(partial(self.describer, self.raster), missing, label), strict=True
         ):
-            if (
-                sum(kept.labels.nbytes + kept.features.nbytes + 2 * kept.links.nbytes for kept in self._kept.values())
-                < _KEPT_BYTES
-            ):
+            held = sum(
+                kept.labels.nbytes + kept.features.nbytes + 2 * kept.links.nbytes for kept in self._kept.values()
+            )
+            if held < _KEPT_BYTES:
                 self._kept[tile] = found
             yield tile, found
 
@@ -97,11 +97,8 @@ def train(
     report_losses(labels, samples, scene.raster.name)
     values, classes = np.unique(samples["value"], return_inverse=True)
     inputs = np.concatenate([features[tile] for tile in by_tile])
-    settings = (
-        PAPER
-        if scene.describer.paper
-        else {"emphasis": found.emphasis, "centre_count": 128 if scene.describer.step == 1 else 400}
-    )
+    centre_count = 128 if scene.describer.step == 1 else 400  # regions have more features than pixels
+    settings = PAPER if scene.describer.paper else {"emphasis": found.emphasis, "centre_count": centre_count}
     rows, inputs = _with_edge_examples(inputs, found.looks_around, seed)
     fitted = fit_rbf(inputs, classes[rows], samples["group"].to_numpy()[rows], **settings, seed=seed)
     fitted = replace(fitted, held_out=fitted.held_out[: len(samples)])

@@ -25,9 +25,9 @@ from bluegreen.outputs.checks import check_output
 from bluegreen.outputs.writer import write_bytes
 from bluegreen.workers import start_workers
 
-_TILES = 64
-_CHIP = 128
-_LABEL = 70
+_TILES = 64  # spread over the image, from which samples are proposed
+_CHIP = 128  # pixels a side of a sample's picture on the sheet
+_LABEL = 70  # pixels of margin for a cluster's number
 
 
 def propose_samples(

@@ -12,7 +12,7 @@ WATER = 1
 GREEN = 2
 OTHER = 3
 INDEX_CLASSES = {WATER: "water", GREEN: "green", OTHER: "other"}
-GREEN_NDVI = 0.35
+GREEN_NDVI = 0.35  # between bare soil, at about 0.2, and closed plants, from about 0.5
 _SENTINEL_2 = {"b2": "blue", "b3": "green", "b4": "red", "b8": "nir", "b11": "swir1", "b12": "swir2"}
 _SPELLINGS = {
     "r": "red",

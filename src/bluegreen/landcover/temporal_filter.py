@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,9 @@ from bluegreen.geo.tiles import Tile, tiles
 from bluegreen.geo.writing import RasterOutput, class_storage
 from bluegreen.landcover.mapping import sieve_halo, without_specks
 from bluegreen.workers import Workers
+
+if TYPE_CHECKING:  # it is slow to import, and seldom needed
+    import shapely
 
 _SURE = 95  # percent
 _TALLIES = ["cells", "filled", "steadied", "unlike", "passing", "clear"]
@@ -32,7 +35,7 @@ def steady(
     years: Mapping[int, Year],
     legend: Legend,
     least_cells: int,
-    boundary: Any,
+    boundary: "shapely.Geometry | None",
     paths: Mapping[int, Path],
     workers: Workers,
 ) -> pd.DataFrame:
@@ -61,7 +64,7 @@ def steady(
 
 
 def _steady_tile(
-    years: Mapping[int, Year], values: np.ndarray, least_cells: int, boundary: Any, tile: Tile
+    years: Mapping[int, Year], values: np.ndarray, least_cells: int, boundary: "shapely.Geometry | None", tile: Tile
 ) -> tuple[np.ndarray, np.ndarray]:
     read = [year.classes.read(tile.padded) for year in years.values()]
     seen = np.array([(np.searchsorted(values, cells[0]) + 1) * valid for cells, valid in read], np.uint8)

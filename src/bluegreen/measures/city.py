@@ -13,6 +13,7 @@ from bluegreen.accessibility.catchment import Catchment
 from bluegreen.accessibility.spaces import Cover, positions_among
 from bluegreen.errors import InputError
 from bluegreen.geo.frame import Frame
+from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.zones import Zones
 from bluegreen.measures.links import Linked
 from bluegreen.measures.measure import Measure, Needs
@@ -36,7 +37,7 @@ class City:
     zones: Zones  # in the grid's coordinates, with the whole area first. Its shape is None without a boundary
     cover: Cover | None
     catchment: Catchment | None
-    measured: Pattern | None  # before any change
+    first_pattern: Pattern | None  # before any change
     min_area_ha: float  # of a space that counts
     link_m: float  # the gap between spaces that is crossed half of the time
     workers: Workers = SERIAL  # only for a city that does not outlive them
@@ -68,9 +69,9 @@ class City:
 
     @cached_property
     def pattern(self) -> Pattern:
-        assert self.measured is not None
+        assert self.first_pattern is not None
         if self.change is None:
-            return self.measured
+            return self.first_pattern
         return self.change.before.pattern.of_changed(self.mapped, self._zones_near(self.change.shapes), self.workers)
 
     def served(self, group: str) -> np.ndarray:
@@ -95,14 +96,29 @@ class City:
             self._percent_near[group] = self.peopled.shares(self.served(group))
         return self._percent_near[group]
 
-    def linked(self, group: str, place: str) -> Linked:
-        """A district has only its own part of a space."""
-        if place == self.place:
-            return self._linked_as_a_whole(group, self.workers)
+    def linked(self, group: str, workers: Workers | None = None) -> Linked:
+        """All of the map's spaces."""
+        workers = workers or self.workers
+        if group not in self._linked:
+            before = None if self.change is None else self.change.before.linked(group, workers)
+            self._linked[group] = Linked.of(self.mapped.spaces(group, self.min_area_ha), self.link_m, workers, before)
+        return self._linked[group]
+
+    def linked_within(self, group: str, place: str) -> Linked:
+        """A place's own part of each space."""
+        outline = self.frame.in_metres(self.zones[place])
+        if outline is None:
+            return self.linked(group)
         spaces = self.mapped.spaces(group, self.min_area_ha)
-        district = self.frame.in_metres(self.zones[place])
-        parts = shapely.intersection(spaces[shapely.intersects(district, spaces)], district)
+        parts = shapely.intersection(spaces[shapely.intersects(outline, spaces)], outline)
         return Linked.of(parts, self.link_m, self.workers)
+
+    def mapped_ha(self, place: str) -> float:
+        """NaN for a place that holds no cell's centre."""
+        cover = self.mapped
+        outline = self.frame.in_metres(self.zones[place])
+        rows, _ = np.nonzero(cover.valid) if outline is None else cover.under(outline)
+        return float(cover.sizes.area_m2[rows].sum() / M2_PER_HA) or math.nan
 
     def lacking(self, measure: Measure) -> Needs | None:
         groups = self.catchment.groups if self.catchment else []
@@ -124,12 +140,6 @@ class City:
         catchment = self.catchment and replace(self.catchment, cover=cover, layers=dict(layers))
         return replace(self, cover=cover, catchment=catchment, change=Change(self, shapes))
 
-    def _linked_as_a_whole(self, group: str, workers: Workers) -> Linked:
-        if group not in self._linked:
-            before = None if self.change is None else self.change.before._linked_as_a_whole(group, workers)
-            self._linked[group] = Linked.of(self.mapped.spaces(group, self.min_area_ha), self.link_m, workers, before)
-        return self._linked[group]
-
     def _zones_near(self, shapes: np.ndarray) -> Zones:
         if not len(shapes):
             return {}
@@ -144,7 +154,7 @@ class City:
     @property
     def mapped_places(self) -> list[str]:
         """The places that hold some of the map, or all of them without one."""
-        return self.measured.places if self.measured else list(self.zones)
+        return self.first_pattern.places if self.first_pattern else list(self.zones)
 
 
 @dataclass(frozen=True)

@@ -28,15 +28,15 @@ class Linked:
         largest = np.argsort(-areas_ha, kind="stable")[: min(_MOST_SPACES, np.count_nonzero(areas_ha))]
         spaces = spaces[largest]
         decay_per_m, reach_m = dispersal(link_m)
-        is_known = np.zeros(len(spaces), bool)
+        is_new = np.ones(len(spaces), bool)
         known = []
         if before is not None:
             now = positions_among(before.spaces, spaces)
             one, other, gaps_m = before.network.links
             is_kept = (now[one] >= 0) & (now[other] >= 0)
             known.append(Pairs(now[one][is_kept], now[other][is_kept], gaps_m[is_kept]))
-            is_known[now[now >= 0]] = True
-        new = gaps_within(spaces, np.ones(len(spaces)), reach_m, workers, is_known)
+            is_new[now[now >= 0]] = False
+        new = gaps_within(spaces, np.ones(len(spaces)), workers, reach_m, is_new)
         return cls(spaces, Network(areas_ha[largest], Pairs.joined([*known, new]), decay_per_m))
 
     def connected_ha(self, workers: Workers) -> float:

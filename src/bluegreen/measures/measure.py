@@ -55,6 +55,7 @@ class Links:
     """A site is a stepping stone between a group's spaces."""
 
     group: str
+    counted: Literal["hectares", "percent"]
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Measure:
     value: Callable[[City, str], float]  # of a place. NaN is a gap
     needs: tuple[Needs, ...] = (Needs.MAP,)
     direction: Literal["more", "less"] = "more"
-    goalposts: Goalposts | None = None  # without them, its scale is fitted to the data
+    goalposts: Goalposts | None = None  # without them, only a sheet of indicators can score it
     is_absent: Callable[[City, str], bool] = _never  # where what it measures does not exist, and so scores 0
 
     objective: str | None = None  # a shorter name, as an objective

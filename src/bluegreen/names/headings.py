@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal
 
 from bluegreen.names.text import text_of, without_unit
 
@@ -72,25 +72,25 @@ def halves(heading: str) -> tuple[str, str]:
     return " ".join(re.findall(r"[^\W\d_\u4e00-\u9fff]+", spaced)).casefold(), chinese
 
 
-def means(heading: Any, role: Role) -> bool:
+def means(heading: object, role: Role) -> bool:
     return _matches(heading, *_ROLES[role])
 
 
-def names_places(heading: Any, *, qualified: bool = True) -> bool:
+def names_places(heading: object, *, qualified: bool = True) -> bool:
     """With `qualified`, other words may come first, as in "SDG region"."""
     return any(_is_kind(heading, words, qualified) for words in (*_LEVELS, _ANY_PLACE))
 
 
-def place_level(heading: Any) -> int | None:
+def place_level(heading: object) -> int | None:
     """Higher for a finer kind of place. None if the heading names no kind."""
     return next((level for level, words in enumerate(_LEVELS) if _is_kind(heading, words, True)), None)
 
 
-def _is_kind(heading: Any, words: tuple[str, str], qualified: bool) -> bool:
+def _is_kind(heading: object, words: tuple[str, str], qualified: bool) -> bool:
     latin, chinese = words
     return _matches(heading, rf"{_ANY * qualified}(?:{latin})(?: ?name)?", rf"(?:所属|所在)?(?:{chinese})(?:名称?)?")
 
 
-def _matches(heading: Any, latin: str, chinese: str) -> bool:
+def _matches(heading: object, latin: str, chinese: str) -> bool:
     words, characters = halves(text_of(heading))
     return bool(re.fullmatch(latin, words) or re.fullmatch(chinese, characters))

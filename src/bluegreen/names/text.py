@@ -3,14 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Any
 
 import pandas as pd
 
 _CJK_GAP = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
 
 
-def text_of(cell: Any) -> str:
+def text_of(cell: object) -> str:
     """A cell as tidy text: no bullets, odd spaces or spreadsheet escapes."""
     if not isinstance(cell, str) and pd.isna(cell):
         return ""
@@ -20,13 +19,13 @@ def text_of(cell: Any) -> str:
     return " ".join(re.sub("[\u200b\u200e\u200f\ufeff]", "", text).split()).lstrip("·•◦ ")
 
 
-def name_of(cell: Any) -> str:
+def name_of(cell: object) -> str:
     """Yearbooks space out two-character names, as in 北 京."""
     text = unicodedata.normalize("NFC", text_of(cell))
     return _CJK_GAP.sub("", text) if all(len(part) == 1 for part in text.split()) else text
 
 
-def key_of(name: Any) -> str:
+def key_of(name: object) -> str:
     """What is left of a name without case, spacing and punctuation. Numbers stay apart, so 1-11 is not 11-1."""
     text = unicodedata.normalize("NFKC", text_of(name)).casefold()
     spaced = "".join(letter if unicodedata.category(letter)[0] in "LMN" or letter == "+" else " " for letter in text)

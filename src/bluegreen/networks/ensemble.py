@@ -20,7 +20,7 @@ MAX_WEIGHTS = 5_000
 _SEARCH_ROWS = 256  # a start need only be roughly right
 _MEMBER_ROWS = 12_500  # beyond this, members share the rows out
 _FOLDS = (7, 5)
-_LAST_EPOCHS = 20
+_LAST_EPOCHS = 20  # of further training, on all of a member's rows
 _LEVELS = np.linspace(0, 1, 201)
 
 

@@ -21,10 +21,10 @@ from bluegreen.tables.reading import TableLike, describe, find_column, read_fram
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table, write_workbook
 from bluegreen.workers import SERIAL, Jobs, Workers, start_workers
 
-_FOLDS = 5
-_SHUFFLES = 10
-_CURVE_POINTS = 15
-_MOST_ROWS = 400
+_FOLDS = 5  # as in `validate`
+_SHUFFLES = 10  # of each input, whose mean evens out the luck of one
+_CURVE_POINTS = 15  # enough to show a bend
+_MOST_ROWS = 400  # of a fold that are scrambled, which bounds the time
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ SCHEMES = {
     "place": "leaving one place out",
     "place-kfold": "k-fold cross-validation over whole places",
 }
-MIN_ROWS = 5
+MIN_ROWS = 5  # fewer leave nothing to learn from once one is held out
 Fold = tuple[np.ndarray, np.ndarray]
 
 BY_PLACE = ("place", "place-kfold")

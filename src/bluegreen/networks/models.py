@@ -23,7 +23,7 @@ from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
 from bluegreen.workers import Jobs, start_workers
 
 _KIND = "GA-BP model"
-_LOO_ROWS = 40
+_LOO_ROWS = 40  # up to which leaving each out in turn is affordable
 
 
 @dataclass(frozen=True)
@@ -103,10 +103,11 @@ def examples(
         notify("model", "Rows with the same {name} are taken as one place.", name=place)
     numeric = list(table.select_dtypes("number"))
     names = [find_column(name, table.columns, source) for name in inputs]
-    for name in (name for name in (target, *names) if name not in numeric):
-        raise InputError(
-            f"{source}: the column '{name}' holds text, and a model needs numbers. Code it, or leave it out."
-        )
+    for name in (target, *names):
+        if name not in numeric:
+            raise InputError(
+                f"{source}: the column '{name}' holds text, and a model needs numbers. Code it, or leave it out."
+            )
     if target in names:
         raise InputError(f"'{target}' is the target, so it cannot also be an input. Leave it out.")
     if not inputs:

@@ -14,9 +14,9 @@ Ridge = float | Literal["auto"]
 _WIDTHS = (0.7, 1.0, 1.5, 2.2)  # inputs are scaled to a total variance of 1
 _RIDGES = (0.003, 0.02, 0.06, 0.2, 0.6)
 PAPER: dict[str, Any] = {"centre_count": 20, "width": "paper", "ridge": 0.0, "whiten": False, "calibrate": False}
-_FOLDS = 8
-_LLOYD_STEPS = 15
-_PRIOR_FLOOR = 0.02
+_FOLDS = 8  # on which the width and the ridge are chosen
+_LLOYD_STEPS = 15  # the centres need only cover the samples, and not converge
+_PRIOR_FLOOR = 0.02  # shared among the classes, so that a rare one is never ruled out
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,9 @@ def fit_rbf(
     centres = _find_centres(points, weights, centre_count, seed)
     folds = _deal_folds(classes, groups, seed)
     targets = np.eye(classes.max() + 1)[classes] - 1 / (classes.max() + 1)
-    widths = _WIDTHS if width == "auto" else [paper_width(centres) if width == "paper" else width]
+    if width == "paper":
+        width = paper_width(centres)
+    widths = _WIDTHS if width == "auto" else [width]
     ridges = _RIDGES if ridge == "auto" else [ridge]
     trials = [trial for each in widths for trial in _try_width(points, targets, weights, folds, centres, each, ridges)]
     best = min(trials, key=lambda trial: weights @ np.square(trial.held_out - targets).sum(axis=1))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_SKEWED = 1.0
+_SKEWED = 1.0  # the usual mark of a long tail
 
 
 @dataclass(frozen=True)

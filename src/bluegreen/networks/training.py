@@ -10,7 +10,7 @@ from scipy.linalg import lapack
 from bluegreen.networks.perceptron import back_propagate, forward, hidden_count, jacobian
 
 PATIENCE = 6  # MATLAB's count of validation checks
-_MAX_DAMPING = 1e10
+_MAX_DAMPING = 1e10  # beyond it no step helps. It is MATLAB's mu_max
 _DECAY_FLOORS = (0.03, 0.2, 0.8, 2.5, 7, 20, 200)
 
 

@@ -13,18 +13,15 @@ from bluegreen.geo.outside import NoData
 from bluegreen.geo.reading import RasterLike
 from bluegreen.notes import notify
 from bluegreen.outputs.checks import check_output
-from bluegreen.pattern.distances import Pairs
 from bluegreen.pattern.graph import MOST_EXACT_PAIRS, Availability, Network
 from bluegreen.pattern.habitat import Habitat, read_habitat
+from bluegreen.pattern.long_links import FoundLinks, enough_links
 from bluegreen.pattern.writing import TABLE_OR_LAYER, takes_shapes, write_table_or_layer
 from bluegreen.workers import Jobs, start_workers
 
 _PROBABILITY = 0.5  # so that the distance is the median of dispersal
-_MIN_PROBABILITY = 0.001
-_MOST_LINKS = 4_000_000  # which are found, sorted and pruned in a quarter of a minute
-_MOST_GROWTH = 3.0  # of the reach from one try to the next, where the last found too few links to judge by
-_LEAST_GROWTH = 1.25  # that is worth finding the links again for
-_Z_95 = 1.96
+_MIN_PROBABILITY = 0.001  # of a step that is still worth a link
+_Z_95 = 1.96  # standard errors
 
 
 @dataclass(frozen=True)
@@ -92,16 +89,15 @@ def connectivity(
     with start_workers(jobs) as workers:
         habitat = read_habitat(source, classes, min_area_ha, cell_size_m, nodata, takes_shapes(out), workers)
         areas = habitat.patches["area_ha"].to_numpy(float)
-        links, linked_m = _links_of(habitat, distance_m, reach_m, exact)
+        if exact or len(areas) ** 2 <= MOST_EXACT_PAIRS:
+            found = FoundLinks(habitat.links_within(reach_m, None))
+        else:
+            found = enough_links(habitat, distance_m, decay_per_m, reach_m, seed)
+        short = found.links.only(found.links.distance_m <= distance_m)
         sampling_seed = None if exact else seed
-        pc = Network(areas, links, decay_per_m).availability(importance, sampling_seed, workers)
-        iic = Network(areas, _within(links, distance_m), None).availability(importance, sampling_seed, workers)
-        shortfall = 0.0
-        if linked_m < reach_m:
-            # Each doubling of the reach adds less than the one before, so the last stands for all that are left out.
-            shorter = Network(areas, _within(links, linked_m / 2), decay_per_m).availability(False, seed, workers)
-            shortfall = max(pc.total - shorter.total, 0.0)
-    result = _result(habitat, landscape_ha or habitat.landscape_ha, pc, iic, shortfall, importance)
+        pc = Network(areas, found.links, decay_per_m).availability(importance, sampling_seed, workers)
+        iic = Network(areas, short, None).availability(importance, sampling_seed, workers)
+    result = _result(habitat, landscape_ha or habitat.landscape_ha, pc, iic, found.shortfall, importance)
     if out is not None:
         write_table_or_layer(result.patches, out)
     return result
@@ -113,25 +109,6 @@ def dispersal(
     """How fast the chance of crossing a gap decays by the metre, and the widest gap that is worth a link."""
     decay_per_m = -np.log(probability) / distance_m
     return decay_per_m, -np.log(min_probability) / decay_per_m
-
-
-def _links_of(habitat: Habitat, distance_m: float, reach_m: float, exact: bool) -> tuple[Pairs, float]:
-    """The links, and how far they reach. Among very many patches the longest, which matter least, may be left out."""
-    count = len(habitat.patches)
-    if exact or count**2 <= MOST_EXACT_PAIRS:
-        return habitat.links_within(reach_m), reach_m
-    tried_m = distance_m
-    while True:
-        links = habitat.links_within(tried_m)
-        # Links grow as the square of their reach.
-        growth = min(np.sqrt(_MOST_LINKS / max(len(links.one), 1)), _MOST_GROWTH)
-        if tried_m >= reach_m or growth < _LEAST_GROWTH:
-            return links, tried_m
-        tried_m = min(growth * tried_m, reach_m)
-
-
-def _within(links: Pairs, distance_m: float) -> Pairs:
-    return Pairs(*(column[links.distance_m <= distance_m] for column in links))
 
 
 def _margin(index: Availability) -> float:
@@ -146,7 +123,7 @@ def _result(
     shortfall: float,
     importance: bool,
 ) -> Connectivity:
-    """`shortfall` is what the links that were left out may have added to PC's numerator."""
+    """`shortfall` is the share that the links which were left out might add to PC."""
     columns: dict[str, object] = {}
     for name, index in (("dPC", pc), ("dIIC", iic)) if importance else ():
         parts = {f"{name}_{part}": 100 * getattr(index, part) / index.total for part in ("intra", "flux", "connector")}
@@ -161,7 +138,7 @@ def _result(
         eca_ha=pc.total**0.5,
         habitat_ha=float(habitat.patches["area_ha"].sum()),
         patches=habitat.patches.assign(**columns),
-        pc_error_percent=100 * (_margin(pc) + shortfall) / pc.total,
+        pc_error_percent=100 * (_margin(pc) / pc.total + shortfall),
         iic_error_percent=100 * _margin(iic) / iic.total,
     )
     if result.pc_error_percent or result.iic_error_percent:

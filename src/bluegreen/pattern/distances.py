@@ -24,6 +24,9 @@ class Pairs(NamedTuple):
         nothing = cls(np.empty(0, int), np.empty(0, int), np.empty(0))
         return cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
+    def only(self, kept: np.ndarray) -> "Pairs":
+        return Pairs(self.one[kept], self.other[kept], self.distance_m[kept])
+
 
 def nearest(runs: Runs, sizes: CellSizes, diagonal: bool) -> dict[str, np.ndarray]:
     """Each patch's distance to the nearest other. A class of one patch has none."""
@@ -35,9 +38,11 @@ def nearest(runs: Runs, sizes: CellSizes, diagonal: bool) -> dict[str, np.ndarra
     return {"nearest_m": np.sqrt(_nearest_squared(runs, sizes.width_m, sizes.y_m, least**2 * (1 + 1e-9)))}
 
 
-def pairs_within(runs: Runs, sizes: CellSizes, radius_m: float) -> Pairs:
+def pairs_within(runs: Runs, sizes: CellSizes, radius_m: float, is_wanted: np.ndarray | None = None) -> Pairs:
+    """Each pair once. With `is_wanted`, only those that have such a patch."""
+    is_wanted = np.ones(runs.patch_count, bool) if is_wanted is None else is_wanted
     grouped, bounds = group_by_patch(runs, runs.patch, runs.patch_count)
-    found = _pairs_within(runs, grouped, bounds, sizes.width_m, sizes.y_m, radius_m * (1 + 1e-9))
+    found = _pairs_within(runs, grouped, bounds, is_wanted, sizes.width_m, sizes.y_m, radius_m * (1 + 1e-9))
     if len(found) > MAX_PAIRS:
         raise InputError(f"Over {MAX_PAIRS:,} pairs of patches lie within {radius_m:g} m. Give a shorter distance.")
     return Pairs(found[:, 0].astype(np.int64), found[:, 1].astype(np.int64), found[:, 2])
@@ -81,7 +86,8 @@ def _nearest_squared(runs: Runs, width_m: np.ndarray, y_m: np.ndarray, least: fl
             left = patches[run - 1]
             right = patches[run]
             squared = ((starts[run] - ends[run - 1] + 1) * width_m[row]) ** 2 if left != right else np.inf
-            best[left], best[right] = min(best[left], squared), min(best[right], squared)
+            best[left] = min(best[left], squared)
+            best[right] = min(best[right], squared)
     cursor = np.zeros(rows, np.int64)
     cursor_row = np.full(rows, -1)
     for row in range(rows):
@@ -126,7 +132,13 @@ def _nearest_squared(runs: Runs, width_m: np.ndarray, y_m: np.ndarray, least: fl
 
 @kernel
 def _pairs_within(
-    runs: Runs, grouped: np.ndarray, bounds: np.ndarray, width_m: np.ndarray, y_m: np.ndarray, radius_m: float
+    runs: Runs,
+    grouped: np.ndarray,
+    bounds: np.ndarray,
+    is_wanted: np.ndarray,
+    width_m: np.ndarray,
+    y_m: np.ndarray,
+    radius_m: float,
 ) -> np.ndarray:
     first, starts, ends, patches, patch_count = runs
     tops = np.searchsorted(y_m, y_m - radius_m)
@@ -135,7 +147,7 @@ def _pairs_within(
     met = np.empty(patch_count, np.int64)
     found = np.empty((1024, 3))
     total = 0
-    for patch in range(patch_count):
+    for patch in np.flatnonzero(is_wanted):
         count = 0
         for run in range(bounds[patch], bounds[patch + 1]):
             row = grouped[run, ROW]
@@ -153,7 +165,7 @@ def _pairs_within(
                     is_shielded = False
                     while other < first[target + 1] and starts[other] < min(end + reach, right):
                         neighbour = patches[other]
-                        if neighbour > patch:
+                        if neighbour > patch or not is_wanted[neighbour]:
                             if best[neighbour] == np.inf:
                                 met[count] = neighbour
                                 count += 1

@@ -108,7 +108,8 @@ def _statistics(values: np.ndarray, weights: np.ndarray, empty: float) -> list[f
         weights = weights[defined]
     if len(values) == 0:
         return [empty] * len(SUMMARIES)
-    ordered, middle = np.sort(values), (len(values) - 1) / 2  # with so many ties, sorting beats selecting
+    ordered = np.sort(values)  # with so many ties, sorting beats selecting
+    middle = (len(values) - 1) / 2
     mean = values.mean()
     deviation = values.std()
     median = (ordered[int(middle)] + ordered[int(middle + 0.5)]) / 2

@@ -15,10 +15,10 @@ from bluegreen.workers import SERIAL, Workers
 
 MOST_EXACT_PAIRS = 25_000_000  # of patches that reach each other, as 5,000 do. Their importance takes a few minutes
 _FLUX_STEPS = 1e9  # about 5 seconds of one core
-_LOSS_STEPS = 3e9
+_LOSS_STEPS = 3e9  # about 15 seconds
 _TASKS = 64  # whatever the workers, so that sums are added in one order
-_FEWEST_A_TASK = 128
-_PILOT_PATCHES = 1024
+_FEWEST_A_TASK = 128  # searches, since each task has arrays as long as all the patches
+_PILOT_PATCHES = 1024  # that a trial search counts, to learn what one costs
 _SETTLING_STEPS = 40  # for each patch of a search, besides its links
 _WORTH_SHOWING = 2000  # patches
 

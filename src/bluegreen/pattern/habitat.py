@@ -45,7 +45,7 @@ MAX_PATCHES = 200_000
 @dataclass(frozen=True)
 class Habitat:
     patches: pd.DataFrame  # with `area_ha`
-    links_within: Callable[[float], Pairs]  # so many metres
+    links_within: Callable[[float, np.ndarray | None], Pairs]  # so many metres, of the wanted patches or of all
     landscape_ha: float | None = None
 
 
@@ -114,7 +114,7 @@ def _of_layer(source: VectorLike, min_area_ha: float, workers: Workers) -> Habit
         patches, shapes = as_patches(areas_among(features, source), frame, source)
         area_ha = frame.area_m2(shapes) / M2_PER_HA
     kept = _large_enough(area_ha, min_area_ha)
-    links = partial(gaps_within, shapes[kept], frame.scale_at(shapes[kept]), workers=workers)
+    links = partial(gaps_within, shapes[kept], frame.scale_at(shapes[kept]), workers)
     return Habitat(patches.assign(area_ha=area_ha)[kept].reset_index(drop=True), links)
 
 
@@ -125,7 +125,7 @@ def _of_table(source: TableLike, min_area_ha: float, workers: Workers) -> Habita
     if looks_like_degrees(points):
         return _of_layer(by_itself(points, describe(source)), min_area_ha, workers)
     kept = _large_enough(area_ha, min_area_ha)
-    links = partial(gaps_within, points.geometry.to_numpy()[kept], np.ones(kept.sum()), workers=workers)
+    links = partial(gaps_within, points.geometry.to_numpy()[kept], np.ones(kept.sum()), workers)
     return Habitat(points[kept].reset_index(drop=True), links)
 
 

@@ -29,6 +29,11 @@ from bluegreen.pattern.writing import TABLE_OR_LAYER, takes_shapes, write_table_
 from bluegreen.pattern.zone_metrics import Columns, Groups, Request, absent_row, measure_zone
 from bluegreen.workers import Jobs, Workers, start_workers
 
+if TYPE_CHECKING:  # it is slow to import, and seldom needed
+    import shapely
+
+    from bluegreen.geo.zones import Zones
+
 if TYPE_CHECKING:
     from bluegreen.geo.vector import VectorLike
 
@@ -122,7 +127,7 @@ def _by_grid(rasters: dict[Any, Raster]) -> list[dict[Any, Raster]]:
 def metric_table(
     maps: dict[Any, ClassMap],
     sizes: CellSizes,
-    zones: dict[str, Any],
+    zones: Zones,
     request: Request,
     workers: Workers,
     say_gaps: bool = True,
@@ -156,7 +161,7 @@ def metric_table(
     return table.astype(dict.fromkeys(counts, "int64"))
 
 
-def _measure_task(request: Request, sizes: CellSizes, task: tuple[ClassMap, Any]) -> Columns:
+def _measure_task(request: Request, sizes: CellSizes, task: tuple[ClassMap, shapely.Geometry | None]) -> Columns:
     return measure_zone(request, task[0], sizes, task[1])
 
 
@@ -191,7 +196,7 @@ def _zones(
     field: str | None,
     buffers_m: Sequence[float],
     grid_m: float | None,
-) -> dict[str, Any]:
+) -> Zones:
     if zones is None and (buffers_m or field):
         raise InputError("Buffers and a zone field need a layer of shapes. Give it as the zones.")
     if zones is not None and grid_m is not None:
@@ -203,7 +208,7 @@ def _zones(
     return grid_zones(grid, sizes, grid_m or 0) if zones is None else read_zones(zones, grid, field, buffers_m)
 
 
-def _with_shapes(table: pd.DataFrame, areas: dict[str, Any], grid: Grid) -> pd.DataFrame:
+def _with_shapes(table: pd.DataFrame, areas: Zones, grid: Grid) -> pd.DataFrame:
     import geopandas as gpd
 
     from bluegreen.geo.zones import outline_of
@@ -213,7 +218,7 @@ def _with_shapes(table: pd.DataFrame, areas: dict[str, Any], grid: Grid) -> pd.D
     return gpd.GeoDataFrame(table, crs=grid.crs)
 
 
-def _say_gaps(classes: ClassMap, zones: dict[str, Any], measured: set[str]) -> None:
+def _say_gaps(classes: ClassMap, zones: Zones, measured: set[str]) -> None:
     if empty := [name for name in zones if name not in measured]:
         notify("metrics", "These zones hold no data, and are left out: {names}.", names=listing(empty))
     small = [name for name, shape in zones.items() if name in measured and shape and falls_between(shape, classes.grid)]

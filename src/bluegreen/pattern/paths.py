@@ -7,8 +7,9 @@ import numpy as np
 
 from bluegreen.compiled import inlined, kernel
 
-_TIE = 1 + 1e-12
+_TIE = 1 + 1e-12  # paths this alike differ only by rounding
 _LINKS_AT_ONCE = 32  # a patch that touches a whole city then costs a short search little
+_WAYS_TRIED = 64  # round a link. Among points there is never a shorter one, and trying all would take hours
 _BEYOND = 3  # detours are sought among this many times the patches that are counted
 _STEPS_A_PATCH = 25  # settling a patch takes about as long as following so many links
 
@@ -75,7 +76,7 @@ def count_detours(graph: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.
             other = target[link]
             if not _has_more_links(first, patch, other):
                 continue
-            for back in range(first[other], first[other + 1]):
+            for back in range(first[other], min(first[other + 1], first[other] + _WAYS_TRIED)):
                 if detours[found] == 2 or length[back] >= length[link]:
                     break
                 detours[found] += (length[back] + direct[target[back]]) * _TIE < length[link]

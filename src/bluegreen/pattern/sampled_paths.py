@@ -9,10 +9,10 @@ from scipy.optimize import brentq
 
 from bluegreen.pattern.paths import Searches
 
-_PILOTS = 8
+_PILOTS = 8  # complete searches, which show how closeness falls off
 _EVEN_SHARE = 0.2  # of the chances, which goes to all patches alike. The rest goes by area, on which more hangs
 _LEAST_SHARE = 1e-6  # of closeness that a band is taken to hold, whatever the pilots saw
-_WIDEST_LOG = 50.0
+_WIDEST_LOG = 50.0  # of the scale of the chances, which then are all 0 or all 1
 
 
 def band_starts(count: int) -> np.ndarray:

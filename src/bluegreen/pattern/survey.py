@@ -52,7 +52,10 @@ def survey(
     strip_rows: int | None = None,
     keep: Keep = Keep.SUMS,
 ) -> Scan:
-    keep = max(keep, Keep.RUNS if needs & _FROM_RUNS else Keep.PATCHES if needs & (Need.SIZES | Need.SQUARES) else keep)
+    if needs & _FROM_RUNS:
+        keep = max(keep, Keep.RUNS)
+    elif needs & (Need.SIZES | Need.SQUARES):
+        keep = max(keep, Keep.PATCHES)
     tiles = strips(classes.grid, strip_rows)
     ticks = Ticks.of(sizes)
     found = scan(classes.read, tiles, ticks, rules.diagonal, keep, workers)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from bluegreen.pattern.evaluate import declaration, evaluate, needs_of
 from bluegreen.pattern.scan import Keep, Scan
 from bluegreen.pattern.survey import Rules, survey
 from bluegreen.workers import SERIAL, Workers
+
+if TYPE_CHECKING:  # it is slow to import, and seldom needed
+    import shapely
 
 _HELD_CELLS = 16_000_000  # a map this small is read and cut once for all of its groups
 Groups = Mapping[str, Sequence[ClassKey]]
@@ -31,7 +34,7 @@ class Request:
 
 
 def measure_zone(
-    request: Request, classes: ClassMap, sizes: CellSizes, zone: Any, workers: Workers = SERIAL
+    request: Request, classes: ClassMap, sizes: CellSizes, zone: "shapely.Geometry | None", workers: Workers = SERIAL
 ) -> Columns:
     """Columns by name. They are empty when the zone holds no data."""
     if zone is not None:

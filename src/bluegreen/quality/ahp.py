@@ -16,7 +16,7 @@ from bluegreen.quality.judgements import Judgements, as_tables, read_judgements
 from bluegreen.tables.reading import TableLike, require_sheets
 from bluegreen.tables.writing import TABLE_SUFFIXES, write_table
 
-ACCEPTABLE = 0.1
+ACCEPTABLE = 0.1  # Saaty's limit of the consistency ratio
 # For 3 to 15 items.
 RANDOM_INDEX = {
     "saaty2005": (0.52, 0.89, 1.11, 1.25, 1.35, 1.40, 1.45, 1.49, 1.52, 1.54, 1.56, 1.58, 1.59),
@@ -134,15 +134,7 @@ def prioritise(panel: Sequence[Judgements], random_index: str = "saaty2005", poo
         notify("index", "{count} matrices are pooled as experts: {names}.", count=len(panel), names=sources)
     count = len(items)
     stack = np.array([matrix.in_order(items) for matrix in panel])
-    # Beyond Saaty's tables: the straight line that Alonso and Lamata (2006) fitted to random matrices.
-    table = random_index if count <= 15 else "alonso-lamata2006"
-    index = (
-        0.0
-        if count < 3
-        else RANDOM_INDEX[random_index][count - 3]
-        if count <= 15
-        else (1.7699 * count - 4.3513) / (count - 1)
-    )
+    table, index = _random_index(random_index, count)
 
     def ratio(eigenvalue: float) -> float:
         return max(eigenvalue - count, 0) / (count - 1) / index if index else 0.0
@@ -219,3 +211,13 @@ def _least_fitting(given: np.ndarray, full: np.ndarray, items: tuple[str, ...]) 
     )
     rows = [(items[i], items[j], given[i, j], np.exp(implied[i, j])) for i, j in worst if misfit[i, j] > np.log(1.5)]
     return pd.DataFrame(rows, columns=["row", "column", "given", "implied"])
+
+
+def _random_index(table: str, count: int) -> tuple[str, float]:
+    """The table that has it, and the mean consistency index of random matrices of this size."""
+    if count < 3:
+        return table, 0.0
+    if count <= 15:
+        return table, RANDOM_INDEX[table][count - 3]
+    # Beyond Saaty's tables: the straight line that Alonso and Lamata (2006) fitted to random matrices.
+    return "alonso-lamata2006", (1.7699 * count - 4.3513) / (count - 1)

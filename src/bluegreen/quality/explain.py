@@ -8,7 +8,7 @@ from bluegreen.quality.grading import MARKS, Index
 
 _JUMP = 3.0  # times up or down from one date to the next
 _OUTLIER = 8.0  # times the series' usual step
-_DUPLICATE = 0.99
+_DUPLICATE = 0.99  # the correlation at which two indicators say one thing
 
 
 def weight_table(index: Index) -> pd.DataFrame:

@@ -10,9 +10,9 @@ from bluegreen.errors import InputError
 from bluegreen.quality.grading import Index
 from bluegreen.quality.scales import level_names
 
-MIN_DATES = 5
-_MEMORY = 6
-_DAMPING = 0.85
+MIN_DATES = 5  # two to start a trend, and three to test it on
+_MEMORY = 6  # dates, so that an old trend does not outvote a new one
+_DAMPING = 0.85  # of the trend at each step. From 0.8 to 0.98 is usual (Hyndman and Athanasopoulos)
 
 
 @dataclass(frozen=True)

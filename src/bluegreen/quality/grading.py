@@ -18,7 +18,7 @@ from bluegreen.quality.scales import NORMALISATIONS, Bounds
 from bluegreen.quality.tree import Nodes, Tree
 from bluegreen.tables.reading import find_column
 
-_LEAST_COVERAGE = 0.5
+_LEAST_COVERAGE = 0.5  # of the weight. With less, a grade would rest mostly on its gaps
 MARKS = ("", "filled", "reweighted", "absent", "beyond bounds")
 
 
@@ -126,12 +126,9 @@ def judge(system: System, method: Method) -> tuple[list[np.ndarray], list[Priori
     for name in method.weightings:
         if name == "ahp":
             local, comparisons = weights.judged(system, method.judgements, method.accept_inconsistent)
-        if name not in weights.FROM_DATA:
-            found.append(
-                weights.from_hierarchy(
-                    system, local if name == "ahp" else weights.given(system) if name == "given" else {}
-                )
-            )
+            found.append(weights.from_hierarchy(system, local))
+        elif name not in weights.FROM_DATA:
+            found.append(weights.from_hierarchy(system, weights.given(system) if name == "given" else {}))
     return found, comparisons
 
 
@@ -230,11 +227,12 @@ def _weights(
     system: System, method: Method, values: np.ndarray, scores: np.ndarray, baseline: Baseline
 ) -> tuple[np.ndarray, list[Priorities]]:
     found, comparisons = judge(system, method)
-    for name in (name for name in method.weightings if name in weights.FROM_DATA):
-        key = f"{name} {fingerprint([(each.name, each.direction, each.denominator) for each in system.indicators])}"
-        if len(baseline.weights.get(key, ())) != len(values):
-            baseline.weights[key] = weights.from_data(name, values.T, scores.T).tolist()
-        found.append(np.array(baseline.weights[key]))
+    for name in method.weightings:
+        if name in weights.FROM_DATA:
+            key = f"{name} {fingerprint([(each.name, each.direction, each.denominator) for each in system.indicators])}"
+            if len(baseline.weights.get(key, ())) != len(values):
+                baseline.weights[key] = weights.from_data(name, values.T, scores.T).tolist()
+            found.append(np.array(baseline.weights[key]))
     return weights.combined(found), comparisons
 
 

@@ -13,7 +13,7 @@ from bluegreen.measures.measure import Measure
 from bluegreen.names.text import key_of, name_of, text_of
 from bluegreen.notes import notify
 from bluegreen.tables.reading import TableLike
-from bluegreen.tables.records import read_records
+from bluegreen.tables.records import Record, read_records
 from bluegreen.tables.values import readings
 
 AGGREGATIONS = ("arithmetic", "geometric")
@@ -139,8 +139,9 @@ _WORDS = {
 def read_system(source: TableLike, sheet: str | None = None) -> System:
     """A row for each indicator. A row that names a group gives that group's weight or way of aggregating."""
     name, records = read_records(source, FIELDS, sheet)
-    for number in (number for number, record in records if "indicator" not in record and "direction" in record):
-        raise InputError(f"{name}, row {number} has a direction but no indicator. Name it, or delete the row.")
+    for number, record in records:
+        if "indicator" not in record and "direction" in record:
+            raise InputError(f"{name}, row {number} has a direction but no indicator. Name it, or delete the row.")
     rows = [(f"{name}, row {number}", record) for number, record in records if "indicator" in record]
     if not 0 < len(rows) <= MAX_INDICATORS:
         raise InputError(f"{name} lists {len(rows):,} indicators. Give from 1 to {MAX_INDICATORS:,}.")
@@ -197,7 +198,7 @@ def _with_settled_weights(system: System, weighed: set[GroupPath], source: str) 
     return system
 
 
-def _fill_merged_groups(records: list[dict[str, Any]], source: str) -> None:
+def _fill_merged_groups(records: list[Record], source: str) -> None:
     """A merged cell holds its name only in its first row. That shows as groups which are all named just once."""
     for level in ("group", "subgroup"):
         named = [key_of(record[level]) for record in records if level in record]
@@ -208,7 +209,7 @@ def _fill_merged_groups(records: list[dict[str, Any]], source: str) -> None:
                     record.setdefault(level, above[level])
 
 
-def _groups(records: list[dict[str, Any]]) -> list[GroupPath]:
+def _groups(records: list[Record]) -> list[GroupPath]:
     """Each row's groups. Names that differ only in case or punctuation are one group, spelt as it first was."""
     spelling: dict[str, str] = {}
     paths = []
@@ -219,10 +220,11 @@ def _groups(records: list[dict[str, Any]]) -> list[GroupPath]:
     return paths
 
 
-def _indicator(record: dict[str, Any], group: GroupPath, place: str) -> Indicator:
+def _indicator(record: Record, group: GroupPath, place: str) -> Indicator:
     name = name_of(record["indicator"])
     # A row that gives its own direction may mean a table's column that happens to share a measure's name.
-    offered = default_indicators() if "direction" in record else map(indicator_of, measures().values())
+    with_goalposts = (indicator_of(measure) for measure in measures().values() if measure.goalposts)
+    offered = default_indicators() if "direction" in record else with_goalposts
     known = next((each for each in offered if key_of(each.name) == key_of(name)), None)
     if known is None and "direction" not in record:
         raise InputError(f"{place}: '{name}' has no direction. Write more, less or range.")
@@ -247,18 +249,19 @@ def _indicator(record: dict[str, Any], group: GroupPath, place: str) -> Indicato
         "needs goalposts above 0 for a log scale": indicator.log and min(stops, default=1) <= 0,
         f"needs at most {MAX_DEPTH} levels of groups": len(indicator.group) > MAX_DEPTH,
     }
-    for problem in (problem for problem, found in problems.items() if found):
-        raise InputError(f"{place}: '{name}' {problem}.")
+    for problem, found in problems.items():
+        if found:
+            raise InputError(f"{place}: '{name}' {problem}.")
     return indicator
 
 
-def _number(record: dict[str, Any], key: str, place: str) -> float:
+def _number(record: Record, key: str, place: str) -> float:
     if not (values := readings(record[key])):
         raise InputError(f"{place}: {key} is '{text_of(record[key])}', which is not a number. Correct it.")
     return next(iter(values.values()))
 
 
-def _weight(record: dict[str, Any], place: str) -> float:
+def _weight(record: Record, place: str) -> float:
     weight = _number(record, "weight", place) if "weight" in record else 1.0
     if weight < 0:
         raise InputError(
@@ -267,7 +270,7 @@ def _weight(record: dict[str, Any], place: str) -> float:
     return weight
 
 
-def _word(record: dict[str, Any], key: str, place: str) -> str:
+def _word(record: Record, key: str, place: str) -> str:
     text = text_of(record[key]).casefold().removesuffix(".0")
     for word, spellings in _WORDS[key].items():
         if re.fullmatch(spellings, text):

@@ -7,7 +7,6 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -127,7 +126,8 @@ def _ratios(cells: np.ndarray, lines: list[int], columns: list[int], source: str
         [[_ratio(cells[line, column], where[i][j]) for j, column in enumerate(columns)] for i, line in enumerate(lines)]
     )
     ratios = np.eye(len(lines))
-    for item in np.flatnonzero(np.abs(np.diag(given) - 1) > 1e-9):
+    if (is_not_one := np.abs(np.diag(given) - 1) > 1e-9).any():
+        item = is_not_one.argmax()
         raise InputError(f"{where[item][item]} compares an item with itself, so it must be 1. Correct it.")
     for i, j in combinations(range(len(lines)), 2):
         if abs(given[i, j] * given[j, i] - 1) > _ROUNDING:
@@ -141,7 +141,7 @@ def _ratios(cells: np.ndarray, lines: list[int], columns: list[int], source: str
     return ratios
 
 
-def _ratio(cell: Any, where: str) -> float:
+def _ratio(cell: object, where: str) -> float:
     text = unicodedata.normalize("NFKC", text_of(cell)).replace("⁄", "/").removeprefix("=")
     if is_missing(text):
         return np.nan

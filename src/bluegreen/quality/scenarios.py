@@ -45,9 +45,12 @@ def what_if(index: Index, changes: Mapping[str, str | float]) -> pd.DataFrame:
         if match is None or (match[1], match[3]) == ("=", "%"):
             raise InputError(f"The change of '{name}' is '{change}'. Write +5, -10% or =40.")
         amount = float(match[2]) * (-1 if match[1] == "-" else 1)
-        values[column] = (
-            amount if match[1] == "=" else values[column] * (1 + amount / 100) if match[3] else values[column] + amount
-        )
+        if match[1] == "=":
+            values[column] = amount
+        elif match[3]:
+            values[column] *= 1 + amount / 100
+        else:
+            values[column] += amount
         worst[values.columns.get_loc(column)] &= values[column].isna().to_numpy()
     after = index.grader.lqci(values.to_numpy().T, worst)
     table = index.table.loc[rows, ["place", "year", "lqci", "level"]].reset_index(drop=True)

@@ -10,7 +10,7 @@ from bluegreen.geo.legend import Legend
 from bluegreen.geo.raster import Pixels
 from bluegreen.results.atlas import Atlas
 
-_TOLERANCE_CELLS = 0.4
+_TOLERANCE_CELLS = 0.4  # under half a cell, which cannot be seen
 
 
 def painted(cells: Pixels, legend: Legend) -> tuple[np.ndarray, np.ndarray]:

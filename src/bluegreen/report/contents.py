@@ -8,7 +8,7 @@ from bluegreen.report.results import Results
 from bluegreen.report.sections import access, design, index, land_cover, methods, model, outlook, pattern
 from bluegreen.report.viewer import Viewer
 
-_MOST_NOTES = 40
+_MOST_NOTES = 40  # in a section, or they would bury its results
 Shown = Text | Chart | Table | Viewer
 
 

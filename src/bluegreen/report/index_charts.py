@@ -13,7 +13,7 @@ from bluegreen.report.glossary import LEVEL_NAMES
 from bluegreen.report.language import Voice
 from bluegreen.report.results import Results
 
-_MOST_BARS = 16
+_MOST_BARS = 16  # that fit in half a page
 
 
 def _level_bands(axes: Axes, results: Results, scores: np.ndarray, across: bool = False) -> None:
@@ -22,7 +22,9 @@ def _level_bands(axes: Axes, results: Results, scores: np.ndarray, across: bool 
     nearest = thresholds[np.abs(thresholds - np.mean(scores)).argmin()]
     low = min(scores.min(), nearest)
     high = max(scores.max(), nearest)
-    low, high = low - max(0.1 * (high - low), 4), high + max(0.1 * (high - low), 4)
+    margin = max(0.1 * (high - low), 4)
+    low -= margin
+    high += margin
     edges = np.clip([high, *thresholds, low], low, high)
     for (level, colour), (top, bottom) in zip(style.LEVEL_COLOURS.items(), pairwise(edges), strict=True):
         (axes.axvspan if across else axes.axhspan)(bottom, top, color=colour, lw=0, zorder=0)

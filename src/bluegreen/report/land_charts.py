@@ -9,7 +9,7 @@ from bluegreen.pattern.catalogue import METRICS
 from bluegreen.report import style
 from bluegreen.report.results import Results
 
-_MOST_CLASSES = 10
+_MOST_CLASSES = 10  # whose names fit across the figure
 
 
 def metrics(results: Results) -> Figure:
@@ -47,7 +47,8 @@ def transitions(results: Results) -> Figure:
     most = changed.filled(0).max() or 1
     axes.imshow(changed, cmap="Oranges", vmin=0, vmax=most, aspect="auto")
     for (row, column), area in np.ndenumerate(matrix):
-        colour = style.GREY if row == column else "white" if area > 0.6 * most else style.INK
+        on_shade = "white" if area > 0.6 * most else style.INK
+        colour = style.GREY if row == column else on_shade
         axes.text(column, row, f"{area:,.{int(most < 100)}f}", ha="center", va="center", color=colour)
     axes.set_xticks(range(len(names)), [style.short(name, 80 // len(names)) for name in names])
     axes.set_ylabel(say("Class in {year}", year=rows["start"].iloc[0]))

@@ -20,8 +20,8 @@ from bluegreen.report.results import Results
 from bluegreen.results.atlas import Atlas
 
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
-_MOST_LABELS = 30
-_MOST_PLANS = 6
+_MOST_LABELS = 30  # more would cover each other
+_MOST_PLANS = 6  # two rows of panels
 
 
 def _sheet(atlas: Atlas, titles: list[str]) -> tuple[Figure, list[Axes]]:

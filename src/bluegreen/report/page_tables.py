@@ -7,7 +7,7 @@ from bluegreen.report.blocks import Sheet, Table
 from bluegreen.report.glossary import ROLES
 from bluegreen.report.results import Results
 
-_MOST_ROWS = 120
+_MOST_ROWS = 120  # the rest are read better in the workbook
 _OUR_COLUMNS = (
     "model",
     "scheme",

@@ -62,5 +62,5 @@ class Results:
         weights = self.grades.weights
         if label := next(filter(None, weights["label"][weights["indicator"] == name]), None):
             return label
-        measure = measures().get(self.grades.measured.get(name, ""))
+        measure = measures().get(self.grades.measure_names.get(name, ""))
         return name if measure is None else self.say.words(measure.label)

@@ -23,7 +23,7 @@ LEVEL_COLOURS = {"I": "#C4DDEE", "II": "#E4EFF5", "III": "#FCF0DE", "IV": "#F6D9
 GROUP_COLOURS = {"blue": BLUE, "green": GREEN}
 WIDTH = 7.2  # inches: two columns of a journal
 _ROWS_ALLOWED_FOR = 2  # of a legend, in the height that each figure asks for
-_LEGEND_ROW_INCHES = 0.18
+_LEGEND_ROW_INCHES = 0.18  # a line of the legend's font, with its spacing
 _CHINESE_FONTS = (
     *("Microsoft YaHei", "PingFang SC", "Hiragino Sans GB", "Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC"),
     *("Source Han Sans SC", "SimHei", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Arial Unicode MS"),

@@ -17,7 +17,7 @@ from bluegreen.geo.zones import Zones
 from bluegreen.landcover.spectral import standard_names
 
 PREVIEW_CELLS = 1100  # a side, which fills the page's widest picture
-_STRETCH_SAMPLES = 20_000
+_STRETCH_SAMPLES = 20_000  # cells, which fix the percentiles of the contrast
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ class Grades:
     uncertainty: pd.DataFrame  # the same rows, with intervals
     draws: int
     data: pd.DataFrame  # all that was read or measured
-    measured: dict[str, str]  # its columns that are measures, with the measure's name
+    measure_names: dict[str, str]  # its columns that are measures, with the measure's name
     weights: pd.DataFrame
     consistency: pd.DataFrame
     contributions: pd.DataFrame

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from rasterio.windows import intersect
@@ -23,8 +23,12 @@ from bluegreen.notes import notify
 from bluegreen.outputs.writer import discard
 from bluegreen.workers import Workers
 
+if TYPE_CHECKING:  # it is slow to import, and seldom needed
+    import shapely
+
 MAX_SCENES = 250
-_SCALE, _OFFSET = 5e-5, -0.2  # holds Sentinel-2's steps exactly, from Landsat's lowest value up to 3
+_SCALE = 5e-5  # holds Sentinel-2's steps exactly, up to a reflectance of 3
+_OFFSET = -0.2  # Landsat's lowest value
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def common_grid(scenes: Sequence[Raster]) -> Grid:
 
 
 def write_composite(
-    scenes: Sequence[Raster], grid: Grid, boundary: Any, out: PathLike | None, workers: Workers
+    scenes: Sequence[Raster], grid: Grid, boundary: "shapely.Geometry | None", out: PathLike | None, workers: Workers
 ) -> Prepared:
     names = [scene.name for scene in scenes]
     bands = [band for band in scenes[0].bands if all(band in scene.bands for scene in scenes)]
@@ -68,7 +72,7 @@ def write_composite(
     task = partial(
         _median_tile, [(view.on(grid, categorical=True), grid.window_under(view.grid)) for view in views], boundary
     )
-    todo = tiles(grid, 4 * BLOCK if len(views) < 3 else 2 * BLOCK if len(views) < 20 else BLOCK)
+    todo = tiles(grid, _tile_side(len(views)))
     clear = 0
     wanted = 0
     with ExitStack() as files:
@@ -101,7 +105,7 @@ def write_composite(
 
 
 def _median_tile(
-    views: list[tuple[Raster, Any]], boundary: Any, tile: Tile
+    views: list[tuple[Raster, Any]], boundary: "shapely.Geometry | None", tile: Tile
 ) -> tuple[np.ndarray, np.ndarray, tuple[int, int]]:
     first = views[0][0]
     read = [view.read(tile.window) for view, extent in views if extent and intersect(extent, tile.window)]
@@ -143,3 +147,10 @@ def _medians(stored: np.ndarray) -> np.ndarray:
         if count:
             medians[band, row, column] = (ordered[(count - 1) // 2] + ordered[count // 2] + 1) // 2
     return medians
+
+
+def _tile_side(scene_count: int) -> int:
+    """A worker holds its tile of every scene."""
+    if scene_count < 3:
+        return 4 * BLOCK
+    return 2 * BLOCK if scene_count < 20 else BLOCK

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from rasterio.crs import CRS
@@ -22,8 +22,11 @@ from bluegreen.satellite.items import Item, asset_keys, read_item
 from bluegreen.satellite.scene import Scene
 from bluegreen.workers import Jobs, Workers, start_workers
 
+if TYPE_CHECKING:  # it is slow to import, and seldom needed
+    import shapely
+
 MAX_CELLS = 2 * 10**9
-_MARGIN_CELLS = 16
+_MARGIN_CELLS = 16  # around the boundary, so that an image can be moved and still cover it
 
 
 def fetch(
@@ -78,7 +81,9 @@ def grid_over(layers: Sequence[VectorLike], cell_m: float) -> Grid:
     return grid
 
 
-def composite_of(items: list[Item], grid: Grid, boundary: Any, cache: Path, out: Path, workers: Workers) -> Prepared:
+def composite_of(
+    items: list[Item], grid: Grid, boundary: "shapely.Geometry | None", cache: Path, out: Path, workers: Workers
+) -> Prepared:
     tasks = [(item, key) for item in items for key in asset_keys(item).values()]
     paths = list(workers.map(partial(download, grid, cache), tasks, "Downloading"))
     files: dict[str, dict[str, Raster]] = {item["id"]: {} for item in items}

@@ -14,9 +14,10 @@ from bluegreen.geo.tiles import tiles
 from bluegreen.imaging.gradients import blur, gradient, shrink
 from bluegreen.notes import notify
 
-_PATCHES = 48
-_LEAST_PATCHES = 4
-_TIGHT, _RELATED = 0.9, 0.65  # correlations on unchanged ground
+_PATCHES = 48  # spread over the image, on which its shift is measured
+_LEAST_PATCHES = 4  # fewer could agree by chance
+_TIGHT = 0.9  # a correlation on unchanged ground
+_RELATED = 0.65  # the least, below which two images are not matched
 _UNCHANGED = 0.35  # of the ground, at least
 _AGREEMENT = 0.7  # cells
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bluegreen.errors import InputError, listing
 from bluegreen.files import PathLike, as_paths
@@ -19,10 +19,13 @@ from bluegreen.satellite.product_files import find_products
 from bluegreen.satellite.scene import Scene
 from bluegreen.workers import Jobs, start_workers
 
+if TYPE_CHECKING:  # it is slow to import, and seldom needed
+    import shapely
+
 if TYPE_CHECKING:
     from bluegreen.geo.vector import VectorLike
 
-_MARGIN_CELLS = 32
+_MARGIN_CELLS = 32  # around the boundary, so that an image can be moved and still cover it
 
 
 def prepare(
@@ -71,7 +74,7 @@ def prepare(
         )
 
 
-def around(shape: Any, grid: Grid) -> Grid:
+def around(shape: "shapely.Geometry | None", grid: Grid) -> Grid:
     window = None if shape is None else grid.window_over(shape.bounds, _MARGIN_CELLS)
     return grid.crop(window) if window else grid
 

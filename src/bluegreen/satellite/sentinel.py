@@ -16,8 +16,8 @@ from bluegreen.satellite.sensors import BANDS, SENTINEL_2
 
 METADATA = r"MTD_MSIL(1C|2A)\.xml"
 BAND_FILE = r"(|.*[_.-])(B[01]\d|B8A|SCL)(_[126]0m)?\.(jp2|tiff?)"
-OFFSET = -0.1
-SCALE = 1e-4
+OFFSET = -0.1  # of reflectance, since processing baseline 04.00
+SCALE = 1e-4  # one over ESA's quantification value
 _OFFSET_SINCE = datetime.date(2022, 1, 25)
 _BAND_ORDER = ("B01", "B02", "B03", "B04", "B05", "B06", "B07", "B08", "B8A", "B09", "B10", "B11", "B12")
 

@@ -13,7 +13,7 @@ from bluegreen.notes import Note
 from bluegreen.outputs.writer import DRAFT_PREFIX
 
 _VARIANTS_IN_MEMORY = 3  # enough to go back and forth between two settings, and few enough for a city's maps
-_SIGNATURE_BYTES = 32
+_SIGNATURE_BYTES = 32  # of HMAC-SHA256
 
 
 @dataclass(frozen=True)

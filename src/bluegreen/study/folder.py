@@ -1,12 +1,9 @@
 """A study's output folder, which one run uses at a time."""
 
-import atexit
 import json
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -18,6 +15,7 @@ from bluegreen.outputs.ledger import claim
 from bluegreen.outputs.writer import DRAFT_PREFIX
 from bluegreen.quality.baseline import BaselineFile, StoredBaseline
 from bluegreen.study.cache import Disk
+from bluegreen.study.scratch import scratch_folder
 from bluegreen.study.settings import StudySettings
 
 WORK = ".bluegreen"
@@ -81,14 +79,6 @@ def stored_baseline(settings: StudySettings, out: Path | None, refit: bool) -> S
 
 def cache_in(out: Path) -> Disk:
     return Disk(out.resolve() / WORK / "cache")
-
-
-@cache
-def scratch_folder() -> Path:
-    """For studies that have no folder. It lasts as long as the process, since their maps are read from it."""
-    folder = tempfile.mkdtemp(prefix="bluegreen-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
 
 
 def _claim_unhashed(out: Path) -> None:

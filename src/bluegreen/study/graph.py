@@ -39,7 +39,7 @@ from bluegreen.study.stages.city import (
 from bluegreen.study.stages.design import Designs, propose_plans, score_plans, standing_of, write_plans
 from bluegreen.study.stages.images import make_images
 from bluegreen.study.stages.index import Graded, explain_grades, grade_study
-from bluegreen.study.stages.maps import make_maps
+from bluegreen.study.stages.maps import kept_aside, make_maps
 from bluegreen.study.stages.metrics import MeasuredMaps, measure_maps
 from bluegreen.study.stages.models import fit_models, look_ahead
 from bluegreen.study.stages.scoring import Scoring, Yearbook, check_model_columns, prepare_scoring, read_yearbook
@@ -82,6 +82,11 @@ class Graph:
     def mapped(self) -> dict[str, Mapped]:
         return each_city(self.work, partial(_map, self.settings), self.areas)
 
+    def lasting_maps(self, place: str) -> Maps:
+        """One city's, in files that no later run will clear away."""
+        area = _open(self.settings, self.work, place, self.settings.mapped_cities[place])
+        return kept_aside(_map(self.settings, self.work, place, area).maps)
+
     @cached_property
     def measured(self) -> dict[str, MeasuredMaps]:
         return each_city(self.work, partial(_measure, self.scoring.metrics), self.mapped)
@@ -114,7 +119,7 @@ class Graph:
     def graded(self) -> Graded:
         if not (self.areas or self.settings.tables):
             raise InputError("The study has nothing to grade. Add [imagery.years], [landcover.years] or tables.")
-        values = self.values(sorted(set(self.scoring.measured.values())))
+        values = self.values(sorted(set(self.scoring.measure_names.values())))
         return grade_study(self.work, self.scoring, values, self.baseline)
 
     @cached_property
@@ -175,7 +180,9 @@ class Graph:
 
     @cached_property
     def standing(self) -> Standing | None:
-        return standing_of(self.work, self.graded, self.settings.main_place) if self.areas else None
+        if not self.areas:
+            return None
+        return standing_of(self.work, self.graded, self.settings.main_place, self.settings.years[-1])
 
     @cached_property
     def designs(self) -> Designs:
@@ -190,8 +197,9 @@ class Graph:
         proposal = propose_plans(
             self.work, self.city, sites, brief, self.standing if INDEX in brief.objectives else None
         )
-        for name in (name for name, own in drawn.items() if own.costs.sum() > brief.budget):
-            notify("design", "The drawn plan {name} is over the budget.", name=name)
+        for name, own in drawn.items():
+            if own.costs.sum() > brief.budget:
+                notify("design", "The drawn plan {name} is over the budget.", name=name)
         return Designs(brief, proposal, drawn)
 
     @cached_property

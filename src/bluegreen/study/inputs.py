@@ -2,14 +2,18 @@
 
 import copy
 import os
+import uuid
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator, ValidationInfo
+from pydantic_core import PydanticCustomError
 
+from bluegreen.errors import InputError
 from bluegreen.study.fingerprints import fingerprint
+from bluegreen.study.scratch import scratch_folder
 
 # By module and name, so that a study of files imports none of them.
 _TYPES = {
@@ -20,7 +24,8 @@ _TYPES = {
     "data frame": ("pandas", "DataFrame"),
     "System": ("bluegreen.quality.indicators", "System"),
 }
-_RASTERS = ("array", "Raster", "rasterio dataset")
+_GIVEN_AS = "_files_when_given"
+_RASTERS = ("Raster", "array", "rasterio dataset")
 
 
 def _is_a(value: object, kind: str) -> bool:
@@ -34,10 +39,8 @@ def _file_or(*kinds: str) -> object:
             folder = (info.context or {}).get("folder", Path())
             return folder / Path(os.fspath(value).replace("\\", "/")).expanduser()
         if not any(_is_a(value, kind) for kind in kinds):
-            others = f", or in Python: {', '.join(kinds)}" if kinds else ""
-            raise ValueError(
-                f"'{info.field_name}' takes a file's name in quotes{others}. It got {type(value).__name__}"
-            )
+            others = f", or in Python a {' or '.join(kinds)}" if kinds else ""
+            raise PydanticCustomError("source_type", "Input should be a file's name{others}", {"others": others})
         return value
 
     return Annotated[Any, PlainValidator(checked), PlainSerializer(_described)]
@@ -79,8 +82,18 @@ def detached(keys: Any) -> Any:
     if isinstance(keys, str | os.PathLike | int | float | None):
         return keys
     if _is_a(keys, "rasterio dataset"):
-        from bluegreen.geo.reading import open_raster
+        from bluegreen.geo.datasets import file_of_dataset
 
-        return open_raster(keys)
-    is_on_disk = _is_a(keys, "Raster") and keys.files
-    return keys if is_on_disk else copy.deepcopy(keys)
+        return file_of_dataset(keys, scratch_folder() / f"dataset-{uuid.uuid4().hex}.tif")
+    if _is_a(keys, "Raster") and keys.files:
+        held = copy.copy(keys)
+        setattr(held, _GIVEN_AS, fingerprint(held.files, {}))
+        return held
+    return copy.deepcopy(keys)
+
+
+def require_unchanged(source: Any) -> None:
+    """A `Raster` knows its file's grid and classes as they were. New cells read through those would be wrong."""
+    given_as = getattr(source, "__dict__", {}).get(_GIVEN_AS)
+    if given_as and given_as != fingerprint(source.files, {}):
+        raise InputError(f"{source.name} has changed since it was opened. Give the study its path, or open it again.")

@@ -97,7 +97,7 @@ def _overridden(settings: StudySettings, seed: int | None, **design: object) -> 
     """None keeps the study's own."""
     given = {name: value for name, value in design.items() if value is not None}
     changes = {"design": detached(given), "seed": settings.seed if seed is None else seed}
-    return with_changes(settings, changes, Path.cwd())
+    return with_changes(settings, changes, Path.cwd(), "The design")
 
 
 def _publish(study: StudyLike, settings: StudySettings, out: Path, command: str, export: bool, jobs: Jobs) -> Plans:

@@ -26,6 +26,7 @@ def publish(work: Workspace, settings: StudySettings, inputs: list[Path], out: P
         write_text(drafts / "provenance.json", _provenance(settings, inputs))
     if settings.index.baseline is None:
         baseline_file(settings, out, refit).save(report.baseline)
+    if baseline.baseline is None:
         # The next run will start from the baseline that this one fitted, and that grades alike.
         remember_as(work, whole_study, (settings, baseline), (settings, stored_baseline(settings, out, refit=False)))
     if work.disk.folder == cache_in(out).folder:

@@ -18,28 +18,28 @@ from bluegreen.geo.known_legends import LegendName
 from bluegreen.study.inputs import Cells, CellsOrShapes, File, Indicators, Rows, Shapes
 
 
-def _as_list(value: Any) -> Any:
+def _as_list(value: object) -> object:
     return list(value) if isinstance(value, list | tuple | range) else [value]
 
 
-def _as_list_or_table(value: Any) -> Any:
+def _as_list_or_table(value: object) -> object:
     return dict(value) if isinstance(value, Mapping) else _as_list(value)
 
 
-def _as_years(value: Any) -> Any:
+def _as_years(value: object) -> object:
     ends = re.fullmatch(r"(\d{4}) *[-–] *(\d{4})", value) if isinstance(value, str) else None
     return list(range(int(ends[1]), int(ends[2]) + 1)) if ends else _as_list(value)
 
 
-def _as_weights(value: Any) -> Any:
+def _as_weights(value: object) -> object:
     return {value: 1} if isinstance(value, str) else value
 
 
-def _as_file(value: Any) -> Any:
+def _as_file(value: object) -> object:
     return value if isinstance(value, Mapping | Section) else {"file": value}
 
 
-def _as_slug(value: Any) -> Any:
+def _as_slug(value: object) -> object:
     return re.sub("[ _]", "-", value.strip().lower()) if isinstance(value, str) else value
 
 
@@ -54,7 +54,7 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-def key(default: Any, description: str, **rules: Any) -> Any:
+def key(default: object, description: str, **rules: Any) -> Any:
     return Field(default, description=description, **rules)
 
 
@@ -130,7 +130,9 @@ class TableSettings(Section):
 
 class IndexSettings(Section):
     indicators: Indicators | None = key(None, "A sheet of indicators. Without it, the default twelve are scored.")
-    measures: Names = key([], "Without that sheet: measures to add, such as green_percent.")
+    measures: Names = key(
+        [], "Without that sheet: measures to add, as in green_percent. Together they weigh as much as green."
+    )
     more: Names = key([], "Without that sheet: table columns to add, of which more is better.")
     less: Names = key([], "The same, for columns of which less is better.")
     judgements: Annotated[list[Rows], BeforeValidator(_as_list)] = key([], "Pairwise matrices for AHP weights.")
@@ -309,12 +311,19 @@ def sections(
                 yield from sections(annotation, (*names, name))
 
 
-def named_files(value: Any) -> Iterator[Path]:
-    """Every path that a section holds, or that its rasters are read from."""
-    if isinstance(value, Path):
-        yield value
-    elif isinstance(value, Section | dict | list):
+def values_in(value: object) -> Iterator[Any]:
+    """Every single value that a section holds, at any depth."""
+    if isinstance(value, Section | dict | list):
         for part in value if isinstance(value, list) else dict(value).values():
-            yield from named_files(part)
-    elif hasattr(type(value), "files"):
-        yield from value.files
+            yield from values_in(part)
+    else:
+        yield value
+
+
+def named_files(section: object) -> Iterator[Path]:
+    """Every path that it holds, or that its rasters are read from."""
+    for value in values_in(section):
+        if isinstance(value, Path):
+            yield value
+        elif hasattr(type(value), "files"):
+            yield from value.files

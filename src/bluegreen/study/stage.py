@@ -18,7 +18,7 @@ from bluegreen.workers import SERIAL, Workers
 
 Inputs = ParamSpec("Inputs")
 Result = TypeVar("Result")
-_KEY_DIGITS = 24
+_KEY_DIGITS = 24  # too many to collide, and few enough for a path on Windows
 _questions = itertools.count()
 
 

@@ -14,11 +14,12 @@ from bluegreen.errors import InputError, require_choice
 from bluegreen.files import PathLike
 from bluegreen.notes import Note, collect_notes, repeat
 from bluegreen.study.cache import Memory
-from bluegreen.study.folder import cache_in, locked, scratch_folder, stored_baseline
-from bluegreen.study.inputs import detached
+from bluegreen.study.folder import cache_in, locked, stored_baseline
+from bluegreen.study.inputs import detached, require_unchanged
 from bluegreen.study.publishing import publish
 from bluegreen.study.result import StudyResult
-from bluegreen.study.settings import StudySettings
+from bluegreen.study.scratch import scratch_folder
+from bluegreen.study.settings import StudySettings, values_in
 from bluegreen.study.stage import Workspace
 from bluegreen.study.study_file import Keys, StudyLike, input_files, read_study, with_changes
 from bluegreen.workers import Jobs, start_workers
@@ -97,9 +98,10 @@ class Study:
 
         def maps(graph: Graph) -> Maps:
             _require_maps(graph)
-            name = next(iter(graph.mapped)) if place is None else place
-            require_choice("city", name, graph.mapped)
-            return graph.mapped[name].maps
+            cities = graph.settings.mapped_cities
+            name = next(iter(cities)) if place is None else place
+            require_choice("city", name, cities)
+            return graph.lasting_maps(name)
 
         return self._answer(maps)
 
@@ -188,11 +190,13 @@ class Study:
         """Write the maps, tables, figures, workbook and report, and save the baseline beside them.
 
         Args:
-            out: The folder for the results. None takes the study's.
+            out: The folder for the results. None takes the study's, unless this one is `changed`.
 
         Returns:
             A `StudyResult`.
         """
+        if out is None and self._changes:
+            raise InputError("A changed study's report would replace the first one's, and its baseline. Name a folder.")
         folder = self._folder if out is None else Path(out)
         if folder is None:
             raise InputError("The report needs a folder. Name one.")
@@ -205,6 +209,8 @@ class Study:
         settings = self._first_settings if self._file is None else read_study(self._file)
         for changes, folder in self._changes:
             settings = with_changes(settings, changes, folder)
+        for source in values_in(settings):
+            require_unchanged(source)
         return settings
 
     def _answer(self, question: Callable[[Graph], Answer]) -> Answer:

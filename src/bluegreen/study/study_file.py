@@ -26,9 +26,11 @@ def read_study(source: StudyLike) -> StudySettings:
     return _validated(_read_toml(source), Path(source).parent.absolute(), str(source))
 
 
-def with_changes(settings: StudySettings, changes: Keys, folder: Path) -> StudySettings:
+def with_changes(
+    settings: StudySettings, changes: Keys, folder: Path, called: str = "The changed study"
+) -> StudySettings:
     """A section keeps the keys that are not named, and None restores a default. New paths start at `folder`."""
-    return _validated(_merged(settings, changes), folder, "The changed study")
+    return _validated(_merged(settings, changes), folder, called)
 
 
 def input_files(settings: StudySettings, study_file: Path | None) -> list[Path]:
@@ -82,5 +84,7 @@ def _explain(problem: ErrorDetails) -> str:
         return f"unknown key '{'.'.join(keys)}'. {hint}"
     if problem["type"] == "value_error":
         return f"{problem['ctx']['error']}."
-    found = "" if problem["type"] == "missing" else f", not {problem['input']!r:.60}"
-    return f"'{'.'.join(keys)}': {problem['msg'].lower()}{found}."
+    given = problem["input"]
+    shown = f"a {type(given).__name__}" if hasattr(given, "columns") else f"{given!r:.60}"
+    found = "" if problem["type"] == "missing" else f", not {shown}"
+    return f"'{'.'.join(keys)}': {problem['msg'][0].lower()}{problem['msg'][1:]}{found}."

@@ -19,7 +19,7 @@ MAX_CELLS = 50_000_000
 MAX_BYTES = 1_000_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 READ_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
-HEAD_ROWS = 200
+HEAD_ROWS = 200  # within which titles and headings are sought
 Rows = list[list[Any]]
 
 
@@ -133,11 +133,12 @@ def _workbook(path: Path, wanted: str | None) -> dict[str, Sheet]:
             raise InputError(f"{path} has no sheet '{wanted}'. {suggestion(wanted, book.sheet_names)}")
         hidden = {meta.name for meta in book.sheets_metadata if meta.visible != calamine.SheetVisibleEnum.Visible}
         rows = {}
-        for name in (name for name in names if wanted or name not in hidden):
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_CELLS:
-                raise _too_large(path)
-            rows[name] = sheet.to_python(skip_empty_area=False)
+        for name in names:
+            if wanted or name not in hidden:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_CELLS:
+                    raise _too_large(path)
+                rows[name] = sheet.to_python(skip_empty_area=False)
         _restore_percentages(path, rows)
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         if isinstance(error, calamine.PasswordError) or "EncryptedPackage".encode("utf-16-le") in path.read_bytes():

@@ -68,8 +68,9 @@ def find_roles(layout: Layout, hints: Hints) -> Roles:
 def _has_mistyped_number(data: list[Column], year: Column | None) -> pd.Series:
     """Rows that are no notes, although all they hold is a word or two with a number, such as "about 15"."""
     found = pd.Series(False, data[0].cells.index)
-    for column in (column for column in data if column.is_text.any()):
-        found |= column.is_text & column.texts.str.fullmatch(r"(?i)[^\d(（]{0,8}\d[\d.,]*\D{0,8}|-?inf\w*")
+    for column in data:
+        if column.is_text.any():
+            found |= column.is_text & column.texts.str.fullmatch(r"(?i)[^\d(（]{0,8}\d[\d.,]*\D{0,8}|-?inf\w*")
     if year is not None and found.any():
         found &= year.cells[found].map(year_of).reindex(found.index).notna()
     return found

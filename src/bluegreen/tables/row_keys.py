@@ -22,7 +22,8 @@ def row_keys(layout: Layout, roles: Roles, hints: Hints) -> pd.DataFrame:
         keys["year"] = pd.array([hints.year or usual_year or title_year(layout)] * len(rows), "Int64")
     else:
         keys["year"] = years_down(layout, roles.year, rows)
-    stated = set(keys["year"].dropna()) if roles.year else set(roles.years) if all(roles.years) else set()
+    in_headings = set(roles.years) if all(roles.years) else set()
+    stated = set(keys["year"].dropna()) if roles.year else in_headings
     if hints.year and stated - {hints.year}:
         raise InputError(f"{layout.source} states its own years, so the year {hints.year} has no effect. Leave it out.")
     if roles.indicator is not None:

@@ -10,7 +10,7 @@ _LIMITS = (-(2.0**31), 1 - 2.0**31, 2.0**31 - 1, 2.0**32 - 1)  # of the types th
 _SHORT_LIMITS = (-32768, -32767, 32767, 65535)
 _NINES = [nines for digits in range(3, 8) for nines in (10**digits - 1, 10**digits - 0.1, 10**digits - 0.01)]
 _CODES = np.array([*_NINES, *np.negative(_NINES), -99, -99.9, -99.99, *_SHORT_LIMITS])
-_HUGE = 1e30
+_HUGE = 1e30  # beyond any measurement
 _FAR_BEYOND = 10  # times the largest other value. An income of 9999 among others of 8000 is an income
 
 

@@ -6,8 +6,8 @@ import pandas as pd
 from bluegreen.names.headings import Role, means
 from bluegreen.tables.layout import Column
 
-_ROUNDING = 3e-4
-_LEAST_PARTS = 3
+_ROUNDING = 3e-4  # by which a printed total may differ from the sum of its rounded parts
+_LEAST_PARTS = 3  # with fewer, one place may equal the sum of the others by chance
 _LEAST_DIGITS = 4  # that must agree in all, since 1, 2 and 3 make 6 by chance
 
 

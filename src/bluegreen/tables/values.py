@@ -4,7 +4,6 @@ import datetime
 import math
 import re
 import unicodedata
-from typing import Any
 
 from bluegreen.names.text import text_of
 
@@ -31,11 +30,11 @@ _DATE = re.compile(
 )
 
 
-def is_missing(cell: Any) -> bool:
+def is_missing(cell: object) -> bool:
     return _MISSING.fullmatch(text_of(cell).casefold()) is not None
 
 
-def readings(cell: Any) -> dict[str, float]:
+def readings(cell: object) -> dict[str, float]:
     """A cell's value under each decimal mark that it can be read with. Text has none."""
     if isinstance(cell, int | float) and not isinstance(cell, bool):
         return dict.fromkeys(".,", float(cell)) if math.isfinite(cell) else {}
@@ -50,7 +49,7 @@ def readings(cell: Any) -> dict[str, float]:
     return {mark: sign * float(plain + power) for mark, (form, plain) in forms.items() if form.fullmatch(digits)}
 
 
-def year_of(cell: Any) -> int | None:
+def year_of(cell: object) -> int | None:
     if isinstance(cell, datetime.date):
         return cell.year
     text = unicodedata.normalize("NFKC", _FOOTNOTE.sub("", text_of(cell)))

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,12 @@ from bluegreen.errors import InputError
 from bluegreen.files import PathLike
 from bluegreen.outputs.writer import staged, write_text
 
+if TYPE_CHECKING:
+    from xlsxwriter import Workbook
+
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _FORMULA = re.compile(r"^(?=[=@\t\r]|[+-](?![\d.]*$))")
-_SHEET_ROWS = 1_048_575
+_SHEET_ROWS = 1_048_575  # Excel's limit, less the heading
 
 
 def write_table(table: pd.DataFrame, path: PathLike) -> None:
@@ -32,7 +35,7 @@ def write_table(table: pd.DataFrame, path: PathLike) -> None:
     write_text(path, text if text.isascii() else "\ufeff" + text)
 
 
-def _as_text(value: Any) -> Any:
+def _as_text(value: object) -> object:
     """A leading apostrophe is how spreadsheets mark text. The table reader takes it off again."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
@@ -56,7 +59,7 @@ def write_workbook(
         raise error.args[0] from error
 
 
-def _write_sheet(book: Any, name: str, table: pd.DataFrame, hints: Mapping[str, str], as_text: bool) -> None:
+def _write_sheet(book: "Workbook", name: str, table: pd.DataFrame, hints: Mapping[str, str], as_text: bool) -> None:
     sheet = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", name)[:31])
     heading = book.add_format({"bold": True, "bg_color": "#DDEBE4", "bottom": 1, "text_wrap": True, "valign": "top"})
     day, moment = (book.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
@@ -65,8 +68,7 @@ def _write_sheet(book: Any, name: str, table: pd.DataFrame, hints: Mapping[str, 
         if title in hints:
             sheet.write_comment(0, index, hints[title], {"x_scale": 2})
         is_decimal = pd.api.types.is_float_dtype(column)
-        small = is_decimal and column.abs().median() < 1 if column.notna().any() else False
-        number_format = "@" if as_text else "0.0000" if small else "#,##0.00" if is_decimal else "General"
+        number_format = "@" if as_text else _number_format(column)
         widest = max(map(_width, [title, *([] if is_decimal else column.head(200))]))
         sheet.set_column(index, index, min(max(widest + 3, 11), 70), book.add_format({"num_format": number_format}))
         for row, value in zip(column.notna().to_numpy().nonzero()[0] + 1, column.dropna().tolist(), strict=True):
@@ -79,6 +81,12 @@ def _write_sheet(book: Any, name: str, table: pd.DataFrame, hints: Mapping[str, 
     sheet.freeze_panes(1, 1)
     if len(table) > 20:
         sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
+
+
+def _number_format(column: pd.Series) -> str:
+    if not pd.api.types.is_float_dtype(column):
+        return "General"
+    return "0.0000" if column.notna().any() and column.abs().median() < 1 else "#,##0.00"
 
 
 def _is_day(date: datetime.date) -> bool:

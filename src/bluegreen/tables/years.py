@@ -60,11 +60,12 @@ def years_down(layout: Layout, column: Column, rows: pd.Index) -> pd.Series:
         cell: year_of(cell) or year_of(re.sub(r"[,. '’\xa0\u202f]", "", text_of(cell)))
         for cell in cells.dropna().unique()
     }
-    for cell in (cell for cell, year in years.items() if year is None):
-        raise InputError(
-            f"{layout.source}, row {(cells == cell).idxmax()}: '{text_of(cell)}' under '{column.name}' is not a year. "
-            "Write it with four digits."
-        )
+    for cell, year in years.items():
+        if year is None:
+            raise InputError(
+                f"{layout.source}, row {(cells == cell).idxmax()}: '{text_of(cell)}' under '{column.name}' is not a "
+                "year. Write it with four digits."
+            )
     return cells.map(years).astype("Int64")
 
 

@@ -46,7 +46,7 @@ MEASURES = [
     ),
     Measure(
         "green_percent",
-        Words("Near green", "绿地覆盖人口"),
+        Words("Share near green", "绿地覆盖人口"),
         "%",
         partial(percent_near, "green"),
         needs=(Needs.WALKS_TO_GREEN,),
@@ -55,7 +55,7 @@ MEASURES = [
     ),
     Measure(
         "worst_percent",
-        Words("Near green in the worst district", "最差分区的绿地覆盖人口"),
+        Words("Worst district's share near green", "最差分区的绿地覆盖人口"),
         "%",
         percent_in_worst_district,
         needs=(Needs.WALKS_TO_GREEN, Needs.DISTRICTS),
@@ -80,7 +80,7 @@ MEASURES = [
     ),
     Measure(
         "blue_percent",
-        Words("Near water", "水体覆盖人口"),
+        Words("Share near water", "水体覆盖人口"),
         "%",
         partial(percent_near, "blue"),
         needs=(Needs.WALKS_TO_BLUE,),

@@ -4,14 +4,26 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bluegreen.measures.measure import Links, Measure, Needs, Words
+from bluegreen.measures.measure import Goalposts, Links, Measure, Needs, Words
 
 if TYPE_CHECKING:
     from bluegreen.measures.city import City
 
 
+_AS_GREEN_COVER = Words(
+    "Connected green has the goalposts of green cover, which it equals where all green is one space.",
+    "连通绿地沿用绿色空间占比的评分区间；当绿地连成一片时，两者相等。",
+)
+
+
 def connected_ha(city: City, place: str) -> float:
-    return city.linked("green", place).connected_ha(city.workers)
+    """For the whole area, the spaces around it count too."""
+    linked = city.linked("green") if place == city.place else city.linked_within("green", place)
+    return linked.connected_ha(city.workers)
+
+
+def connected_percent(city: City, place: str) -> float:
+    return 100 * city.linked_within("green", place).connected_ha(city.workers) / city.mapped_ha(place)
 
 
 MEASURES = [
@@ -23,8 +35,19 @@ MEASURES = [
         needs=(Needs.GREEN_CLASSES,),
         objective="connectivity",
         kinds=("woodland",),
-        gain=Links("green"),
+        gain=Links("green", "hectares"),
         gain_label=Words("Connected area gained (ha)", "连通面积增量（公顷）"),
         scores_plans="as a whole",
-    )
+    ),
+    Measure(
+        "connected_percent",
+        Words("Share of connected green", "连通绿地占比"),
+        "%",
+        connected_percent,
+        needs=(Needs.GREEN_CLASSES,),
+        goalposts=Goalposts(0, 45, _AS_GREEN_COVER),
+        kinds=("woodland",),
+        gain=Links("green", "percent"),
+        scores_plans="on request",
+    ),
 ]

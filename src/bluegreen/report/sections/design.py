@@ -15,12 +15,12 @@ def blocks(results: Results) -> Blocks:
     if plans is None:
         yield Text(say("For a costed plan, give a budget under [design]."), "missing")
         return
-    measured = [measure.gain_column or name for name, measure in measures().items()]
+    of_measures = [measure.gain_column or name for name, measure in measures().items()]
     yield Sheet(
         "design",
         say("Today's city and each plan, measured afresh"),
         plans.summary,
-        ("plan", "sites", "cost", *measured, "lqci", "level"),
+        ("plan", "sites", "cost", *of_measures, "lqci", "level"),
         is_open=True,
     )
     for atlas in results.atlases:

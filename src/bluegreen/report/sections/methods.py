@@ -1,6 +1,6 @@
 """The methods section, written from the settings that were used."""
 
-from bluegreen.measures.catalogue import measures
+from bluegreen.measures.catalogue import measure_named, measures
 from bluegreen.measures.measure import Grows
 from bluegreen.quality.gaps import FILLS
 from bluegreen.report.blocks import Blocks, Text
@@ -115,7 +115,7 @@ def _index(results: Results) -> str:
         )
         * (fitted < len(weights)),
     ]
-    parts += _goalposts(results)
+    parts += _measures(results)
     if fitted and method.normalise == "zscore":
         parts.append(
             say(
@@ -150,12 +150,12 @@ def _index(results: Results) -> str:
     return say.sentences(*parts)
 
 
-def _goalposts(results: Results) -> list[str]:
-    """The reasons for those that were taken from measures, other than the landscape metrics."""
+def _measures(results: Results) -> list[str]:
+    """How the measures are scored, other than the landscape metrics."""
     say = results.say
     sentences = []
     for row in results.grades.weights.itertuples():
-        measure = measures().get(results.grades.measured.get(row.indicator, ""))
+        measure = measures().get(results.grades.measure_names.get(row.indicator, ""))
         if measure is None or measure.goalposts is None or isinstance(measure.gain, Grows):
             continue
         if (row.low, row.high) == (measure.goalposts.low, measure.goalposts.high):
@@ -164,6 +164,9 @@ def _goalposts(results: Results) -> list[str]:
                 say("'{name}' is scored between {low:g} and {high:g}.", name=name, low=row.low, high=row.high)
             )
             sentences.append(say.words(measure.goalposts.source))
+    used = map(measure_named, results.grades.measure_names.values())
+    if any(need.is_of_residents for measure in used for need in measure.needs) and len(results.atlases[0].maps) > 1:
+        sentences.append(say("Access in earlier years is that of today's residents, streets and layers of spaces."))
     return sentences
 
 
@@ -199,6 +202,8 @@ def _access(results: Results) -> str:
                 "equivalent connected area (Saura and Pascual-Hortal, 2007)."
             )
         )
+    if plans and results.access:
+        parts.append(say("Under every plan, residents stay where they are today."))
     return say.sentences(*parts)
 
 

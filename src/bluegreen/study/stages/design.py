@@ -50,14 +50,21 @@ class Designs:
 
 
 @live_stage
-def standing_of(work: Workspace, graded: Graded, place: str) -> Standing | None:
-    """None if the whole area has no grade."""
+def standing_of(work: Workspace, graded: Graded, place: str, year: int) -> Standing | None:
+    """None if the whole area has no grade. `year` is that of the map which plans are drawn on."""
     latest = graded.latest
     if latest["place"].iloc[0] != place:
         return None
+    if latest["year"].iloc[0] != year:
+        notify(
+            "design",
+            "{year} has no grade, so today's city and the plans are graded on its map with the tables of {graded}.",
+            year=year,
+            graded=int(latest["year"].iloc[0]),
+        )
     index = graded.index
     row = latest.index[0]
-    measured = graded.scoring.measured
+    measured = graded.scoring.measure_names
     indicators = index.grader.system.indicators
     if fixed := [each.name for each in indicators if each.name not in measured and each.denominator not in measured]:
         notify("design", "A design cannot change {names}, so they are held fixed.", names=listing(fixed))
@@ -86,7 +93,7 @@ def score_plans(
     shown = _measures_of_plans(city, list(settings.objective))
     of_whole = [measure.name for measure in shown]
     listed = [measure.name for measure in shown if measure.scores_plans == "by place"]
-    by_place = list(dict.fromkeys([*listed, *(graded.scoring.measured.values() if graded else ())]))
+    by_place = list(dict.fromkeys([*listed, *(graded.scoring.measure_names.values() if graded else ())]))
     rows = []
     places = {}
     metrics = {}

@@ -37,7 +37,7 @@ def grade_study(work: Workspace, scoring: Scoring, cities: Sequence[Values], sto
     known = scoring.table
     absent = None
     if cities:
-        values = Values.stacked(cities).named(scoring.measured)
+        values = Values.stacked(cities).named(scoring.measure_names)
         known = _joined(values.table, scoring.table)
         absent = values.absent
     given = indicator_values(known, scoring.system, SOURCE)
@@ -52,7 +52,7 @@ def grade_plan(today: Graded, changed: Values) -> pd.DataFrame:
     latest = today.latest
     places = latest["place"][latest["place"].isin(changed.table.index)]
     rows = today.index.values.index[places.index]
-    values = changed.named(scoring.measured)
+    values = changed.named(scoring.measure_names)
     known = today.known.copy()
     absent = today.absent.copy()
     known.loc[rows, values.table.columns] = values.table.loc[places].to_numpy()
@@ -73,7 +73,7 @@ def explain_grades(work: Workspace, graded: Graded, seed: int) -> Grades:
         uncertainty=uncertainty(index, draws, seed=seed),
         draws=draws,
         data=graded.known.reset_index(),
-        measured=graded.scoring.measured,
+        measure_names=graded.scoring.measure_names,
         weights=explain.weight_table(index),
         consistency=explain.consistency_table(index),
         contributions=explain.contributions(index),

@@ -1,6 +1,8 @@
 """The stages that give every year its land-cover map."""
 
 import shutil
+import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,6 +21,7 @@ from bluegreen.landcover.labels import Labels
 from bluegreen.landcover.temporal_filter import Year, steady
 from bluegreen.notes import Note, collect_notes, notify, repeat
 from bluegreen.results.land import Maps
+from bluegreen.study.scratch import scratch_folder
 from bluegreen.study.stage import Workspace, stage
 from bluegreen.study.stages.areas import StudyArea
 from bluegreen.study.stages.images import Images, match_years
@@ -47,6 +50,15 @@ def make_maps(work: Workspace, area: StudyArea, seed: int) -> Maps:
     rasters: dict[int, Raster] = {year: FileRaster(folder / f"{year}.tif") for year in area.rasters}
     classes = area.classes.table.assign(place=area.place)[["place", *area.classes.table]]
     return Maps(area.place, rasters, classes, quality, folder)
+
+
+def kept_aside(maps: Maps) -> Maps:
+    folder = scratch_folder() / f"maps{maps.folder.name}"
+    if not folder.exists():
+        draft = shutil.copytree(maps.folder, tempfile.mkdtemp(dir=scratch_folder()), dirs_exist_ok=True)
+        with suppress(OSError):  # another thread was first
+            Path(draft).rename(folder)
+    return replace(maps, rasters={year: FileRaster(folder / f"{year}.tif") for year in maps.rasters}, folder=folder)
 
 
 @stage

@@ -27,7 +27,7 @@ from bluegreen.workers import Workers
 
 _MOST_LOO_ROWS = 300  # beyond which five folds say as much, far sooner
 _FEW_ROWS = 20  # so few that the seed matters, and more seeds cost little
-_MOST_MEMBERS = 5
+_MOST_MEMBERS = 5  # half of the default, since each fold fits its own
 _ROWS_IN_ALL = 2000  # summed over an ensemble's members
 _MOST_GOAL_INDICATORS = 100  # a goal is sought unasked only where that is quick
 

@@ -48,7 +48,7 @@ class Scoring:
     method: Method
     table: pd.DataFrame | None  # by place and year
     metrics: list[str]  # to be measured
-    measured: dict[str, str]  # the columns that are measures, with the measure's name
+    measure_names: dict[str, str]  # the columns that are measures, with the measure's name
 
 
 @live_stage
@@ -146,6 +146,12 @@ def _added_measures(names: Sequence[str], yearbook: Yearbook, areas: Sequence[St
     require_used("measures", names, "maps", areas)
     for name in names:
         require_choice("measure", name, measures())
+        if measures()[name].goalposts is None:
+            scaled = [other for other, each in measures().items() if each.goalposts and " " not in other]
+            raise InputError(
+                f"'{name}' has no goalposts, so a larger place could score more for its size alone. Give it a row in a "
+                f"sheet of indicators, with goalposts or a denominator, or choose from: {listing(scaled)}."
+            )
         if match_name(name, yearbook.columns):
             raise InputError(f"'{name}' is both a measure and a column of the tables. Rename the column.")
     return [indicator_of(measures()[name], ("measures",)) for name in names]

@@ -102,7 +102,7 @@ def _costs(design: DesignSettings) -> dict[str, float]:
 
 
 def _mappable(sites: Sites, classes: dict[str, int]) -> Sites:
-    for kind in set(sites.kinds) - set(classes):
+    if kind := min(set(sites.kinds) - set(classes), default=None):
         raise InputError(
             f"A {kind} needs a {KINDS[kind]} class to be drawn in. Add one under [classes], with its name under names."
         )
