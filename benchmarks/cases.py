@@ -63,6 +63,13 @@ CASES = {
         "connectivity {0} --class 11 --distance 300",
         lambda a: bg.connectivity(a, 300, classes=[11], importance=False),
     ),
+    "connectivity, each patch": Case(
+        "synthetic patches",
+        (10_000, 100_000),
+        one(make.patches),
+        "connectivity {0} --distance 300 --out OUT/patches.csv",
+        lambda a: bg.connectivity(a, 300),
+    ),
     "change": Case(
         "cells a side",
         (500, 1581, 5000),

@@ -63,6 +63,14 @@ def land_cover(path, side, shift=0):
     )
 
 
+@kept(".gpkg")
+def patches(path, count):
+    """Round woods of many sizes, 30 to a square kilometre."""
+    rng = np.random.default_rng(0)
+    centres = builders.at(*rng.uniform(0, 1000 * np.sqrt(count / 30), (count, 2)))
+    builders.layer(shapely.buffer(centres, rng.lognormal(2.6, 0.5, count), quad_segs=3)).to_file(path)
+
+
 @kept(".tif")
 def photo(path, side, noise=0, shift=0):
     def noisy(strip):

@@ -21,6 +21,7 @@ from bluegreen.workers import Jobs, start_workers
 
 _PROBABILITY = 0.5  # so that the distance is the median of dispersal
 _MIN_PROBABILITY = 0.001  # of a step that is still worth a link
+_LEAST_SAID = 0.01  # percent. A smaller margin would be printed with an exponent
 _Z_95 = 1.96  # standard errors
 
 
@@ -147,7 +148,7 @@ def _result(
             "With {count:,} patches, connectivity is estimated: PC to within {pc:.2g}% and IIC to within {iic:.2g}%, "
             "with 95% confidence. Add --exact to follow every path, which may take hours.",
             count=len(habitat.patches),
-            pc=result.pc_error_percent,
-            iic=result.iic_error_percent,
+            pc=max(result.pc_error_percent, _LEAST_SAID),
+            iic=max(result.iic_error_percent, _LEAST_SAID),
         )
     return result

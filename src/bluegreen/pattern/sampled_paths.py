@@ -5,7 +5,6 @@ chance of getting there (Horvitz and Thompson 1952). The searches are drawn by O
 """
 
 import numpy as np
-from scipy.optimize import brentq
 
 from bluegreen.pattern.paths import Searches
 
@@ -34,6 +33,8 @@ def draw(
     areas: np.ndarray, closeness: np.ndarray, costs: np.ndarray, steps: float, rng: np.random.Generator
 ) -> Searches:
     """Spend about so many steps. By band, `closeness` is what the pilots found, and `costs` the steps of one search."""
+    from scipy.optimize import brentq
+
     weights = _weights(areas)
     shares = np.maximum(closeness / (closeness.sum() or 1), _LEAST_SHARE)
     # A search passes every band before its last, so no band can be likelier than a nearer one.

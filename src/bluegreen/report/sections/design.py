@@ -15,7 +15,11 @@ def blocks(results: Results) -> Blocks:
     if plans is None:
         yield Text(say("For a costed plan, give a budget under [design]."), "missing")
         return
-    of_measures = [measure.gain_column or name for name, measure in measures().items()]
+    of_measures = [
+        measure.gain_column or name
+        for name, measure in measures().items()
+        if name in plans.summary and (measure.gain_column is None or plans.summary[measure.gain_column].any())
+    ]
     yield Sheet(
         "design",
         say("Today's city and each plan, measured afresh"),
