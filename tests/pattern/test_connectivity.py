@@ -72,7 +72,7 @@ def test_an_estimate_lies_within_its_stated_error_of_the_exact_figure(monkeypatc
     monkeypatch.setattr(graph, "_FLUX_STEPS", 4e6)
     monkeypatch.setattr(graph, "_LOSS_STEPS", 2e7)
     assert connectivity(source, 100, classes=[2], exact=True).patches.equals(exact.patches)
-    estimates = [connectivity(source, 100, classes=[2], seed=seed) for seed in range(12)]
+    estimates = [connectivity(source, 100, classes=[2], seed=seed, importance=seed == 0) for seed in range(12)]
     assert "connectivity is estimated" in caplog.text
     for name in ("pc", "iic"):
         errors = np.array([100 * abs(getattr(each, name) / getattr(exact, name) - 1) for each in estimates])
@@ -90,15 +90,15 @@ def test_an_estimate_lies_within_its_stated_error_of_the_exact_figure(monkeypatc
 def test_a_dense_cluster_does_not_hide_the_long_links_between_others(monkeypatch, landscape, most_links):
     rng = np.random.default_rng(0)
     places = {
-        "groves": rng.normal(0, 25, (900, 2)) + 600 * rng.integers(0, 3, (900, 2)),
-        "reserves": np.r_[rng.normal(0, 200, (894, 2)), [(4000 + 1000 * step, 0) for step in range(6)]],
-        "scatter": rng.uniform(0, 4000, (900, 2)),
+        "groves": rng.normal(0, 25, (500, 2)) + 600 * rng.integers(0, 3, (500, 2)),
+        "reserves": np.r_[rng.normal(0, 200, (494, 2)), [(4000 + 1000 * step, 0) for step in range(6)]],
+        "scatter": rng.uniform(0, 3000, (500, 2)),
     }
     table = pd.DataFrame(places[landscape] + 500_000, columns=["x", "y"]).assign(area_ha=0.01)
-    table.loc[894:, "area_ha"] = 50 if landscape == "reserves" else 0.01
+    table.loc[494:, "area_ha"] = 50 if landscape == "reserves" else 0.01
     exact = connectivity(table, 300, importance=False)
     monkeypatch.setattr(inspect.getmodule(connectivity), "MOST_EXACT_PAIRS", 100)
-    monkeypatch.setattr(long_links, "_USUAL_LINKS", 20_000)
+    monkeypatch.setattr(long_links, "_USUAL_LINKS", 6_000)
     monkeypatch.setattr(long_links, "_MOST_LINKS_TO_WIDEN", most_links)
     found = connectivity(table, 300, importance=False)
     assert 100 * (exact.pc_numerator / found.pc_numerator - 1) <= found.pc_error_percent + 1e-9

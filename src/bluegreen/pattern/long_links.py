@@ -68,14 +68,14 @@ def _share_lost(
     areas: np.ndarray, links: Pairs, complete: Pairs, sample: np.ndarray, decay_per_m: float, reach_m: float
 ) -> float:
     """How much more the sampled patches would reach by all their own links, as a share of what they reach."""
-    # SciPy takes a zero for no link.
-    graph = sparse.csr_array((links.distance_m + 1e-9, (links.one, links.other)), (len(areas),) * 2)
+    ends = links.one.astype(np.int32), links.other.astype(np.int32)  # SciPy 1.14 searches with no wider type
+    graph = sparse.csr_array((links.distance_m + 1e-9, ends), (len(areas),) * 2)  # a zero would be no link
     sources, draws = np.unique(sample, return_counts=True)
     closeness = np.exp(-decay_per_m * dijkstra(graph, directed=False, indices=sources, limit=_SEARCHED * reach_m))
     gained = 0.0
-    for starts, ends in ((complete.one, complete.other), (complete.other, complete.one)):
+    for starts, stops in ((complete.one, complete.other), (complete.other, complete.one)):
         is_sampled = np.isin(starts, sources)
         rows = np.searchsorted(sources, starts[is_sampled])
-        better = np.exp(-decay_per_m * complete.distance_m[is_sampled]) - closeness[rows, ends[is_sampled]]
-        gained += (draws[rows] * areas[ends[is_sampled]]) @ better.clip(0)
+        better = np.exp(-decay_per_m * complete.distance_m[is_sampled]) - closeness[rows, stops[is_sampled]]
+        gained += (draws[rows] * areas[stops[is_sampled]]) @ better.clip(0)
     return float(gained / (draws @ closeness @ areas))
