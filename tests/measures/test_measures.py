@@ -67,6 +67,18 @@ def test_a_measure_in_one_new_file_is_in_the_index_a_design_and_the_report(tmp_p
     assert "北部绿地（公顷）" in study.changed(language="zh").report(tmp_path / "zh").report.read_text("utf-8")
 
 
+@pytest.mark.usefixtures("one_new_file")
+def test_a_declared_gain_leads_the_search_and_the_plan_is_still_measured(tmp_path):
+    # The gain favours the largest site, which lies in the south and so adds nothing.
+    gain = "gain=AddsUp(lambda city, shapes, kinds: shapely.area(shapes)),"
+    text = NEW_FILE.replace("import Goalposts", "import AddsUp, Goalposts")
+    (tmp_path / "north.py").write_text("import shapely" + text.replace("goalposts=", f"{gain} goalposts="), "utf-8")
+    sites = layer([cells_box(22, 0, 34, 30), cells_box(0, 20, 10, 40)], cost=[1, 1])
+    design = {"sites": sites, "budget": 1, "objective": "northern_ha", "alternatives": 0}
+    plan = Study(grey_town(), tmp_path / "out").changed(design=design).design().summary.iloc[1]
+    assert (plan["park_ha"], plan["northern_ha"]) == pytest.approx((3.6, 1))
+
+
 def peopled(cells, **keys):
     rng = np.random.default_rng(0)
     wards = [cells_box(top, left, top + 32, left + 32) for top in (0, 32) for left in (0, 32)]

@@ -119,8 +119,11 @@ class Cover:
         label_then[now.labels[differs]] = 0
         return shapes[label_then]
 
-    def under(self, shape: shapely.Geometry) -> tuple[np.ndarray, np.ndarray]:
-        """The rows and columns of the mapped cells whose centres lie in a shape."""
+    def under(self, shape: shapely.Geometry | None) -> tuple[np.ndarray, np.ndarray]:
+        """The rows and columns of the mapped cells whose centres lie in a shape. None is the whole map."""
+        if shape is None:
+            rows, columns = np.nonzero(self.valid)
+            return rows, columns
         on_grid = self.frame.on_grid(shape)
         if (window := self.grid.window_over(on_grid.bounds)) is None:
             return np.empty(0, int), np.empty(0, int)

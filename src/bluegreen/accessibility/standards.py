@@ -86,7 +86,7 @@ def _canopy(catchment: Catchment, limits: dict[str, float]) -> Iterator[Row]:
         near[~near] = cover.at(canopy, xy[~near] + limits["trees_distance_m"] * offset)
     yield "trees", whole, catchment.shares(near)[whole], 100, "view"
     for place, shape in catchment.zones.items():
-        rows, columns = np.nonzero(cover.valid) if shape is None else cover.under(shape)
+        rows, columns = cover.under(shape)
         if len(rows):
             yield (
                 "canopy",
@@ -119,7 +119,7 @@ def _service_radius(catchment: Catchment, limits: dict[str, float]) -> Row:
     whole, boundary = next(iter(catchment.zones.items()))
     if cover is None or "green" not in catchment.layers:
         return "china", whole, np.nan, limits["china_percent"], "residential"
-    cells = np.array(np.nonzero(cover.valid) if boundary is None else cover.under(boundary))
+    cells = np.array(cover.under(boundary))
     cells = cells[:, cover.mask("residential")[tuple(cells)]]
     if not cells.size:
         return "china", whole, np.nan, limits["china_percent"], "residential"

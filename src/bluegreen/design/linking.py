@@ -5,6 +5,7 @@ import shapely
 from scipy.sparse.csgraph import csgraph_from_dense, dijkstra
 
 from bluegreen.compiled import vector_kernel
+from bluegreen.pattern.connectivity import dispersal
 
 _MOST_PATCHES = 300  # the largest; the rest are left to the final scoring
 _FAINT = 0.001  # a chance of crossing that is ignored, as in `connectivity`
@@ -18,7 +19,7 @@ class Linking:
     ) -> None:
         """A gap of `distance_m` is crossed half of the time. A site that is no green space has an area of 0."""
         kept = np.argsort(-patch_ha, kind="stable")[:_MOST_PATCHES]
-        self._decay = np.log(2) / distance_m
+        self._decay, self._reach_m = dispersal(distance_m)
         self._sites = sites
         self._site_ha = site_ha
         self._patch_ha = patch_ha[kept]
@@ -35,7 +36,7 @@ class Linking:
 
     def _chances(self, shapes: np.ndarray, others: np.ndarray) -> np.ndarray:
         chances = np.zeros((len(shapes), len(others)), np.float32)
-        one, other = shapely.STRtree(others).query(shapely.envelope(shapes), "dwithin", -np.log(_FAINT) / self._decay)
+        one, other = shapely.STRtree(others).query(shapely.envelope(shapes), "dwithin", self._reach_m)
         shapely.prepare(shapes)
         gaps = shapely.length(shapely.shortest_line(shapes[one], others[other]))
         chances[one, other] = np.exp(-self._decay * gaps)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import shapely
 from rasterio.windows import Window
 from scipy import sparse
@@ -154,8 +155,9 @@ class Aims:
         site, space = shapely.STRtree(spaces).query(sites, "dwithin", PATH_M)
         is_enough = is_large(shapely.area(spaces), least_ha)[space]
         joined = sites.copy()
-        for own in np.unique(site[~is_enough & is_of_group[site]]):
-            joined[own] = shapely.union_all([sites[own], *spaces[space[(site == own) & ~is_enough]]])
+        joins = ~is_enough & is_of_group[site]
+        for own, small in pd.Series(space[joins]).groupby(site[joins]):
+            joined[own] = shapely.union_all([sites[own], *spaces[small]])
         counts = is_large(shapely.area(joined), least_ha)
         counts[site[is_enough]] = True
         return np.where(counts & is_of_group, joined, shapely.Polygon())

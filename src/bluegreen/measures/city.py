@@ -86,10 +86,6 @@ class City:
             self._served[group] = before.served(group) | catchment.routes.served(new, catchment.distance_m)
         return self._served[group]
 
-    def residents_near(self, group: str) -> dict[str, float]:
-        reached = self.peopled.residents.people * self.served(group)
-        return {place: float(reached[own].sum()) for place, own in self.peopled.members.items()}
-
     def percent_near(self, group: str) -> dict[str, float]:
         """By place, for those where anyone lives."""
         if group not in self._percent_near:
@@ -116,8 +112,7 @@ class City:
     def mapped_ha(self, place: str) -> float:
         """NaN for a place that holds no cell's centre."""
         cover = self.mapped
-        outline = self.frame.in_metres(self.zones[place])
-        rows, _ = np.nonzero(cover.valid) if outline is None else cover.under(outline)
+        rows, _ = cover.under(self.frame.in_metres(self.zones[place]))
         return float(cover.sizes.area_m2[rows].sum() / M2_PER_HA) or math.nan
 
     def lacking(self, measure: Measure) -> Needs | None:

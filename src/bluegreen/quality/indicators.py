@@ -80,6 +80,11 @@ class System:
     def names(self) -> list[str]:
         return [indicator.name for indicator in self.indicators]
 
+    @property
+    def columns(self) -> list[str]:
+        """Those that the indicators are made of: their own, and their denominators."""
+        return [name for each in self.indicators for name in (each.name, each.denominator) if name]
+
     def children(self) -> dict[GroupPath, list[GroupPath]]:
         """Each group's members, parents before their children. The index itself is the empty path."""
         found: dict[GroupPath, dict[GroupPath, None]] = {}

@@ -29,7 +29,6 @@ from bluegreen.notes import collect_notes
 from bluegreen.outputs.checks import check_folder
 from bluegreen.outputs.writer import publishing
 from bluegreen.results.access import Access
-from bluegreen.results.atlas import Atlas, Served, View
 from bluegreen.tables.writing import write_table
 
 _WHOLE = "all"
@@ -152,6 +151,7 @@ def _draw(frame: Frame, zones: Zones, points: pd.DataFrame, spaces: np.ndarray, 
     from bluegreen.report.language import Voice
     from bluegreen.report.map_figures import left_out_on_map
     from bluegreen.report.writing import write_figure
+    from bluegreen.results.atlas import Atlas, Served, View
 
     atlas = Atlas(_WHOLE, View(frame.grid, cell_sizes(frame.grid)), zones, served=Served.of(frame, points, spaces))
     write_figure(lambda: left_out_on_map(atlas, Voice("en")), path)

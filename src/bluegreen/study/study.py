@@ -214,16 +214,12 @@ class Study:
         return settings
 
     def _answer(self, question: Callable[[Graph], Answer]) -> Answer:
-        with self._graph() as graph:
-            return copy.deepcopy(question(graph))
-
-    @contextmanager
-    def _graph(self) -> Iterator[Graph]:
         from bluegreen.study.graph import Graph
 
         settings = self._settings()
         with self._working(self._folder, input_files(settings, self._file)) as work:
-            yield Graph(work, settings, stored_baseline(settings, self._folder, self._refit))
+            graph = Graph(work, settings, stored_baseline(settings, self._folder, self._refit))
+            return copy.deepcopy(question(graph))
 
     @contextmanager
     def _working(self, out: Path | None, inputs: list[Path]) -> Iterator[Workspace]:

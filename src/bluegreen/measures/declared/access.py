@@ -17,7 +17,8 @@ _EVERYONE = Goalposts(
 
 
 def residents_near(group: str, city: City, place: str) -> float:
-    return city.residents_near(group).get(place, math.nan)
+    own = city.peopled.members.get(place)
+    return math.nan if own is None else float((city.peopled.residents.people[own] * city.served(group)[own]).sum())
 
 
 def percent_near(group: str, city: City, place: str) -> float:

@@ -77,7 +77,7 @@ def open_area(
         rasters = on_common_ground(_open_maps(city, classes))
         grid = next(iter(rasters.values())).grid
     else:
-        rasters = images_of(city, made)
+        rasters = images_of(work, city, made)
         grid = coarsest_grid(rasters)
         # The gaps of an image that is made here are clouds, so only its extent counts.
         extents = [raster if is_ready(city, year) else blank(raster.grid) for year, raster in rasters.items()]

@@ -69,8 +69,7 @@ def standing_of(work: Workspace, graded: Graded, place: str, year: int) -> Stand
     if fixed := [each.name for each in indicators if each.name not in measured and each.denominator not in measured]:
         notify("design", "A design cannot change {names}, so they are held fixed.", names=listing(fixed))
     values = graded.known.loc[index.values.index[row]]
-    names = filter(None, (name for each in indicators for name in (each.name, each.denominator)))
-    known = {name: float(values[find_column(name, values.index, SOURCE)]) for name in names}
+    known = {name: float(values[find_column(name, values.index, SOURCE)]) for name in index.grader.system.columns}
     return Standing(index.grader, index.values.to_numpy()[row], index.scores_nothing[:, row], known, measured)
 
 

@@ -29,7 +29,7 @@ from bluegreen.satellite.product_files import find_products, is_product
 from bluegreen.satellite.scene import Scene
 from bluegreen.satellite.sensors import BANDS
 from bluegreen.study.settings import CitySettings
-from bluegreen.study.stage import Workspace, stage
+from bluegreen.study.stage import Workspace, live_stage, stage
 
 Images = dict[int, Raster]
 _WORTH_MOVING = 0.3  # cells. Resampling for less would blur more than it mends
@@ -51,10 +51,10 @@ def is_ready(city: CitySettings, year: int) -> bool:
     return year in city.imagery.years and not any(map(is_product, _files(city, year)))
 
 
-def images_of(city: CitySettings, made: Mapping[int, Raster]) -> Images:
+def images_of(work: Workspace, city: CitySettings, made: Mapping[int, Raster]) -> Images:
     def image(year: int) -> Raster:
         if not is_ready(city, year):
-            return made.get(year) or blank(*_expected(city, year))
+            return made.get(year) or blank(*expected_image(work, city, year))
         imagery = city.imagery
         return open_image(imagery.years[year], bands=imagery.bands, cell_size_m=city.cell_size_m, nodata=city.nodata)
 
@@ -66,7 +66,7 @@ def make_images(work: Workspace, city: CitySettings) -> Images:
     if city.landcover.years:
         return {}
     unmade = [year for year in city.years if not is_ready(city, year)]
-    return {year: make_image(work, _origin(city, year), _expected(city, year)[0]) for year in unmade}
+    return {year: make_image(work, _origin(city, year), expected_image(work, city, year)[0]) for year in unmade}
 
 
 @stage
@@ -138,7 +138,8 @@ def _origin(city: CitySettings, year: int) -> Origin:
     return Origin(year, _files(city, year), catalogue, imagery.months, imagery.resolution_m, city.boundary)
 
 
-def _expected(city: CitySettings, year: int) -> tuple[Grid, tuple[str, ...]]:
+@live_stage
+def expected_image(work: Workspace, city: CitySettings, year: int) -> tuple[Grid, tuple[str, ...]]:
     """The grid and bands of an image that has yet to be made, so that every check can run first."""
     origin = _origin(city, year)
     with collect_notes():

@@ -65,8 +65,7 @@ def prepare_scoring(
     system = _system(settings, yearbook, areas)
     if yearbook.panel is not None and not yearbook.is_as_written:
         require_goalposts_unit(system, yearbook.panel, SOURCE)
-    columns = filter(None, (name for each in system.indicators for name in (each.name, each.denominator)))
-    measured = {column: name for column in columns if (name := _measure_meant(column, yearbook, areas))}
+    measured = {column: name for column in system.columns if (name := _measure_meant(column, yearbook, areas))}
     matrices = [matrix for source in settings.judgements for matrix in read_judgements(source)]
     method = Method(
         settings.weights,
