@@ -10,6 +10,8 @@ import shapely
 from builders import cells_box, layer, raster
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.ndimage import gaussian_filter
+from scipy.spatial.distance import cdist
 
 from bluegreen import Study, quality_index
 
@@ -35,21 +37,25 @@ def town(green, water=0, seed=0, block=2):
     return np.select([share < green, share > 100 - water], [GREEN, WATER], BUILT)
 
 
-@pytest.mark.parametrize(("block", "most"), [(1, 87), (3, 87), (5, 75)])
+@pytest.mark.parametrize(("block", "most"), [(1, 87), (3, 87), (5, 87), (9, 75)])
 def test_twelve_points_of_green_or_water_cost_over_a_point_from_any_level(block, most):
     assert np.diff(scores(*(town(green, 5, block=block) for green in range(most, 0, -12)))).max() < -1
-    assert np.diff(scores(*(town(20, water, block=block) for water in range(48, -1, -12)))).max() < -1
+    assert np.diff(scores(*(town(20, water, block=block) for water in range(60, -1, -12)))).max() < -1
 
 
 @settings(max_examples=10, phases=["generate"])
 @given(st.integers(0, 999), st.integers(5, 80), st.sampled_from([1, 2, 5, 15]))
-def test_building_anywhere_in_the_town_never_gains(seed, green, block):
+def test_building_in_the_town_never_gains_with_residents_and_hardly_without(seed, green, block):
     maps = [np.pad(town(green, 4, seed, block), 4, constant_values=BUILT)]
     rng = np.random.default_rng(seed)
     for top, left in rng.integers(10, 70, (5, 2)):
         maps.append(maps[-1].copy())
         maps[-1][top : top + 10, left : left + 10] = BUILT
-    assert np.diff(scores(*maps)).max() < 1e-4
+    people = layer(
+        shapely.centroid([cells_box(at, at, at + 1, at + 1, 30) for at in range(5, 90, 9)]), population=[9] * 10
+    )
+    assert np.diff(scores(*maps, access={"population": people})).max() < 1e-4
+    assert np.diff(scores(*maps)).max() < 0.5  # the new homes may be greener than the old
 
 
 def test_felling_pocket_parks_and_building_in_a_great_park_both_cost():
@@ -92,21 +98,22 @@ def test_the_same_town_at_any_cell_size():
 
 
 def test_the_measures_by_hand():
-    """A park of 300 m a side in the middle of a town of 2,700 m, and a pond of one block."""
-    land = np.full((90, 90), BUILT)
+    """A park of 300 m a side in a town of 1,800 m, and a pond of one block."""
+    land = np.full((60, 60), BUILT)
     land[40:50, 40:50] = GREEN
     land[15, 15] = WATER
     rows, columns = np.indices(land.shape).reshape(2, -1)
     to_park = np.hypot(*(np.maximum(abs(each - 44.5) - 4.5, 0) for each in (rows, columns)))
+    is_near = cdist(*[np.column_stack([rows, columns])] * 2) <= 10
+    built, green, water = (is_near[:, land.ravel() == value].sum(axis=1) for value in (BUILT, GREEN, WATER))
+    share = green / (built + green)
+    homes = (land.ravel() == BUILT) * np.minimum((1 - share) / 0.45, 1) ** 6
     values = study(land).index().values.iloc[0]
-    assert values["green_in_town"] == pytest.approx(100 * 100 / 8100)
-    assert values["green_space_near"] == pytest.approx(100 * np.mean(to_park <= 10))
-    assert values["water_near"] == pytest.approx(
-        100 * np.mean(np.hypot(rows - 15, columns - 15) <= 10) * 0.18, rel=0.03
-    )
-    in_reach = np.count_nonzero(np.hypot(*(np.indices((21, 21)) - 10)) <= 10)
-    seen = sum(np.hypot(rows - row, columns - column) <= 10 for row, column in np.argwhere(land == GREEN))
-    assert values["green_near_homes"] == pytest.approx(100 * np.minimum(seen / in_reach / 0.4, 1).mean())
+    assert values["green_cover"] == pytest.approx(100 * 100 / 3600)
+    assert values["green_space_near"] == pytest.approx(100 * np.average(to_park <= 10, weights=homes))
+    assert values["water_near"] == pytest.approx(18 * np.average(water, weights=homes), rel=0.03)
+    points = np.where(share < 0.4, 85 * share / 0.4, 85 + 15 * (share - 0.4) / 0.6)
+    assert values["green_near_homes"] == pytest.approx(np.average(points, weights=homes), rel=1e-5)
 
 
 def test_residents_count_where_they_live():
@@ -192,12 +199,30 @@ def test_a_baseline_of_the_first_version_gives_the_grades_that_it_gave(tmp_path)
     assert found == pytest.approx([(2 * of_maps + 60) / 3])
 
 
-def test_estates_in_the_forest_do_not_make_it_the_towns():
+@pytest.mark.parametrize("seed", range(3))
+def test_villages_that_grow_together_lose_points(seed):
+    field = gaussian_filter(np.random.default_rng(seed).normal(size=(100, 100)), 6)
+    maps = [np.where(field < np.percentile(field, green), GREEN, BUILT) for green in (75, 63, 51)]
+    assert np.diff(scores(*maps)).max() < -1
+
+
+def test_building_in_the_forest_does_not_make_it_the_towns():
     before = np.pad(np.full((70, 70), BUILT), 100, constant_values=GREEN)
     after = before.copy()
     for row, column in ((55, 55), (55, 135), (55, 215), (135, 55), (215, 135), (215, 215)):
         after[row - 3 : row + 3, column - 3 : column + 3] = BUILT
-    assert np.diff(scores(before, after))[0] < 1
+    with_strip = after.copy()
+    with_strip[100:170, 75:80] = BUILT
+    estates, strip = np.diff(scores(before, after, with_strip))
+    assert estates < 0.05 and strip < 0.5
+
+
+def test_what_older_homes_lost_to_a_new_edge_is_said(caplog):
+    before = np.pad(np.full((40, 40), BUILT), 40, constant_values=GREEN)
+    after = before.copy()
+    after[20:100, 20:100][np.indices((80, 80))[0] % 2 == 0] = BUILT
+    scores(before, after)
+    assert "Around the homes that Blue-green study had in 2000, green fell from" in caplog.text
 
 
 def test_filling_in_a_shore_costs():

@@ -154,7 +154,7 @@ def test_a_tables_own_column_goes_before_a_measure_of_its_name():
     with pytest.raises(InputError, match=r"no goalposts.*connected_percent"):
         study.changed(index={"measures": "connected_ha"}).index()
     with pytest.raises(InputError, match="already an indicator"):
-        study.changed(index={"more": "green_in_town"}).index()
+        study.changed(index={"more": "green_near_homes"}).index()
     with pytest.raises(InputError, match=r"'green_percent' needs residents .* \[access\]"):
         Study(grey_town()).changed(index={"measures": "green_percent"}).index()
 

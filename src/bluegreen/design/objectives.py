@@ -25,8 +25,8 @@ from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.tracing import trace_regions
 from bluegreen.measures.catalogue import INDEX, measure_named, objective_named
 from bluegreen.measures.city import City
+from bluegreen.measures.grains import NEAR_M
 from bluegreen.measures.measure import AddsUp, Grows, Links, Measure, Nears, Reach
-from bluegreen.measures.surroundings import NEAR_M
 
 _INDEX_KINDS = ("woodland", "pond")
 
@@ -156,9 +156,9 @@ class Aims:
         city = self._city
         near = city.surroundings
         homes = near.homes(city.place)
-        wanting = homes.weights * (1 - near.nearby_space(group)[homes.grains]) / homes.weights.sum()
-        rows, columns = (each[wanting > 0] for each in homes.grains)
-        xy = city.frame.xy_in_metres(np.column_stack(near.grid.coordinates(columns + 0.5, rows + 0.5)))
+        wanting = homes.weights * (1 - near.nearby_space(group)[homes.positions]) / homes.weights.sum()
+        rows, columns = (each[wanting > 0] for each in homes.positions)
+        xy = city.frame.xy_in_metres(np.column_stack(near.grains.grid.coordinates(columns + 0.5, rows + 0.5)))
         shapes, _ = self._on_map(city.mapped, group)
         covers = Straight(Residents(xy, wanting[wanting > 0]), city.frame).within(shapes, NEAR_M)
         return Coverage(sparse.csr_array(covers), 100 * wanting[wanting > 0].astype(float))

@@ -98,8 +98,8 @@ class System:
 
 
 _EVERYDAY_WEIGHTS = {
-    "green": {"green_in_town": 3, "green_near_homes": 3, "green_space_near": 2},
-    "blue": {"water_in_town": 7, "water_near": 3},
+    "green": {"green_near_homes": 26, "green_space_near": 7, "green_cover": 7},
+    "blue": {"water_cover": 7, "water_near": 3},
 }
 _OF_LAYER = {"green_space_near": "green_percent", "water_near": "blue_percent"}
 _PAPER = ("NP", "PD", "AREA_MN", "LPI", "LSI", "AI")

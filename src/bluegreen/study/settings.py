@@ -156,7 +156,7 @@ class ModelSettings(Section):
     target: str | None = key(None, "A table column to model from the indicators, such as survey scores.")
     preset: Literal["default", "paper"] = key("default", "The ensemble, or paper B's one network of six units.")
     forecast_steps: int = key(3, "How many dates to forecast.", ge=1, le=50)
-    what_if: dict[str, dict[str, str | float]] = key({}, 'Scenarios, as in { parks = { green_in_town = "+5" } }.')
+    what_if: dict[str, dict[str, str | float]] = key({}, 'Scenarios, as in { parks = { green_near_homes = "+5" } }.')
     goal: Literal["I", "II", "III"] | None = key(None, "The level to seek. By default, the next one up.")
     limits: dict[str, tuple[float, float]] | None = key(
         None, "The only indicators that the goal may move, and how far."

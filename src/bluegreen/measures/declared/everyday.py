@@ -1,4 +1,4 @@
-"""The green and water that residents have, in their town and around their homes."""
+"""The green and water that residents have, in their place and around their homes."""
 
 from __future__ import annotations
 
@@ -9,22 +9,22 @@ import numpy as np
 import shapely
 
 from bluegreen.geo.ground import M2_PER_HA
+from bluegreen.measures.declared.pattern import class_measure
 from bluegreen.measures.measure import AddsUp, Goalposts, Measure, Nears, Words
-from bluegreen.measures.surroundings import ENOUGH_GREEN
+from bluegreen.measures.surroundings import AMPLE_EARNS, AMPLE_GREEN
 
 if TYPE_CHECKING:
     from bluegreen.measures.city import City
+    from bluegreen.measures.grains import Positions
 
 _GREEN = Goalposts(
     0,
     100,
     Words(
-        "Green of 40%, about that of a Chinese garden city such as Hangzhou, earns 70 points. The rest is earned up to "
-        "100%, so that every loss costs something.",
-        "绿地占比达到 40%（约相当于杭州等园林城市的水平）得 70 分，"
-        "其余分值随占比增至 100% 而获得，因此任何损失都会扣分。",
+        "Green cover counts as it is, so that a loss anywhere costs points. Its weight is small, since it includes any "
+        "countryside inside the boundary.",
+        "绿地覆盖率按原值计分，因此任何位置的损失都会扣分。由于它包含边界内的乡野，所占权重较小。",
     ),
-    bend=(100 * ENOUGH_GREEN, 0.7),
 )
 _WATER = Goalposts(
     0,
@@ -36,12 +36,14 @@ _WATER = Goalposts(
     ),
     bend=(8, 0.3),
 )
-_ENOUGH = Goalposts(
+_AROUND = Goalposts(
     0,
     100,
     Words(
-        "A home counts in full where 40% of the land within 300 m of it is green, and in proportion below that.",
-        "住宅 300 米范围内绿地占比达到 40% 即计满分，不足时按比例计分。",
+        "A home earns 85 points where 40% of the land within 300 m is green, as in a Chinese garden city such as "
+        "Hangzhou. The rest is earned up to 100%, so that every loss costs something.",
+        "住宅 300 米范围内陆地的绿地占比达到 40%（约相当于杭州等园林城市的水平）得 85 分，"
+        "其余分值随占比增至 100% 而获得，因此任何损失都会扣分。",
     ),
 )
 _REACH = Goalposts(
@@ -54,47 +56,48 @@ _REACH = Goalposts(
 )
 
 
-def _added(group: str, city: City, shapes: np.ndarray, kinds: np.ndarray) -> tuple[tuple, np.ndarray]:
-    """The grain of each site, and how many grains of the group it adds."""
-    near = city.surroundings
-    grains = near.grains_at(shapely.get_coordinates(shapely.point_on_surface(shapes)))
+def _added(group: str, city: City, shapes: np.ndarray, kinds: np.ndarray) -> tuple[Positions, np.ndarray]:
+    """The grain of each site, and the hectares of the group that it adds."""
+    grains = city.surroundings.grains
+    sites = grains.at(shapely.get_coordinates(shapely.point_on_surface(shapes)))
     is_of_group = (kinds == "pond") == (group == "blue")
-    return grains, is_of_group * shapely.area(shapes) / (M2_PER_HA * near.grain_ha) * (1 - near.shares[group][grains])
+    return sites, is_of_group * shapely.area(shapes) / M2_PER_HA * (1 - grains.shares[group][sites])
 
 
-def _gains_in_town(group: str, city: City, shapes: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-    grains, added = _added(group, city, shapes, kinds)
-    town = city.surroundings.town_of(city.place)
-    return 100 * added * town[grains] / town.sum()
+def _gains_in_cover(group: str, city: City, shapes: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    _, added_ha = _added(group, city, shapes, kinds)
+    return 100 * added_ha / city.mapped_ha(city.place)
 
 
 def _gains_around_homes(city: City, shapes: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-    grains, added = _added("green", city, shapes, kinds)
+    sites, added_ha = _added("green", city, shapes, kinds)
     near = city.surroundings
     homes = near.homes(city.place)
-    density = np.zeros(near.grid.shape, np.float32)
-    np.add.at(density, homes.grains, homes.weights / homes.weights.mean())
-    want = density * (near.enough_green < 1) / ENOUGH_GREEN
-    return 100 * added * near.around(want / near.mapped_around)[grains] / density.sum()
+    density = np.zeros(near.grains.grid.shape, np.float32)
+    np.add.at(density, homes.positions, homes.weights / homes.weights.mean())
+    slope = np.where(near.green_around < AMPLE_GREEN, AMPLE_EARNS / AMPLE_GREEN, (1 - AMPLE_EARNS) / (1 - AMPLE_GREEN))
+    want = density * slope.astype(np.float32)
+    added = added_ha / near.grains.area_ha
+    return 100 * added * near.grains.around(want / near.grains.land_around)[sites] / density.sum()
 
 
 MEASURES = [
     Measure(
-        "green_in_town",
-        Words("green in the town", "建成区绿地占比"),
+        "green_cover",
+        Words("green cover", "绿地覆盖率"),
         "%",
-        lambda city, place: city.surroundings.percent_of_town("green", place),
+        class_measure("green", "PLAND").value,
         goalposts=_GREEN,
-        gain=AddsUp(partial(_gains_in_town, "green")),
+        gain=AddsUp(partial(_gains_in_cover, "green")),
         scores_plans="on request",
         mapped_group="green",
     ),
     Measure(
         "green_near_homes",
-        Words("enough green around homes", "住宅周边绿量充足度"),
-        "%",
-        lambda city, place: city.surroundings.percent_of_enough_green(place),
-        goalposts=_ENOUGH,
+        Words("green around homes", "住宅周边绿量"),
+        "points",
+        lambda city, place: city.surroundings.green_score_at(city.surroundings.homes(place)),
+        goalposts=_AROUND,
         gain=AddsUp(_gains_around_homes),
         scores_plans="on request",
         mapped_group="green",
@@ -112,13 +115,13 @@ MEASURES = [
         prefers_residents=True,
     ),
     Measure(
-        "water_in_town",
-        Words("water in the town", "建成区水面占比"),
+        "water_cover",
+        Words("water cover", "水面率"),
         "%",
-        lambda city, place: city.surroundings.percent_of_town("blue", place),
+        class_measure("blue", "PLAND").value,
         goalposts=_WATER,
         kinds=("pond",),
-        gain=AddsUp(partial(_gains_in_town, "blue")),
+        gain=AddsUp(partial(_gains_in_cover, "blue")),
         scores_plans="on request",
         mapped_group="blue",
     ),

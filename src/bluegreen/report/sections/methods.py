@@ -193,11 +193,11 @@ def _measures(results: Results) -> list[str]:
                 say("'{name}' is scored between {low:g} and {high:g}.", name=name, low=row.low, high=row.high)
             )
             sentences.append(say.words(measure.goalposts.source))
-    if "green_in_town" in results.grades.measure_names.values():
+    if "green_near_homes" in results.grades.measure_names.values():
         sentences.append(
             say(
-                "The town is each year's built-up land, with the open land between and inside its parts, and not the "
-                "whole study area. Without residents, all its ground stands for homes."
+                "Where residents are not given, each year's built land stands for homes, and counts more where it is "
+                "dense."
             )
         )
     used = map(measure_named, results.grades.measure_names.values())

@@ -25,6 +25,8 @@ from bluegreen.study.settings import AccessSettings, Districts
 from bluegreen.study.stage import Workspace, live_stage, stage
 from bluegreen.study.stages.areas import StudyArea
 
+_NOTABLE_POINTS = 2  # of green around homes, which is about one of the index
+
 
 @dataclass(frozen=True)
 class Ground:
@@ -100,6 +102,7 @@ def measure_years(
     measures = list(map(measure_named, names))
     frame = Frame(area.grid)
     years = {}
+    first_homes = None
     for year, rows in metrics.groupby("year"):
         progress.stop_if_cancelled()
         cover = _cover(area, maps, int(year), frame)
@@ -108,8 +111,12 @@ def measure_years(
         for measure in measures:
             city.require(measure, f"The indicator '{measure.name}'")
         years[year] = Values.of(city, measures, city.mapped_places)
-    if "green_in_town" in names:
+        if "green_near_homes" in names:
+            first_homes = first_homes or city.surroundings.homes(area.place)
+    if first_homes:
         _remark_on_town(area, city)
+        scores = {year: values.table["green_near_homes"].iloc[0] for year, values in years.items()}
+        _remark_on_growth(area.place, scores, city.surroundings.green_score_at(first_homes))
     order = pd.MultiIndex.from_frame(metrics[["place", "year"]].drop_duplicates().astype({"year": "Int64"}))
 
     def in_order(tables: Mapping[int, pd.DataFrame]) -> pd.DataFrame:
@@ -129,11 +136,29 @@ def _remark_on_town(area: StudyArea, city: City) -> None:
             "land, the grade is too low: list 'built' under [classes].",
             names=listing(stand_ins),
         )
-    if rural := [place for place in city.mapped_places if not city.surroundings.has_town(place)]:
+    if rural := [place for place in city.mapped_places if not city.surroundings.has_homes(place)]:
         notify(
             "index",
-            "There is no built-up land in {names}, so all of its ground is graded. That does not compare with a town.",
+            "There is no built land in {names}, so all of its ground is graded. That does not compare with a town.",
             names=listing(rural),
+        )
+
+
+def _remark_on_growth(place: str, scores: Mapping[int, float], at_first_homes: float) -> None:
+    """A town that spreads over fields gains homes with green around them, which hides what its older homes lost."""
+    start = min(scores)
+    end = max(scores)
+    if at_first_homes < min(scores[start], scores[end]) - _NOTABLE_POINTS:
+        notify(
+            "index",
+            "Around the homes that {place} had in {start}, green fell from {before:.0f} to {after:.0f} points by "
+            "{end}. With the newer homes on its edge, the mean is {mean:.0f}.",
+            place=place,
+            start=start,
+            end=end,
+            before=scores[start],
+            after=at_first_homes,
+            mean=scores[end],
         )
 
 

@@ -73,7 +73,7 @@ class Scoring:
     @property
     def varies_means(self) -> bool:
         """The default is built to forgive a town its lack of a lake, which a geometric mean would not."""
-        return "green_in_town" not in self.measure_names.values()
+        return "green_near_homes" not in self.measure_names.values()
 
 
 @live_stage
