@@ -103,7 +103,7 @@ def metrics():
 
 def goalposts(measure):
     ends = measure.goalposts
-    return "" if ends is None else f"{ends.low:g} to {ends.high:g}{', log' * ends.log}{', bent' * bool(ends.bend)}"
+    return "" if ends is None else f"{ends.low:g} to {ends.high:g}{', log' * ends.log}"
 
 
 def documented(thing):

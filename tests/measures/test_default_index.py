@@ -37,7 +37,7 @@ def town(green, water=0, seed=0, block=2):
     return np.select([share < green, share > 100 - water], [GREEN, WATER], BUILT)
 
 
-@pytest.mark.parametrize(("block", "most"), [(1, 87), (3, 87), (5, 87), (9, 75)])
+@pytest.mark.parametrize(("block", "most"), [(1, 87), (3, 87), (5, 87), (15, 87)])
 def test_twelve_points_of_green_or_water_cost_over_a_point_from_any_level(block, most):
     assert np.diff(scores(*(town(green, 5, block=block) for green in range(most, 0, -12)))).max() < -1
     assert np.diff(scores(*(town(20, water, block=block) for water in range(60, -1, -12)))).max() < -1
@@ -45,7 +45,7 @@ def test_twelve_points_of_green_or_water_cost_over_a_point_from_any_level(block,
 
 @settings(max_examples=10, phases=["generate"])
 @given(st.integers(0, 999), st.integers(5, 80), st.sampled_from([1, 2, 5, 15]))
-def test_building_in_the_town_never_gains_with_residents_and_hardly_without(seed, green, block):
+def test_building_anywhere_never_gains(seed, green, block):
     maps = [np.pad(town(green, 4, seed, block), 4, constant_values=BUILT)]
     rng = np.random.default_rng(seed)
     for top, left in rng.integers(10, 70, (5, 2)):
@@ -55,7 +55,7 @@ def test_building_in_the_town_never_gains_with_residents_and_hardly_without(seed
         shapely.centroid([cells_box(at, at, at + 1, at + 1, 30) for at in range(5, 90, 9)]), population=[9] * 10
     )
     assert np.diff(scores(*maps, access={"population": people})).max() < 1e-4
-    assert np.diff(scores(*maps)).max() < 0.5  # the new homes may be greener than the old
+    assert np.diff(scores(*maps)).max() < 1e-4
 
 
 def test_felling_pocket_parks_and_building_in_a_great_park_both_cost():
@@ -107,7 +107,7 @@ def test_the_measures_by_hand():
     is_near = cdist(*[np.column_stack([rows, columns])] * 2) <= 10
     built, green, water = (is_near[:, land.ravel() == value].sum(axis=1) for value in (BUILT, GREEN, WATER))
     share = green / (built + green)
-    homes = (land.ravel() == BUILT) * np.minimum((1 - share) / 0.45, 1) ** 6
+    homes = land.ravel() == BUILT
     values = study(land).index().values.iloc[0]
     assert values["green_cover"] == pytest.approx(100 * 100 / 3600)
     assert values["green_space_near"] == pytest.approx(100 * np.average(to_park <= 10, weights=homes))
@@ -213,16 +213,38 @@ def test_building_in_the_forest_does_not_make_it_the_towns():
         after[row - 3 : row + 3, column - 3 : column + 3] = BUILT
     with_strip = after.copy()
     with_strip[100:170, 75:80] = BUILT
-    estates, strip = np.diff(scores(before, after, with_strip))
-    assert estates < 0.05 and strip < 0.5
+    assert np.diff(scores(before, after, with_strip)).max() < 0
 
 
-def test_what_older_homes_lost_to_a_new_edge_is_said(caplog):
-    before = np.pad(np.full((40, 40), BUILT), 40, constant_values=GREEN)
-    after = before.copy()
-    after[20:100, 20:100][np.indices((80, 80))[0] % 2 == 0] = BUILT
-    scores(before, after)
-    assert "Around the homes that Blue-green study had in 2000, green fell from" in caplog.text
+def suburb_and_core(green):
+    return np.where(np.arange(90) < 54, town(green, block=1), BUILT)
+
+
+def test_paving_a_leafy_suburb_costs_though_it_then_has_more_of_the_homes(caplog):
+    maps = [suburb_and_core(green) for green in (80, 60)]
+    alone = [scores(each)[0] for each in maps]
+    lost = 100 * np.mean(maps[0] != maps[1])
+    assert alone[1] > alone[0]
+    assert np.diff(scores(*maps))[0] == pytest.approx(-0.14 * lost)
+    assert "building on green earns nothing" in caplog.text
+
+
+def test_planting_gains_in_full_and_a_later_year_regrades_none():
+    maps = [town(green) for green in (20, 30, 25)]
+    assert scores(*maps) == pytest.approx([scores(each)[0] for each in maps], abs=0.2)
+    assert scores(*maps)[:2] == scores(*maps[:2])
+
+
+def test_a_plan_starts_from_todays_grade_and_planting_among_homes_gains():
+    sites = layer([cells_box(top, 10, top + 5, 15, 30) for top in range(5, 85, 10)])
+    grown = study(suburb_and_core(80), suburb_and_core(60), design={"kinds": ["woodland"]})
+    today, planted = grown.compare([sites]).summary["lqci"]
+    assert planted > today == pytest.approx(grown.index().table["lqci"][1])
+
+
+def test_water_alone_is_never_called_good(tmp_path):
+    finding = study(town(0, 10), classes={"blue": WATER, "built": BUILT}).report(tmp_path).findings[0]
+    assert " band" in finding and "good" not in finding
 
 
 def test_filling_in_a_shore_costs():

@@ -1,7 +1,7 @@
 """What measures are taken of: a city in one year, as it is or as a plan would leave it."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -165,6 +165,7 @@ class Values:
 
     table: pd.DataFrame
     absent: pd.DataFrame  # true where what is measured does not exist
+    withheld: pd.DataFrame  # what was taken off the table as not earned
 
     @classmethod
     def of(cls, city: City, measures: Iterable[Measure], places: list[str]) -> "Values":
@@ -174,15 +175,16 @@ class Values:
         for measure in measures:
             values[measure.name] = [measure.value(city, place) for place in places]
             absent[measure.name] = [measure.is_absent(city, place) for place in places]
-        return cls(pd.DataFrame(values, rows, dtype=float), pd.DataFrame(absent, rows, dtype=bool))
+        table = pd.DataFrame(values, rows, dtype=float)
+        return cls(table, pd.DataFrame(absent, rows, dtype=bool), pd.DataFrame(0.0, rows, table.columns))
 
     @classmethod
     def stacked(cls, parts: Sequence["Values"]) -> "Values":
-        return cls(pd.concat(part.table for part in parts), pd.concat(part.absent for part in parts))
+        return cls(*map(pd.concat, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def mapped(self, change: Callable[[pd.DataFrame], pd.DataFrame]) -> "Values":
+        return Values(*map(change, vars(self).values()))
 
     def named(self, columns: Mapping[str, str]) -> "Values":
         """`columns` gives the measure of each new column."""
-        table, absent = (
-            part[list(columns.values())].set_axis(list(columns), axis=1) for part in (self.table, self.absent)
-        )
-        return Values(table, absent)
+        return self.mapped(lambda part: part[list(columns.values())].set_axis(list(columns), axis=1))

@@ -11,6 +11,7 @@ import numpy as np
 
 if TYPE_CHECKING:
     from bluegreen.measures.city import City
+    from bluegreen.measures.surroundings import Surroundings
 
 
 class Words(NamedTuple):
@@ -40,7 +41,6 @@ class Goalposts:
     high: float
     source: Words  # a reference, or the reason
     log: bool = False
-    bend: tuple[float, float] | None = None  # a value between them, and the share of the score that it earns
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Measure:
     goalposts: Goalposts | None = None  # without them, only a sheet of indicators can score it
     is_absent: Callable[[City, str], bool] = _never  # where what it measures does not exist, and so scores 0
     mapped_group: str | None = None  # whose error on the map it shares, in proportion
-    prefers_residents: bool = False  # it is taken at the residents, where a study has any
+    at_homes: Callable[[Surroundings], np.ndarray] | None = None  # the shares whose mean over homes it is
 
     objective: str | None = None  # a shorter name, as an objective
     kinds: tuple[str, ...] = ("park",)  # of site, that are offered for it by default
@@ -111,4 +111,4 @@ class Measure:
 
     @property
     def is_of_residents(self) -> bool:
-        return self.prefers_residents or any(need.is_of_residents for need in self.needs)
+        return self.at_homes is not None or any(need.is_of_residents for need in self.needs)

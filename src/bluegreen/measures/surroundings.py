@@ -18,8 +18,6 @@ SIZEABLE_HA = 0.5  # WHO's rule (2017)
 AMPLE_GREEN = 0.4  # of the land, about that of a Chinese garden city
 AMPLE_EARNS = 0.85  # of the score. The rest is earned up to full cover, so that every loss costs something
 _SOLID = {"green": 0.5, "blue": 0.3}  # of a grain, from which it is part of a space. A canal is narrower than a park
-_URBAN = 0.45  # of the land nearby is not green, where built land counts in full as homes
-_FADING = 6  # the power by which it counts less below that, so that 9 ha of villas in a park count a tenth
 _FULL = 255  # the worth of a sizeable space
 
 
@@ -40,39 +38,28 @@ class Surroundings:
     cover: Cover
     zones: Zones
     catchment: Catchment | None
-    _grains_of: dict[str, Positions] = field(default_factory=dict)  # by place. A changed map shares them
+    before: "Surroundings | None" = None  # without a plan, which is judged from the same homes
+    _grains_of: dict[str, Positions] = field(default_factory=dict, init=False)  # by place
     _nearby_spaces: dict[str, np.ndarray] = field(default_factory=dict, init=False)
 
     def on(self, cover: Cover) -> "Surroundings":
-        return Surroundings(cover, self.zones, self.catchment, self._grains_of)
+        return Surroundings(cover, self.zones, self.catchment, self)
 
     @cached_property
     def grains(self) -> Grains:
         return Grains(self.cover, next(iter(self.zones.values())))
 
-    @cached_property
-    def _housing(self) -> np.ndarray:
-        """Built land, of which scattered buildings count little.
-
-        Villas in a park would otherwise raise the mean, and so reward its loss. An outline of the town does worse,
-        since it leaps as building encloses open land.
-        """
-        return self.grains.shares["built"] * np.minimum((1 - self.green_around) / _URBAN, 1) ** _FADING
-
     def has_homes(self, place: str) -> bool:
-        return bool(self._housing[self._in_place(place)].any()) or len(self._members(place)) > 0
+        return bool(self.grains.shares["built"][self._in_place(place)].any()) or len(self._members(place)) > 0
 
-    def green_score_at(self, homes: Homes) -> float:
-        """One home's plenty makes up little for another's want."""
-        return homes.percent(np.interp(self.green_around, (0, AMPLE_GREEN, 1), (0, AMPLE_EARNS, 1)))
+    def green_score(self) -> np.ndarray:
+        """From 0 to 1. One home's plenty makes up little for another's want."""
+        return np.interp(self.green_around, (0, AMPLE_GREEN, 1), (0, AMPLE_EARNS, 1))
 
     @cached_property
     def green_around(self) -> np.ndarray:
         """Its share of the land near each grain."""
         return np.minimum(self.grains.around(self.grains.shares["green"]) / self.grains.land_around, 1)
-
-    def percent_near_space(self, group: str, place: str) -> float:
-        return self.homes(place).percent(self.nearby_space(group))
 
     def nearby_space(self, group: str) -> np.ndarray:
         """1 within reach of a sizeable space. A smaller one counts in proportion, so that no cell tips the balance."""
@@ -88,11 +75,13 @@ class Surroundings:
 
     def homes(self, place: str) -> Homes:
         """Residents where they are given, or else built land. A place with neither is taken whole."""
+        if self.before is not None:
+            return self.before.homes(place)
         if self.catchment is not None and len(members := self._members(place)):
             rows, columns = self._residents
             return Homes((rows[members], columns[members]), self.catchment.residents.people[members])
         rows, columns = self._in_place(place)
-        weights = (self._housing if self.has_homes(place) else self.grains.shares["mapped"])[rows, columns]
+        weights = self.grains.shares["built" if self.has_homes(place) else "mapped"][rows, columns]
         return Homes((rows[weights > 0], columns[weights > 0]), weights[weights > 0])
 
     def _members(self, place: str) -> np.ndarray:

@@ -41,8 +41,6 @@ class Indicator:
         weight: Its weight, relative to those of its siblings.
         unit: The unit of its values.
         label: A longer name to show.
-        bend: With the direction "more", a value between the goalposts and the share of the score that it earns. None
-            scores on one straight line.
     """
 
     name: str
@@ -57,7 +55,6 @@ class Indicator:
     weight: float = 1.0
     unit: str = ""
     label: str = ""
-    bend: tuple[float, float] | None = None
 
     @property
     def path(self) -> GroupPath:
@@ -99,7 +96,7 @@ class System:
 
 _EVERYDAY_WEIGHTS = {
     "green": {"green_near_homes": 26, "green_space_near": 7, "green_cover": 7},
-    "blue": {"water_cover": 7, "water_near": 3},
+    "blue": {"water_near": 1, "water_cover": 1},
 }
 _OF_LAYER = {"green_space_near": "green_percent", "water_near": "blue_percent"}
 _PAPER = ("NP", "PD", "AREA_MN", "LPI", "LSI", "AI")
@@ -111,7 +108,7 @@ def indicator_of(measure: Measure, group: GroupPath = (), weight: float = 1.0) -
     indicator = Indicator(measure.name, group, measure.direction, weight=weight, unit=measure.unit)
     if (goalposts := measure.goalposts) is None:
         return indicator
-    return replace(indicator, low=goalposts.low, high=goalposts.high, log=goalposts.log, bend=goalposts.bend)
+    return replace(indicator, low=goalposts.low, high=goalposts.high, log=goalposts.log)
 
 
 def pattern_indicators(groups: Sequence[str] = ("blue", "green")) -> tuple[Indicator, ...]:
@@ -264,8 +261,6 @@ def _indicator(record: Record, group: GroupPath, place: str) -> Indicator:
     given |= {"direction": _word(record, "direction", place)} if "direction" in record else {}
     given |= {"log": _word(record, "scale", place) == "log"} if "scale" in record else {}
     indicator = replace(known or Indicator(name), group=group, weight=_weight(record, place), **given)
-    if known and (indicator.low, indicator.high, indicator.direction) != (known.low, known.high, known.direction):
-        indicator = replace(indicator, bend=None)
     stops = [
         stop for stop in (indicator.low, indicator.best_from, indicator.best_to, indicator.high) if stop is not None
     ]

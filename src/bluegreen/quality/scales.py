@@ -83,9 +83,6 @@ def score(indicator: Indicator, bounds: Bounds, values: np.ndarray) -> np.ndarra
         return _with_soft_ends(scores, has_top=indicator.direction != "range")
     if bounds.fitted:
         return scores
-    if indicator.bend and indicator.direction == "more":
-        value, share = indicator.bend
-        return np.interp(position, [low, on_scale(value), high], [0, share, 1])
     return scores.clip(0, 1)
 
 

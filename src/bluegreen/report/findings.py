@@ -199,7 +199,8 @@ def _places(results: Results) -> str:
             worst=worst["place"],
             low=worst["lqci"],
         ),
-        say("Their intervals overlap, so other weights could change that order.") * bool(best["low"] <= worst["high"]),
+        say("Their intervals overlap, so other weights or map error could change that order.")
+        * bool(best["low"] <= worst["high"]),
     )
 
 

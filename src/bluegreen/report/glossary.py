@@ -24,6 +24,7 @@ _AS_THEY_ARE = (
 )
 WORDS = {word: word for word in _AS_THEY_ARE} | {
     "ga-bp": "GA-BP",
+    "points": "points",
     "bp": "plain BP",
     "ridge": "ridge regression",
     "mean": "the mean",

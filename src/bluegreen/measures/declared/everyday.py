@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,38 +13,29 @@ import shapely
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.measures.declared.pattern import class_measure
 from bluegreen.measures.measure import AddsUp, Goalposts, Measure, Nears, Words
-from bluegreen.measures.surroundings import AMPLE_EARNS, AMPLE_GREEN
+from bluegreen.measures.surroundings import AMPLE_EARNS, AMPLE_GREEN, Surroundings
 
 if TYPE_CHECKING:
     from bluegreen.measures.city import City
     from bluegreen.measures.grains import Positions
 
-_GREEN = Goalposts(
+_KINDS = {"green": ("park",), "blue": ("pond",)}
+_COVER = Goalposts(
     0,
     100,
     Words(
-        "Green cover counts as it is, so that a loss anywhere costs points. Its weight is small, since it includes any "
+        "Cover counts as it is, so that a loss anywhere costs points. Its weight is small, since it includes any "
         "countryside inside the boundary.",
-        "绿地覆盖率按原值计分，因此任何位置的损失都会扣分。由于它包含边界内的乡野，所占权重较小。",
+        "覆盖率按原值计分，因此任何位置的损失都会扣分。由于它包含边界内的乡野，所占权重较小。",
     ),
-)
-_WATER = Goalposts(
-    0,
-    100,
-    Words(
-        "Water of 8%, which is about that of a town on a large river, earns 30 points. The rest is earned up to 100%, "
-        "so that every loss costs something.",
-        "水面占比达到 8%（约相当于滨临大河的城镇）得 30 分，其余分值随占比增至 100% 而获得，因此任何损失都会扣分。",
-    ),
-    bend=(8, 0.3),
 )
 _AROUND = Goalposts(
     0,
     100,
     Words(
-        "A home earns 85 points where 40% of the land within 300 m is green, as in a Chinese garden city such as "
-        "Hangzhou. The rest is earned up to 100%, so that every loss costs something.",
-        "住宅 300 米范围内陆地的绿地占比达到 40%（约相当于杭州等园林城市的水平）得 85 分，"
+        "A home earns 85 points where 40% of the land within 300 m is green, a convention taken from the green cover "
+        "of Chinese garden cities. The rest is earned up to 100%, so that every loss costs something.",
+        "住宅 300 米范围内陆地的绿地占比达到 40%（参照园林城市绿化覆盖率的约定值）得 85 分，"
         "其余分值随占比增至 100% 而获得，因此任何损失都会扣分。",
     ),
 )
@@ -81,60 +74,48 @@ def _gains_around_homes(city: City, shapes: np.ndarray, kinds: np.ndarray) -> np
     return 100 * added * near.grains.around(want / near.grains.land_around)[sites] / density.sum()
 
 
-MEASURES = [
-    Measure(
-        "green_cover",
-        Words("green cover", "绿地覆盖率"),
+def _cover(name: str, label: Words, group: str) -> Measure:
+    return Measure(
+        name,
+        label,
         "%",
-        class_measure("green", "PLAND").value,
-        goalposts=_GREEN,
-        gain=AddsUp(partial(_gains_in_cover, "green")),
+        class_measure(group, "PLAND").value,
+        goalposts=_COVER,
+        kinds=_KINDS[group],
+        gain=AddsUp(partial(_gains_in_cover, group)),
         scores_plans="on request",
-        mapped_group="green",
-    ),
-    Measure(
-        "green_near_homes",
-        Words("green around homes", "住宅周边绿量"),
-        "points",
-        lambda city, place: city.surroundings.green_score_at(city.surroundings.homes(place)),
+        mapped_group=group,
+    )
+
+
+def _of_homes(name: str, label: Words, group: str, shares: Callable[[Surroundings], np.ndarray]) -> Measure:
+    return Measure(
+        name,
+        label,
+        "%",
+        lambda city, place: city.surroundings.homes(place).percent(shares(city.surroundings)),
+        goalposts=_REACH,
+        kinds=_KINDS[group],
+        gain=Nears(group),
+        scores_plans="on request",
+        mapped_group=group,
+        at_homes=shares,
+    )
+
+
+def _near_space(name: str, label: Words, group: str) -> Measure:
+    return _of_homes(name, label, group, lambda near: near.nearby_space(group))
+
+
+MEASURES = [
+    replace(
+        _of_homes("green_near_homes", Words("green around homes", "住宅周边绿量"), "green", Surroundings.green_score),
+        unit="points",
         goalposts=_AROUND,
         gain=AddsUp(_gains_around_homes),
-        scores_plans="on request",
-        mapped_group="green",
-        prefers_residents=True,
     ),
-    Measure(
-        "green_space_near",
-        Words("homes near a sizeable green space", "邻近成片绿地的住宅比例"),
-        "%",
-        lambda city, place: city.surroundings.percent_near_space("green", place),
-        goalposts=_REACH,
-        gain=Nears("green"),
-        scores_plans="on request",
-        mapped_group="green",
-        prefers_residents=True,
-    ),
-    Measure(
-        "water_cover",
-        Words("water cover", "水面率"),
-        "%",
-        class_measure("blue", "PLAND").value,
-        goalposts=_WATER,
-        kinds=("pond",),
-        gain=AddsUp(partial(_gains_in_cover, "blue")),
-        scores_plans="on request",
-        mapped_group="blue",
-    ),
-    Measure(
-        "water_near",
-        Words("homes near water", "邻近水体的住宅比例"),
-        "%",
-        lambda city, place: city.surroundings.percent_near_space("blue", place),
-        goalposts=_REACH,
-        kinds=("pond",),
-        gain=Nears("blue"),
-        scores_plans="on request",
-        mapped_group="blue",
-        prefers_residents=True,
-    ),
+    _near_space("green_space_near", Words("homes near a sizeable green space", "邻近成片绿地的住宅比例"), "green"),
+    _cover("green_cover", Words("green cover", "绿地覆盖率"), "green"),
+    _near_space("water_near", Words("homes near water", "邻近水体的住宅比例"), "blue"),
+    _cover("water_cover", Words("water cover", "水面率"), "blue"),
 ]

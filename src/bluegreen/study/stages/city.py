@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pandas as pd
 
@@ -16,6 +17,7 @@ from bluegreen.geo.vector import VectorLike
 from bluegreen.geo.zones import Zones
 from bluegreen.measures.catalogue import measure_named
 from bluegreen.measures.city import City, Values
+from bluegreen.measures.earned import earned
 from bluegreen.measures.pattern_table import Pattern
 from bluegreen.notes import notify
 from bluegreen.results.access import Access
@@ -25,7 +27,7 @@ from bluegreen.study.settings import AccessSettings, Districts
 from bluegreen.study.stage import Workspace, live_stage, stage
 from bluegreen.study.stages.areas import StudyArea
 
-_NOTABLE_POINTS = 2  # of green around homes, which is about one of the index
+_NOTABLE_POINTS = 1  # of green around homes. Less is lost in rounding
 
 
 @dataclass(frozen=True)
@@ -101,8 +103,8 @@ def measure_years(
     """Each year has its own map. Its residents, streets and layers of spaces are those of today."""
     measures = list(map(measure_named, names))
     frame = Frame(area.grid)
-    years = {}
-    first_homes = None
+    years = []
+    earlier: tuple[Values, City] | None = None
     for year, rows in metrics.groupby("year"):
         progress.stop_if_cancelled()
         cover = _cover(area, maps, int(year), frame)
@@ -110,22 +112,20 @@ def measure_years(
         city = City(frame, area.zones, cover, walks, Pattern(rows), spacing.min_area_ha, spacing.link_m, work.workers)
         for measure in measures:
             city.require(measure, f"The indicator '{measure.name}'")
-        years[year] = Values.of(city, measures, city.mapped_places)
-        if "green_near_homes" in names:
-            first_homes = first_homes or city.surroundings.homes(area.place)
-    if first_homes:
+        values = Values.of(city, measures, city.mapped_places)
+        if earlier:
+            values = earned(values, city, *earlier, measures)
+        earlier = values, city
+        years.append(values.mapped(partial(_of_year, int(year))))
+    if "green_near_homes" in names:
         _remark_on_town(area, city)
-        scores = {year: values.table["green_near_homes"].iloc[0] for year, values in years.items()}
-        _remark_on_growth(area.place, scores, city.surroundings.green_score_at(first_homes))
+        _remark_on_growth(area.place, values)
     order = pd.MultiIndex.from_frame(metrics[["place", "year"]].drop_duplicates().astype({"year": "Int64"}))
+    return Values.stacked(years).mapped(lambda table: table.reindex(order))
 
-    def in_order(tables: Mapping[int, pd.DataFrame]) -> pd.DataFrame:
-        return pd.concat(tables, names=["year"]).swaplevel().reindex(order)
 
-    return Values(
-        in_order({year: values.table for year, values in years.items()}),
-        in_order({year: values.absent for year, values in years.items()}),
-    )
+def _of_year(year: int, table: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat({year: table}, names=["year"]).swaplevel()
 
 
 def _remark_on_town(area: StudyArea, city: City) -> None:
@@ -144,21 +144,17 @@ def _remark_on_town(area: StudyArea, city: City) -> None:
         )
 
 
-def _remark_on_growth(place: str, scores: Mapping[int, float], at_first_homes: float) -> None:
-    """A town that spreads over fields gains homes with green around them, which hides what its older homes lost."""
-    start = min(scores)
-    end = max(scores)
-    if at_first_homes < min(scores[start], scores[end]) - _NOTABLE_POINTS:
+def _remark_on_growth(place: str, latest: Values) -> None:
+    withheld = latest.withheld["green_near_homes"].iloc[0]
+    if withheld >= _NOTABLE_POINTS:
+        scored = latest.table["green_near_homes"].iloc[0]
         notify(
             "index",
-            "Around the homes that {place} had in {start}, green fell from {before:.0f} to {after:.0f} points by "
-            "{end}. With the newer homes on its edge, the mean is {mean:.0f}.",
+            "Green around the homes of {place} scores {scored:.0f} points, and would score {mean:.0f} on the latest "
+            "map alone. Newer homes have more, but building on green earns nothing.",
             place=place,
-            start=start,
-            end=end,
-            before=scores[start],
-            after=at_first_homes,
-            mean=scores[end],
+            scored=scored,
+            mean=scored + withheld,
         )
 
 

@@ -26,7 +26,7 @@ _MOST_DRAWN = 20_000_000  # over all rows, which takes a few seconds
 class Graded:
     scoring: Scoring
     known: pd.DataFrame  # everything that was read or measured, by place and year
-    absent: pd.DataFrame | None
+    measured: Values | None
     index: Index
 
     @property
@@ -38,27 +38,27 @@ class Graded:
 @live_stage
 def grade_study(work: Workspace, scoring: Scoring, cities: Sequence[Values], stored: StoredBaseline) -> Graded:
     known = scoring.table
-    absent = None
+    values = None
     if cities:
         values = Values.stacked(cities).named(scoring.measure_names)
         known = _joined(values.table, scoring.table)
-        absent = values.absent
     given = indicator_values(known, scoring.system, SOURCE)
-    index = grade(given, scoring.system, scoring.method, stored.for_values(given), absent)
-    return Graded(scoring, known, absent, index)
+    index = grade(given, scoring.system, scoring.method, stored.for_values(given), values.absent if values else None)
+    return Graded(scoring, known, values, index)
 
 
 def grade_plan(today: Graded, changed: Values) -> pd.DataFrame:
     """`lqci` and `level` by place, with the plan's values in each place's latest row, and on today's baseline."""
-    assert today.absent is not None
+    assert today.measured is not None
     scoring = today.scoring
     latest = today.latest
     places = latest["place"][latest["place"].isin(changed.table.index)]
     rows = today.index.values.index[places.index]
     values = changed.named(scoring.measure_names)
+    withheld = today.measured.withheld.reindex(rows).fillna(0).to_numpy()
     known = today.known.copy()
-    absent = today.absent.copy()
-    known.loc[rows, values.table.columns] = values.table.loc[places].to_numpy()
+    absent = today.measured.absent.copy()
+    known.loc[rows, values.table.columns] = values.table.loc[places].to_numpy() - withheld
     absent.loc[rows, values.absent.columns] = values.absent.loc[places].to_numpy()
     with collect_notes():
         given = indicator_values(known, scoring.system, SOURCE)
@@ -86,7 +86,7 @@ def explain_grades(
         ).assign(map_margin=Z_90 * errors),
         trend_margin=_trend_margin(index, errors, doubtful, maps),
         has_checked_maps=any(each.is_checked for each in maps),
-        has_standard=index.grader.has_standard,
+        has_standard=index.grader.has_standard and not graded.scoring.lacks_green,
         draws=draws,
         data=graded.known.reset_index(),
         measure_names=graded.scoring.measure_names,

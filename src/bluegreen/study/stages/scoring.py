@@ -8,7 +8,7 @@ from itertools import chain
 import pandas as pd
 
 from bluegreen.errors import InputError, listing, require_choice, require_used, suggestion
-from bluegreen.measures.catalogue import measures
+from bluegreen.measures.catalogue import measure_named, measures
 from bluegreen.names.text import key_of, match_name
 from bluegreen.notes import notify
 from bluegreen.pattern.catalogue import PAPER_METRICS
@@ -74,6 +74,12 @@ class Scoring:
     def varies_means(self) -> bool:
         """The default is built to forgive a town its lack of a lake, which a geometric mean would not."""
         return "green_near_homes" not in self.measure_names.values()
+
+    @property
+    def lacks_green(self) -> bool:
+        """Water alone cannot make a town good."""
+        groups = {measure_named(name).mapped_group for name in self.measure_names.values()}
+        return "water_cover" in self.measure_names.values() and "green" not in groups
 
 
 @live_stage
