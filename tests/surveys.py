@@ -6,6 +6,7 @@ from builders import NORTH, UTM, WEST
 from PIL import Image
 from PIL.TiffImagePlugin import IFDRational
 from pyproj import Transformer
+from scipy.spatial.transform import Rotation
 
 CELL_M = 0.1
 
@@ -39,14 +40,40 @@ def fly(folder, scene, size=(480, 360), steps=(150, 200), gains=None, gps=True, 
             exif, (longitude, latitude) = Image.Exif(), to_degrees.transform(WEST + x * CELL_M, NORTH - y * CELL_M)
             exif.get_ifd(0x8769).update({41989: 28, 40962: 4000, 40963: 3000})
             if gps:
-                angles = [
-                    (int(angle), int(angle * 60 % 60), IFDRational(round(angle * 3600 % 60 * 1e5), 10**5))
-                    for angle in (latitude, longitude)
-                ]
-                exif.get_ifd(0x8825).update(
-                    {1: "N", 2: angles[0], 3: "E", 4: angles[1]} | (altitude(count) if altitude else {})
-                )
+                exif.get_ifd(0x8825).update(gps_tags(longitude, latitude) | (altitude(count) if altitude else {}))
             photo = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
             photo.save(folder / f"{count:03}.jpg", quality=93, exif=exif, xmp=b'drone-dji:GimbalYawDegree="+90.0"')
             count += 1
     return folder
+
+
+def fly_over_a_roof(folder, scene, roof, roof_m, lens, flying_m=30):
+    """Level and straight down, through a lens with the distortion (k1, k2). `roof` marks the cells that are raised."""
+    folder.mkdir()
+    rng, to_degrees = np.random.default_rng(0), Transformer.from_crs(UTM, 4326, always_xy=True)
+    u, v = np.meshgrid((np.arange(480) - 239.5) / 329, (np.arange(360) - 179.5) / 329)
+    stretch = 1 + np.polyval([*lens[::-1], 0], u * u + v * v)
+    rays = np.dstack([u * stretch, v * stretch, np.ones_like(u)])
+    for line, x in enumerate(np.linspace(25, scene.shape[1] * CELL_M - 25, 4)):
+        for shot, y in enumerate(np.linspace(20, len(scene) * CELL_M - 20, 5)):
+            angles = rng.normal(0, 0.5, 3) + np.array([0, 0, 180 * line])
+            turned = Rotation.from_euler("xyz", angles, degrees=True).apply(rays.reshape(-1, 3)).reshape(rays.shape)
+            low, high = (
+                np.float32((turned[..., :2] / turned[..., 2:] * depth + (x, y)) / CELL_M - 0.5)
+                for depth in (flying_m, flying_m - roof_m)
+            )
+            is_roof = cv2.remap(roof.view(np.uint8), high, None, cv2.INTER_NEAREST) > 0
+            pixels = cv2.remap(scene, np.where(is_roof[..., None], high, low), None, cv2.INTER_LINEAR)
+            exif = Image.Exif()
+            exif.get_ifd(0x8769)[41989] = 24
+            exif.get_ifd(0x8825).update(gps_tags(*to_degrees.transform(WEST + x, NORTH - y)))
+            Image.fromarray(pixels).save(folder / f"{line}{shot}.jpg", quality=93, exif=exif)
+    return folder
+
+
+def gps_tags(longitude, latitude):
+    north, east = (
+        (int(angle), int(angle * 60 % 60), IFDRational(round(angle * 3600 % 60 * 1e5), 10**5))
+        for angle in (latitude, longitude)
+    )
+    return {1: "N", 2: north, 3: "E", 4: east}

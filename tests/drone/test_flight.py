@@ -1,4 +1,5 @@
 import json
+import zipfile
 from xml.etree import ElementTree
 
 import geopandas as gpd
@@ -37,7 +38,7 @@ def test_photos_cover_a_concave_area_and_spare_its_hole(seed, heading):
         for row in plan.photos.itertuples()
     ]
     assert shapely.union_all(prints).contains(area)
-    assert not plan.photos.within(hole.buffer(-80)).any()
+    assert not plan.photos.within(hole).any()
 
 
 def test_missions_are_split_and_in_each_formats_own_order(tmp_path, command):
@@ -55,6 +56,37 @@ def test_missions_are_split_and_in_each_formats_own_order(tmp_path, command):
     assert list(map(float, in_kml.split(","))) == pytest.approx([start.x, start.y, 100])
     assert "No Litchi mission" in command("flight", tmp_path / "area.gpkg", "--height", 600, *options).err
     assert not list(tmp_path.glob("litchi_*"))
+
+
+def test_no_mission_crosses_a_hole_and_dji_gets_its_own_format(tmp_path, caplog):
+    holes = cells_box(20, 20, 45, 70).union(cells_box(45, 50, 60, 70)).union(cells_box(70, 10, 75, 90))
+    area = layer([cells_box(0, 0, 100, 100).difference(holes)])
+    plan = plan_flight(area, "dji-mavic-3e", height_m=40, heading=20, out=tmp_path)
+    assert "Custom" in caplog.text and "Straight Lines" in caplog.text
+    routes = [pd.read_csv(path)[["longitude", "latitude"]] for path in tmp_path.glob("litchi_*")]
+    assert sum((pd.read_csv(path)["actiontype2"] == 1).sum() for path in tmp_path.glob("litchi_*")) == len(plan.photos)
+    for path in tmp_path.glob("*.plan"):
+        items = json.loads(path.read_text())["mission"]["items"]
+        routes.append([item["params"][5:3:-1] for item in items if item["command"] == 16])
+    photographed = []
+    for path in tmp_path.glob("*.kmz"):
+        template, waylines = (
+            ElementTree.fromstring(zipfile.ZipFile(path).read(f"wpmz/{name}"))
+            for name in ("template.kml", "waylines.wpml")
+        )
+        assert template.findtext(".//{http://www.dji.com/wpmz/1.0.2}droneEnumValue") == "77"
+        assert waylines.findtext(".//{*}executeHeightMode") == template.findtext(".//{*}heightMode")
+        points = [list(map(float, each.text.split(","))) for each in waylines.iterfind(".//{*}coordinates")]
+        assert [int(each.text) for each in waylines.iterfind(".//{*}index")] == list(range(len(points)))
+        assert 2 <= len(points) <= 99
+        routes.append(points)
+        for group in waylines.iterfind(".//{*}actionGroup"):
+            if group.findtext(".//{*}actionTriggerType") == "multipleDistance":
+                ends = (int(group.findtext(f"{{*}}actionGroup{end}Index")) for end in ("Start", "End"))
+                photographed.append(shapely.LineString([points[end] for end in ends]))
+    assert not gpd.GeoSeries(map(shapely.LineString, routes), crs=4326).to_crs(area.crs).intersects(holes).any()
+    legs = gpd.GeoSeries(photographed, crs=4326).to_crs(area.crs).union_all()
+    assert (plan.photos.distance(legs) < 0.1).mean() > 0.99
 
 
 def test_a_runaway_plan_is_refused():

@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
 from bluegreen.cli.options import Jobs, Json, NoData, RasterOut, Scheduler, Seed, numbers, outside
+from bluegreen.errors import listing
 
 commands = Typer()
 Photos = Annotated[list[Path], Argument(help="Photos, or a folder of them.")]
@@ -102,17 +103,21 @@ def mosaic(
     ] = None,
     resolution: Annotated[float | None, Option(help="Centimetres of ground a pixel.  [default: the photos']")] = None,
     lossless: Annotated[bool, Option("--lossless", help="Write a larger file without JPEG compression.")] = False,
+    heights: Annotated[bool, Option(help="Write the surface, the ground and their difference beside it.")] = True,
     seed: Seed = 0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Join photos taken straight down into one georeferenced image."""
+    from bluegreen.drone.relief import relief_paths
+
     result = bluegreen.mosaic(
         photos,
         control=control,
         resolution_m=resolution and resolution / 100,
         lossless=lossless,
+        heights=heights,
         out=out,
         seed=seed,
         jobs=scheduler or jobs,
@@ -122,9 +127,10 @@ def mosaic(
         "used": f"{used.sum()} of {len(used)} photos",
         **vars(result),
         "image": out,
+        "relief": listing(relief_paths(out)) if heights else None,
         "cell_m": result.image.grid.transform.a,
     }
-    datum = "that of the control points" if len(result.marks) else "the median ground; GPS altitudes are not used"
+    datum = "that of the control points" if len(result.marks) else "the median ground"
     show_facts(facts | {"height_datum": datum} | ({} if as_json else {"photos": result.photos[~used]}), as_json)
 
 

@@ -38,3 +38,4 @@ CAMERAS = {
     "dji-mavic-3e": Camera((17.3, 13.0), (5280, 3956), 12.29),
     "dji-mini-2": Camera((6.17, 4.55), (4000, 3000), 4.49),
 }
+DJI_MODELS = {CAMERAS["dji-mavic-3e"]: (77, 66)}  # those that fly WPML, with its numbers for the drone and the camera

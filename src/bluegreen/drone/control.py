@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from pyproj import CRS, Transformer
+from pyproj import CRS, Geod, Transformer
 from pyproj.exceptions import CRSError
 
 from bluegreen.drone.photos import Photo
@@ -13,6 +13,8 @@ from bluegreen.errors import InputError, listing
 from bluegreen.files import PathLike, read_text
 from bluegreen.geo.grid import utm_zone
 from bluegreen.notes import notify
+
+_FARTHEST_M = 1000  # of a mark from its photo's GPS position. No drone sees as far
 
 
 def control_file(photos: list[Photo]) -> Path | None:
@@ -53,6 +55,7 @@ def read_control(path: PathLike, photos: list[Photo]) -> tuple[pd.DataFrame, CRS
         )
     if unknown:
         notify("inputs", "{source} marks photos that are not there: {names}.", source=str(path), names=listing(unknown))
+    _require_near_gps(marks, crs, photos, path)
     if crs.is_projected and crs.axis_info[0].unit_name == "metre" and "Pseudo" not in crs.name:
         return marks, crs
     zone = CRS.from_user_input(
@@ -60,6 +63,31 @@ def read_control(path: PathLike, photos: list[Photo]) -> tuple[pd.DataFrame, CRS
     )
     marks["x"], marks["y"] = Transformer.from_crs(crs, zone, always_xy=True).transform(marks["x"], marks["y"])
     return marks.assign(z=marks["z"] * (crs.axis_info[0].unit_conversion_factor if crs.is_projected else 1)), zone
+
+
+def _require_near_gps(marks: pd.DataFrame, crs: CRS, photos: list[Photo], path: PathLike) -> None:
+    """A wrong zone or swapped axes fit the marks perfectly, and only GPS can show them."""
+    located = marks[[photos[index].position is not None for index in marks["photo"]]]
+    if located.empty:
+        return
+    positions = np.array([photos[index].position for index in located["photo"]])
+
+    def miss_m(system: CRS, axes: str) -> float:
+        places = Transformer.from_crs(system, 4326, always_xy=True).transform(*(located[axis] for axis in axes))
+        return float(np.median(np.nan_to_num(Geod(ellps="WGS84").inv(*places, *positions.T)[2], nan=np.inf)))
+
+    if (miss := miss_m(crs, "xy")) <= _FARTHEST_M:
+        return
+    zone = CRS.from_user_input(utm_zone(*np.median(positions, axis=0)))
+    other_zone = f"They fit WGS84 UTM {zone.utm_zone}: put that in the first line."
+    swapped = "Their x and y are swapped: give the easting or longitude first."
+    readings = {swapped: (crs, "yx"), other_zone: (zone, "xy"), f"{other_zone} {swapped}": (zone, "yx")}
+    advice = next(
+        (text for text, reading in readings.items() if miss_m(*reading) <= _FARTHEST_M),
+        f"Check the first line, and the order of x and y. The photos are in UTM zone {zone.utm_zone}.",
+    )
+    how_far = f"{miss / 1000:,.0f} km" if np.isfinite(miss) else "far"
+    raise InputError(f"The control points of {path} lie {how_far} from where the photos' GPS tags are. {advice}")
 
 
 def _system(line: str, path: PathLike) -> CRS:

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
+import pandas as pd
 import shapely
 from shapely.affinity import rotate
 
-from bluegreen.drone.cameras import CAMERAS, Camera
+from bluegreen.drone.cameras import CAMERAS, DJI_MODELS, Camera
+from bluegreen.drone.detours import Holes
 from bluegreen.drone.missions import write_missions
+from bluegreen.drone.route import Mission
 from bluegreen.errors import InputError, require_choice
 from bluegreen.files import PathLike
 from bluegreen.geo.vector import VectorLike, describe, read_areas
@@ -18,6 +21,7 @@ from bluegreen.notes import notify
 
 MAX_PHOTOS = 100_000
 _LEGAL_CEILING_M = 120  # without a permit, in the EU and in China
+_LEAST_STEP_M = 1.0
 _TURN_S = 5.0  # lost at the end of a line, which favours few long lines
 _SHUTTER_S = 2.0  # the shortest interval that most drones' cameras keep up
 
@@ -51,7 +55,7 @@ def plan_flight(
     Give either `height_m` or `resolution_cm`.
 
     Args:
-        area: The polygons to photograph.
+        area: The polygons to photograph. Their holes are not flown over.
         camera: A `Camera`, or "dji-mavic-3e", "dji-mini-2", "dji-phantom-4-pro" or "sony-dsc-t90".
         height_m: Metres above take-off. None derives it from the resolution.
         resolution_cm: Centimetres of ground a pixel. None derives it from the height.
@@ -90,18 +94,33 @@ def plan_flight(
     routes = (_route(shape, each, photo_m, line_m) for each in (_headings(shape) if heading is None else [heading]))
     lines = min(routes, key=lambda route: _length(route) / speed_m_s + _TURN_S * len(route))
     _warn(height_m, photo_m / speed_m_s)
-    headings = [math.degrees(math.atan2(*(line[-1] - line[0]))) % 360 for line in lines]
-    counts = list(map(len, lines))
-    table = {
-        "photo": np.arange(sum(counts)) + 1,
-        "line": np.repeat(np.arange(len(lines)) + 1, counts),
-        "heading": np.repeat(headings, counts).round(1),
-    }
-    photos = gpd.GeoDataFrame(table, geometry=shapely.points(np.vstack(lines)), crs=features.crs)
-    minutes = (_length(lines) / speed_m_s + _TURN_S * len(lines)) / 60
+    route = _waypoints(lines, Holes.of(shape))
+    taken = route[route["is_photo"]].reset_index()
+    table = {"photo": taken.index + 1, "line": taken["line"], "heading": taken["heading"]}
+    photos = gpd.GeoDataFrame(table, geometry=shapely.points(taken[["x", "y"]]), crs=features.crs)
+    length_m = _length([route[["x", "y"]].to_numpy()])
+    minutes = (length_m / speed_m_s + _TURN_S * len(lines)) / 60
     if out is not None:
-        write_missions(photos, shape, height_m, speed_m_s, photo_m, Path(out), area)
-    return Flight(height_m, height_m * cm_per_m, (across, along), photo_m, line_m, _length(lines), minutes, photos)
+        mission = Mission(route, height_m, speed_m_s, photo_m, DJI_MODELS.get(camera))
+        write_missions(mission, photos, shape, Path(out), area)
+    return Flight(height_m, height_m * cm_per_m, (across, along), photo_m, line_m, length_m, minutes, photos)
+
+
+def _waypoints(lines: list[np.ndarray], holes: Holes) -> pd.DataFrame:
+    """As `Mission.route` has them."""
+    headings = [round(math.degrees(math.atan2(*(line[-1] - line[0]))) % 360, 1) for line in lines]
+    line = np.repeat(np.arange(len(lines)), list(map(len, lines)))
+    points = holes.outside(np.vstack(lines))
+    photos = pd.DataFrame(points, columns=["x", "y"]).assign(line=line + 1, heading=np.take(headings, line))
+    turns = [
+        photos.loc[[leg] * len(corners)].assign(x=corners[:, 0], y=corners[:, 1], is_photo=False)
+        for leg, corners in holes.detours(points).items()
+    ]
+    route = pd.concat([photos.assign(is_photo=True), *turns]).sort_index(kind="stable")
+    # Points that were moved to a rim may meet, and controllers refuse waypoints that close.
+    steps = np.hypot(route["x"].diff(), route["y"].diff())
+    is_moved = ~route["is_photo"] | (points != np.vstack(lines)).any(axis=1)[route.index]
+    return route[~(is_moved & (steps < _LEAST_STEP_M))].reset_index(drop=True)
 
 
 def _on_utm(area: VectorLike) -> gpd.GeoDataFrame:

@@ -12,6 +12,7 @@ from bluegreen.drone.balance import find_corrections, require_overlap
 from bluegreen.drone.control import control_file, read_control
 from bluegreen.drone.photos import Photo, PhotosLike, read_photos
 from bluegreen.drone.poses import Block, solve_poses
+from bluegreen.drone.relief import Relief, measure_relief, relief_paths
 from bluegreen.drone.rendering import render
 from bluegreen.drone.surface import Surface
 from bluegreen.drone.ties import Ties, find_ties
@@ -54,6 +55,7 @@ class Mosaic:
     reprojection_px: float  # in a photo shrunk to 1,000 pixels
     photos: pd.DataFrame  # photo, status, gps_residual_m
     marks: pd.DataFrame  # target, photo, residual_m, used
+    relief: Relief | None
 
 
 def mosaic(
@@ -62,6 +64,7 @@ def mosaic(
     control: PathLike | None = None,
     resolution_m: float | None = None,
     lossless: bool = False,
+    heights: bool = True,
     out: PathLike | None = None,
     seed: int = 0,
     jobs: Jobs = None,
@@ -73,18 +76,22 @@ def mosaic(
         control: A file of ground control points. None takes a gcp_list.txt beside the photos, or else their GPS tags.
         resolution_m: Metres of ground a pixel. None keeps that of the photos.
         lossless: Write a larger file without JPEG compression.
+        heights: Measure the surface and the ground too. They are written as NAME_surface.tif and NAME_ground.tif, with
+            their difference as NAME_heights.tif.
         out: The cloud-optimised GeoTIFF to write, with a mask. None writes nothing.
         seed: The seed of the random choices.
         jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
 
     Returns:
-        A `Mosaic` with the `image`, what it was `placed_by`, its `residual_m`, and tables of the `photos` and `marks`.
+        A `Mosaic` with the `image`, what it was `placed_by`, its `residual_m`, tables of the `photos` and `marks`,
+        and a `relief` of `surface`, `ground` and `heights`.
     """
     survey = open_survey(photos, control)
     if out is not None:
-        check_output(out, [control, [photo.path for photo in survey.photos]], GEOTIFF)
+        for path in [out, *relief_paths(out)] if heights else [out]:
+            check_output(path, [control, [photo.path for photo in survey.photos]], GEOTIFF)
     with start_workers(jobs) as workers:
-        return stitch(survey, resolution_m, lossless, out, seed, workers)
+        return stitch(survey, resolution_m, lossless, heights, out, seed, workers)
 
 
 def open_survey(source: PhotosLike, control: PathLike | None = None) -> Survey:
@@ -105,7 +112,13 @@ def open_survey(source: PhotosLike, control: PathLike | None = None) -> Survey:
 
 
 def stitch(
-    survey: Survey, resolution_m: float | None, lossless: bool, out: PathLike | None, seed: int, workers: Workers
+    survey: Survey,
+    resolution_m: float | None,
+    lossless: bool,
+    heights: bool,
+    out: PathLike | None,
+    seed: int,
+    workers: Workers,
 ) -> Mosaic:
     ties = find_ties(survey.photos, workers)
     require_overlap(ties, survey.source)
@@ -129,7 +142,8 @@ def stitch(
         )
     if len(names := table["photo"][table["status"] == "unused"]):
         notify("inputs", "These photos match no others, and are unused: {names}.", names=listing(names, 200))
-    image = render(views, Surface.through(blocks), survey.crs, resolution_m, lossless, out, workers)
+    surface = Surface.through(blocks)
+    image = render(views, surface, survey.crs, resolution_m, lossless, out, workers)
     misses = marks["residual_m"][marks["used"]] if len(marks) else table["gps_residual_m"]
     return Mosaic(
         image,
@@ -138,6 +152,7 @@ def stitch(
         max(block.error_px for block in blocks),
         table,
         marks,
+        measure_relief(views, surface, image, out, workers) if heights else None,
     )
 
 

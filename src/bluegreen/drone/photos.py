@@ -33,6 +33,7 @@ class Photo:
     focal: float | None  # in widths of the longer side
     position: tuple[float, float] | None  # longitude and latitude
     yaw: float | None
+    altitude: float | None  # metres, above whatever the camera counts from
 
     def pixels(self, longest: float | None = None) -> np.ndarray:
         """RGB bytes. A JPEG is decoded at a half, a quarter or an eighth where `longest` allows."""
@@ -107,7 +108,16 @@ def read_photo(path: Path) -> Photo:
         gps = exif.get_ifd(IFD.GPSInfo)
     yaw = re.search(rb'(?:GimbalYawDegree|FlightYawDegree|Camera:Yaw)(?:="|>)([-+]?\d+\.?\d*)', xmp)
     model = f"{exif.get(Base.Model, '')} {lens.get(Base.FocalLength, '')}"
-    return Photo(path.absolute(), size, model, _focal(lens, size), _position(gps), float(yaw[1]) if yaw else None)
+    heading = float(yaw[1]) if yaw else None
+    return Photo(path.absolute(), size, model, _focal(lens, size), _position(gps), heading, _altitude(gps, xmp))
+
+
+def _altitude(gps: dict[int, Any], xmp: bytes) -> float | None:
+    """DJI's barometer is steadier than GPS."""
+    if barometric := re.search(rb'RelativeAltitude(?:="|>)([-+]?\d+\.?\d*)', xmp):
+        return float(barometric[1])
+    metres = _number(gps.get(GPS.GPSAltitude))
+    return -metres if metres and gps.get(GPS.GPSAltitudeRef) in (1, b"\x01") else metres
 
 
 def _number(value: Any) -> float | None:

@@ -22,7 +22,7 @@ class Placed:
 
 
 def levelled(block: Block) -> Block:
-    """Up is where the cameras look from. Altitudes are never used, so wrong ones cannot flip the model."""
+    """Up is where the cameras look from. Altitudes play no part, so wrong ones cannot flip the model."""
     up = -np.mean([pose.rotation[2] for pose in block.poses.values()], axis=0)
     centres = np.array([pose.centre for pose in block.poses.values()])
     _, spreads, axes = np.linalg.svd(centres - centres.mean(axis=0), full_matrices=False)

@@ -10,12 +10,14 @@ import cv2
 import numpy as np
 
 from bluegreen import progress
+from bluegreen.drone.doming import flatten
 from bluegreen.drone.photos import Photo
 from bluegreen.drone.ties import LEAST_TIES, WORKING_SIDE, Ties
 
 if TYPE_CHECKING:
     from pycolmap import Camera, Database, Reconstruction
 
+_BEYOND_CORNER = 0.75  # from a photo's centre, in widths of its longer side
 _USUAL_FOCAL = 0.75  # in widths of the longer side, where a photo does not say
 
 
@@ -26,18 +28,19 @@ class Pose:
     rotation: np.ndarray  # from the world's axes to the camera's
     centre: np.ndarray
     focal: float
-    radial: float
+    radial: tuple[float, float]  # k1 and k2
 
     def project(self, points: np.ndarray) -> np.ndarray:
         seen = (points - self.centre) @ self.rotation.T
         flat = seen[..., :2] / np.maximum(seen[..., 2:], 1e-6)
         # Far outside the frame the polynomial would fold back into it.
-        squares = np.minimum(np.square(flat).sum(axis=-1, keepdims=True), 0.3 / max(-self.radial, 0.05))
-        return self.focal * flat * (1 + self.radial * squares)
+        squares = np.minimum(np.square(flat).sum(axis=-1, keepdims=True), (_BEYOND_CORNER / self.focal) ** 2)
+        first, second = self.radial
+        return self.focal * flat * (1 + squares * (first + second * squares))
 
     def rays(self, points: np.ndarray) -> np.ndarray:
         flat = cv2.undistortPoints(
-            points.reshape(-1, 1, 2) / self.focal, np.eye(3), np.array([self.radial, 0, 0, 0])
+            points.reshape(-1, 1, 2) / self.focal, np.eye(3), np.array([*self.radial, 0, 0])
         ).reshape(-1, 2)
         return np.column_stack([flat, np.ones(len(flat))]) @ self.rotation
 
@@ -80,6 +83,8 @@ def solve_poses(photos: list[Photo], ties: Ties, seed: int) -> list[Block]:
         options.mapper.bundle_adjustment.refine_focal_length = not all(photo.focal for photo in photos)
         options.mapper.bundle_adjustment.ceres.solver_options.max_num_iterations = 40
         models = pycolmap.global_mapping(Path(folder) / "ties.db", folder, folder, options)
+        for model in models.values():
+            flatten(pycolmap, model, [photo.altitude for photo in photos], options.mapper.bundle_adjustment)
         return [block for model in models.values() if len((block := _block(model)).poses) > 1]
 
 
@@ -89,9 +94,9 @@ def _fill(pycolmap: ModuleType, database: "Database", photos: list[Photo], ties:
     for index, (photo, features) in enumerate(zip(photos, ties.features, strict=True)):
         width, height = np.rint(np.array(photo.size) * WORKING_SIDE / max(photo.size)).astype(int)
         if (key := (photo.model, photo.size)) not in cameras:
-            params = [(photo.focal or _USUAL_FOCAL) * WORKING_SIDE, width / 2, height / 2, 0]
+            params = [(photo.focal or _USUAL_FOCAL) * WORKING_SIDE, width / 2, height / 2, 0, 0]
             cameras[key] = pycolmap.Camera(
-                model="SIMPLE_RADIAL", width=width, height=height, params=params, has_prior_focal_length=True
+                model="RADIAL", width=width, height=height, params=params, has_prior_focal_length=True
             )
             cameras[key].camera_id = database.write_camera(cameras[key])
         image = pycolmap.Image(name=str(index), camera_id=cameras[key].camera_id, image_id=index + 1)
@@ -112,8 +117,8 @@ def _block(model: "Reconstruction") -> Block:
     poses = {}
     for image in model.images.values():
         if image.has_pose and image.num_points3D >= LEAST_TIES:
-            focal, _, _, radial = image.camera.params
+            focal, _, _, first, second = image.camera.params
             rotation = image.cam_from_world().rotation.matrix()
-            poses[int(image.name)] = Pose(rotation, image.projection_center(), focal / WORKING_SIDE, radial)
+            poses[int(image.name)] = Pose(rotation, image.projection_center(), focal / WORKING_SIDE, (first, second))
     points = np.array([point.xyz for _, point in sorted(model.points3D.items())]).reshape(-1, 3)
     return Block(dict(sorted(poses.items())), points, model.compute_mean_reprojection_error())

@@ -9,6 +9,7 @@ import shapely
 
 from bluegreen.drone.mosaic import open_survey, stitch
 from bluegreen.drone.photos import is_jpeg
+from bluegreen.drone.relief import relief_paths
 from bluegreen.errors import InputError
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.raster import Raster, blank
@@ -85,7 +86,7 @@ def make_images(work: Workspace, city: CitySettings) -> Images:
 def make_image(work: Workspace, origin: Origin, grid: Grid) -> Raster:
     out = work.folder / "image.tif"
     if _is_survey(origin.files):
-        stitch(open_survey(origin.files), origin.resolution_m, False, out, 0, work.workers)
+        stitch(open_survey(origin.files), origin.resolution_m, False, True, out, 0, work.workers)
     else:
         boundary = None if origin.boundary is None else read_boundary(origin.boundary, grid)
         cropped = out.with_name(_CROPPED)
@@ -144,6 +145,12 @@ def has_seasons(city: CitySettings) -> bool:
 def cropped_ground(made: Mapping[int, Raster]) -> Images:
     paths = {year: image.files[0].with_name(_CROPPED) for year, image in made.items()}
     return {year: FileRaster(path) for year, path in paths.items() if path.exists()}
+
+
+def measured_heights(made: Mapping[int, Raster]) -> Raster | None:
+    """Those beside a mosaic."""
+    paths = [relief_paths(image.files[0])[-1] for image in made.values()]
+    return next((FileRaster(path) for path in paths if path.exists()), None)
 
 
 def _files(city: CitySettings, year: int) -> list[Path]:
