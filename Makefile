@@ -26,6 +26,7 @@ docs: .venv/installed
 
 bench: .venv/installed .venv-peers/installed
 	$(BIN)/python benchmarks/accuracy.py
+	$(BIN)/python benchmarks/ready.py
 	$(BIN)/python benchmarks/history.py
 	$(BIN)/python benchmarks/networks.py
 	$(BIN)/python benchmarks/speed.py

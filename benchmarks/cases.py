@@ -1,5 +1,6 @@
 """Each feature at three sizes: its command, the same through the API, and its peer."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from inputs import DATA, WORK
 import bluegreen as bg
 
 OUT, TIF = WORK / "out", WORK / "out" / "result.tif"
+os.environ["BLUEGREEN_CACHE"] = str(OUT / "cache")  # cleared before each run, so that every map is a first one
 SIX = "NP,PD,AREA_MN,LPI,LSI,AI"
 
 
@@ -98,6 +100,14 @@ CASES = {
         lambda a, b: bg.classify(a, b, out=TIF),
         "forest {0} {1} TIF",
     ),
+    "classify, classic": Case(
+        "pixels a side",
+        PHOTOS,
+        lambda n: [make.photo(n), make.labels(n)],
+        "classify {0} --train {1} --features classic --out TIF",
+        lambda a, b: bg.classify(a, b, features="classic", out=TIF),
+        "forest {0} {1} TIF",
+    ),
     "denoise": Case(
         "pixels a side",
         PHOTOS,
@@ -150,16 +160,19 @@ CASES = {
         "photos",
         (18,),
         lambda _: [make.BRIGHTON, make.level()],
-        "mosaic {0} --out TIF",
-        lambda a, _: bg.mosaic(a, out=TIF),
+        "mosaic {0} --no-heights --out TIF",
+        lambda a, _: bg.mosaic(a, heights=False, out=TIF),
         "mosaic {0} {1} OUT",
+    ),
+    "mosaic with heights, Brighton": Case(
+        "photos", (18,), lambda _: [make.BRIGHTON], "mosaic {0} --out TIF", lambda a: bg.mosaic(a, out=TIF)
     ),
     "mosaic, synthetic": Case(
         "photos",
         (4, 12, 120),
         lambda n: [make.survey(*{4: (1, 4), 12: (3, 4), 120: (10, 12)}[n], 1000)],
-        "mosaic {0} --out TIF",
-        lambda a: bg.mosaic(a, out=TIF),
+        "mosaic {0} --no-heights --out TIF",
+        lambda a: bg.mosaic(a, heights=False, out=TIF),
     ),
     "table": Case("places x 20 x 50", (3, 30, 300), one(make.panel), "table {0} --out OUT/t.csv", bg.read_table),
     "ahp": Case("items", (5, 15, 150), one(make.matrix), "ahp {0}", bg.ahp),
@@ -215,7 +228,10 @@ CASES = {
 # For memory. These take long, and are run only on request.
 LIMITS = {
     "metrics, 20,000 a side": lambda: f"metrics {make.land_cover(20_000)} --metrics {SIX}",
-    "classify, 1 gigapixel": lambda: f"classify {make.photo(31_623)} --train {make.labels(31_623)} --out TIF",
+    "classify, classic, 1 gigapixel": lambda: (
+        f"classify {make.photo(31_623)} --train {make.labels(31_623)} --features classic --out TIF"
+    ),
+    "classify, 40 megapixels": lambda: f"classify {make.photo(6325)} --out TIF",
     "model fit, 100,000 rows": lambda: f"model fit {make.examples(100_000, 8)} --target y --out OUT/m.json",
-    "mosaic, 240 photos of 10 megapixels": lambda: f"mosaic {make.survey(15, 16, 3648)} --out TIF",
+    "mosaic, 240 photos of 10 megapixels": lambda: f"mosaic {make.survey(15, 16, 3648)} --no-heights --out TIF",
 }

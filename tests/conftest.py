@@ -15,6 +15,14 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Features that an earlier run kept would hide a change to the code."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BLUEGREEN_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real data with known answers, which is not part of the project."""

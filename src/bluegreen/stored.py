@@ -15,16 +15,16 @@ FORMAT_VERSION = 1
 MAX_BYTES = 200_000_000
 
 
-def store(path: PathLike, kind: str, content: dict[str, Any]) -> None:
+def store(path: PathLike, kind: str, content: dict[str, Any], version: int = FORMAT_VERSION) -> None:
     def plain(value: Any) -> Any:
         return asdict(value) if is_dataclass(value) and not isinstance(value, type) else value.tolist()
 
-    document = {"kind": f"bluegreen {kind}", "format": FORMAT_VERSION, "written_by": __version__, **content}
+    document = {"kind": f"bluegreen {kind}", "format": version, "written_by": __version__, **content}
     write_text(path, json.dumps(document, default=plain, ensure_ascii=False, allow_nan=False) + "\n")
 
 
 @contextmanager
-def restored(path: PathLike, kind: str) -> Iterator[dict[str, Any]]:
+def restored(path: PathLike, kind: str, newest: int = FORMAT_VERSION) -> Iterator[dict[str, Any]]:
     """Yield what a file holds. If the block finds a part missing or misshapen, the file is called damaged."""
     file = existing_file(path)
     try:
@@ -33,7 +33,7 @@ def restored(path: PathLike, kind: str) -> Iterator[dict[str, Any]]:
         document = json.loads(file.read_bytes(), parse_constant=int)
         if document["kind"] != f"bluegreen {kind}":
             raise ValueError(f"it holds a {document['kind']}")
-        if document["format"] > FORMAT_VERSION:
+        if document["format"] > newest:
             raise InputError(f"{path} was written by a newer bluegreen ({document['written_by']}). Upgrade to open it.")
         yield document
     except InputError:

@@ -101,8 +101,17 @@ def test_a_study_takes_a_folder_of_photos(tmp_path, without_figures):
     assert metrics["PLAND"]["blue"] == pytest.approx(12.5, abs=0.75)
 
 
+def test_brighton_goes_from_photos_to_a_report_with_no_samples(data, tmp_path, without_figures):
+    years = {2016: data / "drone" / "surveys" / "brighton_beach"}
+    result = run_study({"imagery": {"years": years, "resolution_m": 0.2}}, tmp_path)
+    cover = result.tables["metrics"].set_index("class")["PLAND"]
+    # By eye: a wood over half of it, lawns, a road and a corner of the lake.
+    assert 45 < cover["trees"] < 70 and 8 < cover["grass"] < 25 and cover["paved"] > 6 and 4 < cover["water"] < 8
+    assert "ready model" in result.report.read_text("utf-8")
+
+
 def test_brighton(data):
-    result = mosaic(data / "drone" / "surveys" / "brighton_beach", resolution_m=0.2)
+    result = mosaic(data / "drone" / "surveys" / "brighton_beach", resolution_m=0.2, heights=False)
     assert (result.photos["status"] == "used").sum() == 18 and result.residual_m < 1
     values, valid = result.image.read()
     assert (values.min(axis=0)[valid] > 250).mean() < 0.002  # the gains have not drifted into white
@@ -110,7 +119,9 @@ def test_brighton(data):
 
 def test_copr_is_placed_by_its_control_points_and_the_wrong_mark_is_named(data, caplog):
     survey = data / "drone" / "surveys" / "copr"
-    result = mosaic(sorted((survey / "images").iterdir())[2:22], control=survey / "gcp_list.txt", resolution_m=0.1)
+    result = mosaic(
+        sorted((survey / "images").iterdir())[2:22], control=survey / "gcp_list.txt", resolution_m=0.1, heights=False
+    )
     assert result.placed_by == "control points" and result.image.grid.crs.to_epsg() == 32611
     assert result.marks[~result.marks["used"]][["target", "photo"]].to_numpy().tolist() == [["gcp04", "IMG_0031.jpg"]]
     assert "gcp04 in IMG_0031.jpg" in caplog.text

@@ -97,7 +97,7 @@ def test_proposed_clusters_need_only_be_named(tmp_path):
 
 def test_a_plain_photo_of_dubai_is_mapped_by_regions_without_specks(data):
     tile = data / "imagery" / "dubai" / "tile1"
-    result, reference = classify(tile / "image.jpg", tile / "train.png"), read(tile / "test.png")
+    result, reference = classify(tile / "image.jpg", tile / "train.png", features="classic"), read(tile / "test.png")
     mapped = result.map.read().values[0]
     assert result.method == "regions"
     assert (mapped == reference)[reference > 0].mean() > 0.78
@@ -111,3 +111,11 @@ def test_landsat_band_files_of_para(data):
     shapes = zip(test.geometry, (result.legend.value(name, "") for name in test["class"]), strict=True)
     reference = rasterize(shapes, result.grid.shape, transform=result.grid.transform)
     assert (result.read().values[0] == reference)[reference > 0].mean() > 0.985
+
+
+def test_the_papers_chain_classifies_the_regions_of_the_ant_colony(tmp_path, monkeypatch):
+    image, truth = scene(noise=0.04)
+    result = classify(raster(image), samples([1, 2, 3]), method="paper", out=tmp_path / "m.tif")
+    assert np.mean(result.map.read().values[0] == truth + 1) > 0.97
+    monkeypatch.setattr("bluegreen.imaging.segment.ant_cut", lambda layer, *_, **__: np.zeros(len(layer.sizes), int))
+    assert np.ptp(classify(raster(image), model=tmp_path / "m.model.json").map.read().values) == 0

@@ -26,7 +26,7 @@ def street_scene(house=1):
 @pytest.mark.parametrize(("house", "bands"), [(1, 5), (1, 4), (8, 5), (8, 4)])
 def test_dark_roofs_and_shadows_are_town_and_a_field_is_bare(house, bands):
     image, truth = street_scene(house)
-    found = classify(raster(image[:bands], 10 / house, bands=BANDS[:bands])).map.read().values[0]
+    found = classify(raster(image[:bands], 10 / house, bands=BANDS[:bands]), features="classic").map.read().values[0]
     assert (found == truth).mean() > (0.95 if "swir1" in BANDS[:bands] else 0.9)
     assert (found[:, truth == BUILT] == WATER).mean() < 0.02
 

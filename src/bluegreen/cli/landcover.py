@@ -26,6 +26,8 @@ from bluegreen.errors import require_used
 
 commands = Typer()
 Images = Annotated[list[Path], Argument(metavar="IMAGE...", help="One image, or a file for each band.")]
+Features = Annotated[str, Option(help="auto, ready (for colour finer than 2 m), or classic, which needs no download.")]
+Backbone = Annotated[Path | None, Option(help="A folder with the ready model's backbone.  [default: downloaded once]")]
 
 
 @commands.command()
@@ -65,6 +67,8 @@ def samples(
     per_cluster: Annotated[int, Option(help="Samples of each.")] = 8,
     size: Annotated[int | None, Option(help="A sample's side in cells.  [default: 3, or 7 in a large image]")] = None,
     bands: Bands = None,
+    features: Features = "auto",
+    backbone: Backbone = None,
     nodata: NoData = None,
     seed: Seed = 0,
 ) -> None:
@@ -76,6 +80,8 @@ def samples(
         clusters=clusters,
         per_cluster=per_cluster,
         size=size,
+        features=features,
+        backbone=backbone,
         bands=items(bands),
         nodata=outside(nodata),
         out=out,
@@ -94,7 +100,10 @@ def classify(
     rename: Annotated[list[str] | None, Option(help="Name clusters or label values: water=1,2. Repeatable.")] = None,
     model: Annotated[Path | None, Option(help="Apply this stored model instead of training.")] = None,
     bands: Bands = None,
-    method: Annotated[str, Option(help="auto, regions, pixels, or paper for paper A's own network.")] = "auto",
+    heights: Annotated[Path | None, Option(help="Metres above the ground, as 'mosaic' writes them.")] = None,
+    features: Features = "auto",
+    backbone: Backbone = None,
+    method: Annotated[str, Option(help="auto, regions, pixels, or paper for paper A's own chain.")] = "auto",
     min_area: Annotated[float | None, Option(help="The minimum mapping unit in square metres.")] = None,
     coordinates: Annotated[bool, Option("--coordinates", help="Use x and y as features, as paper A does.")] = False,
     cell_size: CellSize = None,
@@ -112,6 +121,9 @@ def classify(
         rename={name: items(keys) for name, keys in pairs(rename, "--rename").items()},
         model=model,
         bands=items(bands),
+        heights=heights,
+        features=features,
+        backbone=backbone,
         method=method,
         min_area_m2=min_area,
         coordinates=coordinates,
@@ -121,7 +133,12 @@ def classify(
         seed=seed,
         jobs=scheduler or jobs,
     )
-    facts = {"method": result.method, "separability": result.separability, "unlike_share": result.unlike_share}
+    facts = {
+        "method": result.method,
+        "features": result.features,
+        "separability": result.separability,
+        "unlike_share": result.unlike_share,
+    }
     show_facts({**facts, "classes": result.classes}, as_json)
 
 

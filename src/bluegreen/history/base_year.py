@@ -5,11 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from bluegreen.geo.raster import Raster
 from bluegreen.geo.sampling import scattered
 from bluegreen.history.appearance import Glimpse
 from bluegreen.landcover.index_rules import IndexRules
-from bluegreen.landcover.model import LandcoverModel
+from bluegreen.landcover.model import LandcoverModel, Scene
+from bluegreen.landcover.ready.adapted import Adapted
+from bluegreen.landcover.ready.describer import LOOKS
+from bluegreen.networks.rbf import RBFNetwork
 
 _NEAR = 0.05  # of the samples' spread, so that no few cells outweigh the rest
 _TILES = 2  # of each image, on which a model is tried
@@ -32,14 +34,14 @@ def plant_contrast(glimpse: Glimpse, source: str) -> float:
     return float(np.ptp(np.percentile(ratios, [2, 90])) * glimpse.is_clear.mean()) if len(ratios) else 0.0
 
 
-def familiarity(model: LandcoverModel, image: Raster) -> float:
-    """How near the ground lies to what the model learnt from. The image has the model's bands."""
-    network = model.network
+def familiarity(model: LandcoverModel, scene: Scene) -> float:
+    """How near the ground lies to what the model learnt from. The scene has the model's bands."""
+    network, columns = (model.network.looks, LOOKS) if isinstance(model.network, Adapted) else (model.network, ...)
+    assert isinstance(network, RBFNetwork)
     nearness = []
-    for tile in scattered(model.describer.tiles(image.grid))[:_TILES]:
-        found = model.describer(image, tile)
+    for _, found in scene.described(scattered(scene.tiles)[:_TILES]):
         units = found.labels[::8, ::8].ravel()
-        points = (found.features[units[units >= 0]] - network.offset) @ network.projection
+        points = (found.features[units[units >= 0], columns] - network.offset) @ network.projection
         distances = cdist(points, network.centres).min(axis=1)
         nearness += [1 / (distances + _NEAR), np.zeros(np.count_nonzero(units < 0))]
     return float(np.concatenate(nearness).mean())

@@ -21,7 +21,7 @@ from bluegreen.imaging.ant_cut import Layer, ant_cut
 from bluegreen.imaging.colour import ColourSpace
 from bluegreen.imaging.gradients import blur, gradient
 from bluegreen.imaging.histograms import region_histograms
-from bluegreen.imaging.superpixels import Borders, borders, merged_borders, superpixels
+from bluegreen.imaging.superpixels import Borders, Superpixels, borders, merged_borders, superpixels
 from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, start_workers
 
@@ -122,13 +122,25 @@ def _describe(raster: Raster, colour: ColourSpace, step: int, tile: Tile) -> _Pi
     present = inner > 0
     histograms = region_histograms(found, channels)[present] * (inner / sizes)[present, None].astype(np.float32)
     labels = np.r_[np.cumsum(present) - 1, -1].astype(np.int32)[found.labels[tile.inner]]
-    contrast = np.sum([cv2.magnitude(*gradient(blur(channel, 1.5))) for channel in channels], axis=0)[tile.inner]
+    contrast = _contrast(channels)[tile.inner]
     rims = [(labels[side].copy(), contrast[side].copy()) for side in (0, -1, np.s_[:, 0], np.s_[:, -1])]
     return _Piece(
         Layer(histograms, inner[present].astype(float), borders(labels, contrast)),
         rims,
         zlib.compress(labels.tobytes(), 1),
     )
+
+
+def _contrast(channels: np.ndarray) -> np.ndarray:
+    return np.sum([cv2.magnitude(*gradient(blur(channel, 1.5))) for channel in channels], axis=0)
+
+
+def ant_regions(found: Superpixels, channels: np.ndarray, step: int, detail: float) -> Superpixels:
+    """One tile's superpixels, joined by the ant colony."""
+    sizes = np.bincount(found.labels.ravel() + 1, minlength=found.total + 1)[1:].astype(float)
+    layer = Layer(region_histograms(found, channels), sizes, borders(found.labels, _contrast(channels)))
+    regions = ant_cut(layer, step, detail, seed=0)
+    return Superpixels(np.r_[regions, -1].astype(np.int32)[found.labels], int(regions.max(initial=-1)) + 1)
 
 
 def _whole_graph(pieces: list[_Piece], firsts: np.ndarray, todo: list[Tile]) -> Layer:

@@ -8,46 +8,30 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bluegreen.errors import InputError, listing, require_choice, require_used
+from bluegreen.errors import InputError, require_used
 from bluegreen.files import PathLike
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import M2_PER_HA, cell_sizes
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import BandChoice, Raster
-from bluegreen.geo.reading import RasterLike, open_image
+from bluegreen.geo.reading import RasterLike, open_image, open_raster
 from bluegreen.geo.roles import roles_of
 from bluegreen.geo.sampling import sample_values
 from bluegreen.geo.tiles import tiles
 from bluegreen.geo.writing import GEOTIFF, RasterOutput, class_storage
-from bluegreen.imaging.colour import ColourSpace
-from bluegreen.landcover.features import Describer
+from bluegreen.landcover.choices import Options, as_trained, least_cells, scene_of, settled, train_best, unaided
+from bluegreen.landcover.heights import WithHeights, require_above_ground
 from bluegreen.landcover.index_rules import INDEX_CLASSES, IndexRules
-from bluegreen.landcover.labels import Labels, LabelsLike, Renames, read_labels, sample_cells
+from bluegreen.landcover.labels import Labels, LabelsLike, Renames, read_labels
 from bluegreen.landcover.mapping import NO_CONFIDENCE, TileMapper, scene_priors, sieve_halo
-from bluegreen.landcover.model import LandcoverModel, Scene, train
+from bluegreen.landcover.model import LandcoverModel
 from bluegreen.landcover.palette import coloured
 from bluegreen.landcover.spectral import standard_names
-from bluegreen.notes import Note, collect_notes, notify, repeat
+from bluegreen.notes import collect_notes, notify
 from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, Workers, start_workers
 
 Teacher = Labels | LandcoverModel | IndexRules | None
-METHODS = ("auto", "regions", "pixels", "paper")
-REGION_STEP = 12  # cells across a region, at most. On coarser images it is about 20 m
-COARSE_M = 8.0  # from here up, a superpixel would swallow ponds and pocket parks
-_CLEARLY_BETTER = 0.05  # separability by which a later method must beat the first
-_MAX_LEAST_CELLS = 250_000  # a larger mapping unit is taken for a slip of unit
-
-
-@dataclass(frozen=True)
-class Options:
-    method: str = "auto"
-    min_area_m2: float | None = None
-    coordinates: bool = False
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        require_choice("method", self.method, METHODS)
 
 
 @dataclass(frozen=True)
@@ -65,6 +49,10 @@ class Classification:
     def model(self) -> LandcoverModel | None:
         return self.rules if isinstance(self.rules, LandcoverModel) else None
 
+    @property
+    def features(self) -> str:
+        return "ready" if self.model and self.model.is_ready else "classic"
+
 
 def classify(
     images: RasterLike | Sequence[RasterLike],
@@ -74,6 +62,9 @@ def classify(
     rename: Renames | None = None,
     model: LandcoverModel | PathLike | None = None,
     bands: Sequence[str] = (),
+    heights: RasterLike | None = None,
+    features: str = "auto",
+    backbone: PathLike | None = None,
     method: str = "auto",
     min_area_m2: float | None = None,
     coordinates: bool = False,
@@ -83,9 +74,10 @@ def classify(
     seed: int = 0,
     jobs: Jobs = None,
 ) -> Classification:
-    """Make a land-cover map from samples, from a stored model, or from spectral indices alone.
+    """Make a land-cover map from samples, from a stored model, or from the image alone.
 
-    Give `train` or `model`, not both. With neither, indices give water, green, built and bare land.
+    Give `train` or `model`, not both. With neither, the ready model maps a colour image finer than 2 m as water, trees,
+    grass, building, paved and bare, and spectral indices map any other as water, green, built and bare.
 
     Args:
         images: One image, or a file for each band.
@@ -95,7 +87,11 @@ def classify(
             or `{"water": [3, 10]}`, and leaves out the rest. None keeps them as they are.
         model: A stored model, or its file, to apply in place of training. None applies none.
         bands: The bands' names in order, such as blue, green, red and nir. Empty keeps the names in the file.
-        method: "auto", "regions", "pixels", or "paper" for paper A's own network.
+        heights: Metres above the ground, as `mosaic` writes them. None uses no heights.
+        features: "ready", "classic", which need no download and are faster, or "auto" for the first where it suits.
+        backbone: A folder with the model.safetensors of facebook/dinov2-small. None takes the one that
+            BLUEGREEN_BACKBONE names, or else downloads it once.
+        method: "auto", "regions", "pixels", or "paper" for paper A's own ant-colony regions and network.
         min_area_m2: The minimum mapping unit in square metres. None means 3 cells by pixels, a superpixel by regions,
             and no minimum for "paper".
         coordinates: Use x and y as features, as paper A does.
@@ -108,18 +104,22 @@ def classify(
         jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
 
     Returns:
-        A `Classification` with the `map`, its `confidence`, a table of `classes` and the `model`.
+        A `Classification` with the `map`, its `confidence`, a table of `classes`, the `model`, and which `features`
+        were used.
     """
     if train is not None and model is not None:
         raise InputError("Both samples and a stored model were given. Choose one.")
-    options = Options(method, min_area_m2, coordinates, seed)
+    options = Options(method, min_area_m2, coordinates, seed, features, None if backbone is None else Path(backbone))
     if out is not None:
         models = [Path(out).with_suffix(".model.json")] if train is not None else []
-        check_output(out, [images, train, model], GEOTIFF)
+        check_output(out, [images, train, model, heights], GEOTIFF)
         for path in (confidence_path(out), *models):
-            check_output(path, [images, train, model])
+            check_output(path, [images, train, model, heights])
+    require_used("features", features != "auto", "samples or the image alone", model is None)
     require_used("new names for classes", rename, "samples", train)
     raster = open_image(images, bands=bands, cell_size_m=cell_size_m, nodata=nodata)
+    if heights is not None:
+        raster = _with_heights(raster, open_raster(heights), options, is_taught=not (train is None and model is None))
     teacher = read_labels(train, raster.grid, field, rename) if train is not None else model
     teacher = teacher if isinstance(teacher, Labels | LandcoverModel | None) else LandcoverModel.load(teacher)
     with start_workers(jobs) as workers:
@@ -127,6 +127,18 @@ def classify(
     if out is not None and train is not None and result.model is not None:
         result.model.save(Path(out).with_suffix(".model.json"))
     return result
+
+
+def _with_heights(raster: Raster, heights: Raster, options: Options, is_taught: bool) -> Raster:
+    require_above_ground(heights)
+    raster = with_standard_names(raster)
+    is_ready = settled(options, raster, cell_size_of(raster), has_samples=False).features == "ready"
+    require_used("heights", heights, "samples or the ready model", is_taught or is_ready)
+    return WithHeights(raster, heights)
+
+
+def cell_size_of(raster: Raster) -> float | None:
+    return cell_sizes(raster.grid, raster.name).typical_m if raster.grid.has_cell_size else None
 
 
 def confidence_path(map_path: PathLike) -> Path:
@@ -145,28 +157,32 @@ def classify_raster(
     raster: Raster, teacher: Teacher, options: Options, workers: Workers, out: PathLike | None
 ) -> Classification:
     raster = with_standard_names(raster)
-    cell_m = cell_sizes(raster.grid, raster.name).typical_m if raster.grid.has_cell_size else None
+    cell_m = cell_size_of(raster)
     if options.min_area_m2 is not None and cell_m is None:
         raise InputError(f"{raster.name} is not georeferenced, so a minimum area means nothing. Give --cell-size.")
-    if teacher is None or isinstance(teacher, IndexRules):
+    if teacher is None or isinstance(teacher, Labels):
+        options = settled(options, raster, cell_m, has_samples=teacher is not None)
+    if isinstance(teacher, IndexRules) or (teacher is None and options.features == "classic"):
         rules = teacher or IndexRules.fit(sample_values(raster), raster.bands, cell_m, raster.name)
         notify(
             "maps",
             "With no training samples, water, green, built and bare land were mapped from spectral indices alone.",
         )
-        mapper = TileMapper(raster, rules, np.empty(0), _least_cells(options, cell_m, 1))
+        mapper = TileMapper(raster, rules, np.empty(0), least_cells(options, cell_m, 1))
         halo = rules.halo + rules.step * -(-sieve_halo(mapper.least_cells) // rules.step)
         tasks = [(tile, None) for tile in tiles(raster.grid, 1024, halo=halo)]
         return _write_map(mapper, tasks, INDEX_CLASSES, workers, out)
 
     samples = None
-    if isinstance(teacher, LandcoverModel):
+    if teacher is None:
+        scene, model = unaided(raster, options, cell_m, workers)
+    elif isinstance(teacher, LandcoverModel):
         model = teacher
-        scene = _scene(as_trained(raster, teacher, cell_m), teacher.describer, options, cell_m, workers)
+        scene = scene_of(as_trained(raster, teacher, cell_m), teacher.describer, options, cell_m, workers)
     else:
-        scene, model, samples = _train_best(raster, teacher, options, cell_m, workers)
+        scene, model, samples = train_best(raster, teacher, options, cell_m, workers)
     mapper = TileMapper(
-        scene.raster, model, scene_priors(scene, model), _least_cells(options, cell_m, model.describer.step)
+        scene.raster, model, scene_priors(scene, model), least_cells(options, cell_m, model.describer.step)
     )
     result = _write_map(mapper, [(tile, scene.take(tile)) for tile in scene.tiles], model.names, workers, out)
     if samples is not None:
@@ -174,61 +190,6 @@ def classify_raster(
         learnt = pd.DataFrame({"samples": by_class["group"].nunique(), "separability": by_class["right"].mean()})
         result = replace(result, classes=result.classes.join(learnt, on="value"))
     return result
-
-
-def _scene(raster: Raster, describer: Describer, options: Options, cell_m: float | None, workers: Workers) -> Scene:
-    halo = sieve_halo(_least_cells(options, cell_m, describer.step))
-    return Scene(raster, describer, describer.tiles(raster.grid, halo), workers)
-
-
-def _least_cells(options: Options, cell_m: float | None, step: int) -> int:
-    if options.min_area_m2 is None or cell_m is None:
-        return 3 if step == 1 and options.method != "paper" else 1  # a superpixel is already a minimum mapping unit
-    cells = options.min_area_m2 / cell_m**2
-    if not 0 <= cells <= _MAX_LEAST_CELLS:
-        raise InputError(
-            f"A minimum area of {options.min_area_m2:g} m2 is not within 0 to {_MAX_LEAST_CELLS:,} cells. Change it."
-        )
-    return int(np.ceil(cells - 1e-6))
-
-
-def _train_best(
-    raster: Raster, labels: Labels, options: Options, cell_m: float | None, workers: Workers
-) -> tuple[Scene, LandcoverModel, pd.DataFrame]:
-    """Resolution says whether regions are possible. Pixels then replace them only by validating clearly better."""
-    step = REGION_STEP if cell_m is None else int(np.clip(round(20 / cell_m), 4, REGION_STEP))
-    too_coarse = (cell_m or 0) >= COARSE_M or min(raster.grid.shape) < 20 * step
-    steps = {"regions": [step], "auto": [1] if too_coarse else [step, 1]}.get(options.method, [1])
-    cells = sample_cells(labels, raster.grid, options.seed, workers)
-    colour = ColourSpace.fit(sample_values(raster), raster.bands)
-    trials: list[tuple[float, list[Note], tuple[Scene, LandcoverModel, pd.DataFrame]]] = []
-    for each in steps:
-        describer = Describer(raster.bands, colour, each, options.method == "paper", options.coordinates)
-        scene = _scene(raster, describer, options, cell_m, workers)
-        with collect_notes() as notes:
-            model, samples = train(scene, cells, labels, cell_m, options.seed)
-        trials.append((model.separability - (_CLEARLY_BETTER if trials else 0), notes, (scene, model, samples)))
-        if model.separability > 1 - _CLEARLY_BETTER:
-            break
-    _, notes, best = max(trials, key=lambda trial: trial[0])
-    repeat(notes)
-    return best
-
-
-def as_trained(raster: Raster, model: LandcoverModel, cell_m: float | None) -> Raster:
-    """The image with its bands in the model's order."""
-    wanted = model.describer.bands
-    if cell_m and model.cell_size_m and not 2 / 3 < cell_m / model.cell_size_m < 1.5:
-        raise InputError(
-            f"{raster.name} has cells of {cell_m:.3g} m, but the model learnt at {model.cell_size_m:.3g} m. "
-            "Resample the image, or train on it."
-        )
-    if all(wanted) and set(wanted) <= set(raster.bands) and len(set(wanted)) == len(wanted):
-        return BandChoice(raster, [raster.bands.index(band) for band in wanted], wanted)
-    if len(wanted) == len(raster.bands) and not (all(wanted) and all(raster.bands)):
-        return BandChoice(raster, range(len(wanted)), wanted)
-    have, need = (listing(band or "unnamed" for band in names) for names in (raster.bands, wanted))
-    raise InputError(f"{raster.name} has the bands {have}, but the model needs {need}. Give those (see --bands).")
 
 
 def _write_map(
@@ -271,6 +232,6 @@ def _write_map(
         method,
         mapper.least_cells,
         model.separability if model else None,
-        float(unlike / total) if model else None,
+        float(unlike / total) if model and model.separability is not None else None,
         mapper.rules,
     )

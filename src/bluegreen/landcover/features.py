@@ -12,11 +12,13 @@ from bluegreen.geo.tiles import Tile, tiles
 from bluegreen.imaging import gradients
 from bluegreen.imaging.colour import ColourSpace
 from bluegreen.imaging.gradients import COS2, COS4, ENERGY, SIN2, SIN4, blur, shrink
+from bluegreen.imaging.segment import ant_regions
 from bluegreen.imaging.superpixels import Superpixels, borders, region_means, superpixels
 from bluegreen.landcover.spectral import spectral_indices
 
 _CONTEXT_SHRINK = 4  # the surroundings are described on an image so many times coarser, for speed
 _FIELD_SIDE = 3
+_PAPER_DETAIL = 4.0  # of the cut. A region has one class, so too many do less harm than too few
 _ALIKE = 7.0  # the difference in colour at which neighbours share 1/e of their evidence
 
 
@@ -71,24 +73,17 @@ class Describer:
             planes = self._pixel_planes(np.where(valid, pixels.values, 0).astype(np.float32), channels)
             blocks = [Block(_of_valid(planes, valid))]
             colours = _of_valid(channels, valid)
+        elif self.paper:
+            regions = ant_regions(superpixels(channels, valid, self.step), channels, self.step, _PAPER_DETAIL)
+            colours = region_means(regions, channels, 1)
+            blocks = _paper_blocks(regions, np.where(valid, pixels.values, 0).astype(np.float32), channels[0])
         else:
             regions = superpixels(channels, valid, self.step)
             colours, blocks = self._region_blocks(regions, pixels.values, valid, channels)
         if self.coordinates:
             corner = np.array([tile.padded.row_off, tile.padded.col_off])[:, None, None]
             blocks.append(Block(region_means(regions, (np.indices(valid.shape) + corner).astype(np.float32), 1)))
-        one, other, length, _ = borders(regions.labels)
-        differences = colours.take(one, axis=0) - colours.take(other, axis=0)
-        affinity = length / self.step * np.exp(np.sqrt(np.einsum("ij,ij->i", differences, differences)) / -_ALIKE)
-        widths = [block.columns.shape[1] for block in blocks]
-        return Described(
-            regions.labels,
-            np.concatenate([block.columns for block in blocks], axis=1, dtype=np.float32),
-            np.repeat([block.emphasis for block in blocks], widths),
-            np.repeat([block.looks_around for block in blocks], widths),
-            np.array([one, other], np.int32),
-            affinity.astype(np.float32),
-        )
+        return described(regions, self.step, colours, blocks)
 
     def of_cells(self, raster: Raster, task: tuple[Tile, np.ndarray, np.ndarray]) -> Described:
         """For plain pixels, only these rows and columns of the padded tile, in one row."""
@@ -110,14 +105,9 @@ class Describer:
         across, down = gradients.gradient(light)
         moments = gradients.orientation_moments(across, down, np.empty((5, *light.shape), np.float32))
         roughness = np.log1p(cv2.magnitude(across, down))
-        speckle = np.log1p(np.abs(cv2.Laplacian(light, cv2.CV_32F)))
-        colours, squares = (region_means(regions, planes, 1) for planes in (channels, channels * channels))
-        lightness = np.maximum(colours[:, :1], 0)
+        colours, looks = own_looks(regions, channels, roughness)
         blocks = [
-            Block(colours),
-            Block(np.hstack([colours[:, 1:] / (lightness + 15), np.log(lightness + 3)])),
-            Block(_log_deviation(colours, squares), 0.6),
-            Block(region_means(regions, np.array([roughness, speckle]), 1)),
+            *looks,
             Block(_coherence(region_means(regions, moments[:3], 1).T, COS2, SIN2)[:, None]),
             Block(gradients.gradient_fields(regions, roughness, _FIELD_SIDE), 0.2, looks_around=True),
             Block(region_means(regions, _context(channels, roughness, moments), _CONTEXT_SHRINK), looks_around=True),
@@ -128,6 +118,45 @@ class Describer:
             indices = spectral_indices(means.T, self.bands).values()
             blocks += [Block(means), *(Block(index[:, None], 1.5) for index in indices)]
         return colours, blocks
+
+
+def _paper_blocks(regions: Superpixels, values: np.ndarray, light: np.ndarray) -> list[Block]:
+    """Each band's mean, and the gradient field of Eq. 10-12."""
+    strength = np.log1p(cv2.magnitude(*gradients.gradient(light)))
+    return [Block(region_means(regions, values, 1)), Block(gradients.gradient_fields(regions, strength, _FIELD_SIDE))]
+
+
+def own_looks(
+    regions: Superpixels, channels: np.ndarray, roughness: np.ndarray | None = None
+) -> tuple[np.ndarray, list[Block]]:
+    """Each region's mean colour, and 11 columns of its colour and texture."""
+    light = channels[0]
+    if roughness is None:
+        roughness = np.log1p(cv2.magnitude(*gradients.gradient(light)))
+    speckle = np.log1p(np.abs(cv2.Laplacian(light, cv2.CV_32F)))
+    colours, squares = (region_means(regions, planes, 1) for planes in (channels, channels * channels))
+    lightness = np.maximum(colours[:, :1], 0)
+    return colours, [
+        Block(colours),
+        Block(np.hstack([colours[:, 1:] / (lightness + 15), np.log(lightness + 3)])),
+        Block(_log_deviation(colours, squares), 0.6),
+        Block(region_means(regions, np.array([roughness, speckle]), 1)),
+    ]
+
+
+def described(regions: Superpixels, step: int, colours: np.ndarray, blocks: list[Block]) -> Described:
+    one, other, length, _ = borders(regions.labels)
+    differences = colours.take(one, axis=0) - colours.take(other, axis=0)
+    affinity = length / step * np.exp(np.sqrt(np.einsum("ij,ij->i", differences, differences)) / -_ALIKE)
+    widths = [block.columns.shape[1] for block in blocks]
+    return Described(
+        regions.labels,
+        np.concatenate([block.columns for block in blocks], axis=1, dtype=np.float32),
+        np.repeat([block.emphasis for block in blocks], widths),
+        np.repeat([block.looks_around for block in blocks], widths),
+        np.array([one, other], np.int32),
+        affinity.astype(np.float32),
+    )
 
 
 def _of_valid(planes: np.ndarray, valid: np.ndarray) -> np.ndarray:

@@ -14,11 +14,13 @@ from bluegreen.geo.tiles import Tile
 from bluegreen.landcover.features import Described
 from bluegreen.landcover.index_rules import IndexRules
 from bluegreen.landcover.model import LandcoverModel, Scene
+from bluegreen.landcover.ready.unaided import Unaided
 from bluegreen.networks.rbf import estimate_priors, probabilities
 
 NO_CONFIDENCE = 255  # the nodata of a raster of percentages
 _PRIOR_TILES = 16  # with the next, the sample from which the classes' shares are estimated
 _PRIOR_UNITS = 60_000
+_ROUNDS = {"pixels": 4, "regions": 8, "ready": 2}  # of smoothing. The ready features have seen the surroundings
 
 
 class Mapped(NamedTuple):
@@ -28,7 +30,7 @@ class Mapped(NamedTuple):
 
 def scene_priors(scene: Scene, model: LandcoverModel) -> np.ndarray:
     """How common each class is in this scene. Samples are seldom in proportion, and would inflate rare classes."""
-    if model.describer.paper:
+    if model.describer.paper or isinstance(model.network, Unaided):
         return np.ones(len(model.names))
     parts = {}
     candidates = scattered(scene.tiles)
@@ -89,12 +91,13 @@ def without_specks(classes: np.ndarray, least_cells: int) -> np.ndarray:
 
 
 def _scores(model: LandcoverModel, found: Described) -> tuple[np.ndarray, np.ndarray]:
-    if found.features.shape[1] != len(model.network.offset):
+    if not isinstance(model.network, Unaided) and found.features.shape[1] != len(model.network.offset):
         raise InputError("The model does not fit the features that its bands give. Train it again.")
     scores, unlike = model.network.scores(found.features)
     if model.describer.paper:
         return scores, unlike
-    return _smooth(scores, found.links, found.affinity, 8 if model.describer.step > 1 else 4), unlike
+    rounds = _ROUNDS["ready" if model.is_ready else model.describer.method]
+    return _smooth(scores, found.links, found.affinity, rounds), unlike
 
 
 @kernel

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bluegreen.errors import InputError
 from bluegreen.files import PathLike
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.sampling import scattered
@@ -15,11 +17,15 @@ from bluegreen.geo.tiles import Tile
 from bluegreen.imaging.colour import ColourSpace
 from bluegreen.landcover.features import Described, Describer
 from bluegreen.landcover.labels import Labels, report_losses
-from bluegreen.networks.rbf import PAPER, RBFNetwork, fit_rbf
+from bluegreen.landcover.ready.adapted import Adapted, fit_adapted
+from bluegreen.landcover.ready.describer import FEATURES, MOST_SHRINK, ReadyDescriber
+from bluegreen.landcover.ready.unaided import Unaided
+from bluegreen.networks.rbf import PAPER, RBFNetwork, fit_rbf, separability
 from bluegreen.stored import restored, store
 from bluegreen.workers import Workers
 
 _KIND = "land-cover model"
+_FORMAT = 2  # adds the ready features, and paper A's regions
 _KEPT_BYTES = 300e6  # of features that are held, and so not computed again for mapping
 _EDGE_EXAMPLES = 400
 _TRAINING_TILES = 64  # beyond this many, cells that are not drawn shapes are thinned
@@ -27,32 +33,63 @@ _TRAINING_TILES = 64  # beyond this many, cells that are not drawn shapes are th
 
 @dataclass(frozen=True)
 class LandcoverModel:
-    describer: Describer
-    network: RBFNetwork
+    describer: Describer | ReadyDescriber
+    network: RBFNetwork | Adapted | Unaided
     names: dict[int, str]  # by value, in the order of the network's outputs
-    separability: float
+    separability: float | None  # the ready model has no samples to tell
     cell_size_m: float | None
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether it rests on the ready model's features."""
+        return isinstance(self.describer, ReadyDescriber)
+
     def save(self, path: PathLike) -> None:
-        store(path, _KIND, vars(self))
+        if isinstance(self.network, Unaided):
+            raise InputError("The ready model comes with the package, and is not stored. Only one from samples is.")
+        store(path, _KIND, vars(self), _FORMAT if self._is_new else 1)
+
+    @property
+    def _is_new(self) -> bool:
+        """Whether version 0.1 would misread it."""
+        return self.is_ready or (self.describer.paper and self.describer.step > 1)
 
     @classmethod
     def load(cls, path: PathLike) -> "LandcoverModel":
-        with restored(path, _KIND) as parts:
-            recipe = parts["describer"]
-            colour = parts["describer"]["colour"]
-            space = ColourSpace(
-                np.array(colour["mixing"], np.float32).reshape(3, len(recipe["bands"]) + 1), colour["is_photo"]
-            )
-            describer = Describer(
-                tuple(recipe["bands"]), space, int(recipe["step"]), recipe["paper"], recipe["coordinates"]
-            )
-            arrays = {name: np.array(value, float) for name, value in parts["network"].items()}
-            network = RBFNetwork(**{name: value if value.ndim else float(value) for name, value in arrays.items()})  # type: ignore[arg-type]
+        with restored(path, _KIND, _FORMAT) as parts:
+            describer = _restored_describer(parts["describer"], path)
+            network: RBFNetwork | Adapted
+            if isinstance(describer, ReadyDescriber):
+                looks = _restored_rbf(parts["network"].pop("looks"))
+                network = Adapted(**_arrays(parts["network"]), looks=looks)
+            else:
+                network = _restored_rbf(parts["network"])
             names = {int(value): str(name) for value, name in parts["names"].items()}
             if not 1 <= describer.step <= 256 or network.scores(network.offset[None])[0].shape != (1, len(names)):
                 raise ValueError("its parts do not fit together")
             return cls(describer, network, names, float(parts["separability"]), parts["cell_size_m"])
+
+
+def _restored_describer(recipe: dict[str, Any], path: PathLike) -> Describer | ReadyDescriber:
+    bands = tuple(recipe["bands"])
+    mixing = np.array(recipe["colour"]["mixing"], np.float32).reshape(3, len(bands) + 1)
+    colour = ColourSpace(mixing, recipe["colour"]["is_photo"])
+    if "features" not in recipe:
+        return Describer(bands, colour, int(recipe["step"]), recipe["paper"], recipe["coordinates"])
+    if recipe["features"] != FEATURES:
+        raise InputError(f"{path} rests on the features '{recipe['features']}', which this version lacks. Upgrade.")
+    if not 1 <= recipe["shrink"] <= MOST_SHRINK:
+        raise ValueError("its scale is none that the ready model has")
+    return ReadyDescriber(bands, colour, int(recipe["step"]), int(recipe["shrink"]))
+
+
+def _arrays(parts: dict[str, Any]) -> dict[str, Any]:
+    arrays = {name: np.array(value, float) for name, value in parts.items()}
+    return {name: value if value.ndim else float(value) for name, value in arrays.items()}
+
+
+def _restored_rbf(parts: dict[str, Any]) -> RBFNetwork:
+    return RBFNetwork(**_arrays(parts))
 
 
 @dataclass
@@ -60,7 +97,7 @@ class Scene:
     """An image and a way to describe it. Tiles that were described once are kept while memory allows."""
 
     raster: Raster
-    describer: Describer
+    describer: Describer | ReadyDescriber
     tiles: list[Tile]
     workers: Workers
     _kept: dict[Tile, Described] = field(default_factory=dict)
@@ -97,14 +134,25 @@ def train(
     report_losses(labels, samples, scene.raster.name)
     values, classes = np.unique(samples["value"], return_inverse=True)
     inputs = np.concatenate([features[tile] for tile in by_tile])
-    centre_count = 128 if scene.describer.step == 1 else 400  # regions have more features than pixels
-    settings = PAPER if scene.describer.paper else {"emphasis": found.emphasis, "centre_count": centre_count}
-    rows, inputs = _with_edge_examples(inputs, found.looks_around, seed)
-    fitted = fit_rbf(inputs, classes[rows], samples["group"].to_numpy()[rows], **settings, seed=seed)
-    fitted = replace(fitted, held_out=fitted.held_out[: len(samples)])
+    groups = samples["group"].to_numpy()
+    network, held_out = (
+        _fit_classic(scene.describer, found, inputs, classes, groups, seed)
+        if isinstance(scene.describer, Describer)
+        else fit_adapted(inputs, classes, groups, found.emphasis, seed)
+    )
     names = {int(value): labels.names[value] for value in values}
-    model = LandcoverModel(scene.describer, fitted.network, names, fitted.separability(classes), cell_size_m)
-    return model, samples.assign(held_out=values[fitted.held_out])
+    model = LandcoverModel(scene.describer, network, names, separability(classes, held_out), cell_size_m)
+    return model, samples.assign(held_out=values[held_out])
+
+
+def _fit_classic(
+    describer: Describer, found: Described, inputs: np.ndarray, classes: np.ndarray, groups: np.ndarray, seed: int
+) -> tuple[RBFNetwork, np.ndarray]:
+    centre_count = 128 if describer.step == 1 else 400  # regions have more features than pixels
+    settings = PAPER if describer.paper else {"emphasis": found.emphasis, "centre_count": centre_count}
+    rows, inputs = _with_edge_examples(inputs, found.looks_around, seed)
+    fitted = fit_rbf(inputs, classes[rows], groups[rows], **settings, seed=seed)
+    return fitted.network, fitted.held_out[: len(classes)]
 
 
 def _with_edge_examples(inputs: np.ndarray, looks_around: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -132,7 +180,7 @@ def _sample_units(scene: Scene, by_tile: dict[Tile, pd.DataFrame]) -> Iterator[t
         tile: (own["row"].to_numpy() - tile.padded.row_off, own["column"].to_numpy() - tile.padded.col_off)
         for tile, own in by_tile.items()
     }
-    if describer.step > 1 or describer.paper or describer.coordinates:
+    if isinstance(describer, ReadyDescriber) or describer.step > 1 or describer.paper or describer.coordinates:
         return ((tile, found, found.labels[at[tile]]) for tile, found in scene.described(list(at), label))
     results = scene.workers.map(
         partial(describer.of_cells, scene.raster), [(tile, *cells) for tile, cells in at.items()], label

@@ -20,6 +20,9 @@ from bluegreen.geo.reading import RasterLike, open_image
 from bluegreen.geo.sampling import sample_values, scattered
 from bluegreen.geo.tiles import grown, tiles
 from bluegreen.geo.zones import outline_of
+from bluegreen.landcover.choices import Options, settled
+from bluegreen.landcover.classify import cell_size_of
+from bluegreen.landcover.ready_squares import ready_squares
 from bluegreen.landcover.spectral import spectral_indices, standard_names
 from bluegreen.outputs.checks import check_output
 from bluegreen.outputs.writer import write_bytes
@@ -37,6 +40,8 @@ def propose_samples(
     per_cluster: int = 8,
     size: int | None = None,
     bands: Sequence[str] = (),
+    features: str = "auto",
+    backbone: PathLike | None = None,
     nodata: NoData = None,
     out: PathLike | None = None,
     seed: int = 0,
@@ -50,6 +55,9 @@ def propose_samples(
         size: A sample's side in cells, from 1 to 64. None means 3, or 7 where both of the image's sides reach 1,000
             cells.
         bands: The bands' names in order, such as blue, green, red and nir. Empty keeps the names in the file.
+        features: What is clustered: the "ready" model's features, the "classic" values of the bands, or "auto" for the
+            first where it suits.
+        backbone: A folder with the ready model's backbone, as for `classify`. None finds it as that does.
         nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
             undeclared margin in a file.
         out: The .gpkg or .geojson to write. Beside it goes a contact sheet, NAME.png, with a row for each cluster. None
@@ -67,12 +75,16 @@ def propose_samples(
     raster = open_image(images, bands=bands, nodata=nodata)
     raster.bands = standard_names(raster.bands)
     size = size or (3 if min(raster.grid.shape) < 1000 else 7)
-    corners, features, unevenness = _candidates(raster, size)
-    if len(np.unique(features, axis=0)) < clusters:
+    options = Options(features=features, backbone=None if backbone is None else Path(backbone))
+    if settled(options, raster, cell_size_of(raster), has_samples=True).features == "ready":
+        corners, points, unevenness = ready_squares(raster, size, options)
+    else:
+        corners, points, unevenness = _candidates(raster, size)
+    if len(np.unique(points, axis=0)) < clusters:
         raise InputError(f"{raster.name} has too few different squares for {clusters} clusters. Ask for fewer.")
     with start_workers(1):
-        found = KMeans(clusters, n_init=3, random_state=seed).fit(features)
-    oddness = unevenness + np.linalg.norm(features - found.cluster_centers_[found.labels_], axis=1)
+        found = KMeans(clusters, n_init=3, random_state=seed).fit(points)
+    oddness = unevenness + np.linalg.norm(points - found.cluster_centers_[found.labels_], axis=1)
     rows = []
     for number, cluster in enumerate(np.argsort(found.cluster_centers_[:, 0]), 1):
         own = np.flatnonzero(found.labels_ == cluster)

@@ -9,7 +9,7 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bluegreen.networks.rbf import PAPER, Ridge, Width, estimate_priors, fit_rbf, probabilities
+from bluegreen.networks.rbf import PAPER, Ridge, Width, estimate_priors, fit_rbf, probabilities, separability
 
 
 class RBFClassifier(ClassifierMixin, BaseEstimator):
@@ -69,7 +69,7 @@ class RBFClassifier(ClassifierMixin, BaseEstimator):
         )
         self.network_ = fitted.network
         self.ridge_ = fitted.ridge
-        self.separability_ = fitted.separability(classes)
+        self.separability_ = separability(classes, fitted.held_out)
         self.priors_ = counts / counts.sum()
         return self
 

@@ -52,11 +52,16 @@ class RBFNetwork:
 class Fitted:
     network: RBFNetwork
     ridge: float
-    held_out: np.ndarray  # each training row's class as predicted without its group
+    held_out_scores: np.ndarray  # each training row's, as predicted without its group
 
-    def separability(self, classes: np.ndarray) -> float:
-        """The share of held-out rows that come out right, averaged over classes."""
-        return float(np.mean(np.bincount(classes, self.held_out == classes) / np.bincount(classes)))
+    @property
+    def held_out(self) -> np.ndarray:
+        return self.held_out_scores.argmax(axis=1)
+
+
+def separability(classes: np.ndarray, held_out: np.ndarray) -> float:
+    """The share of held-out rows that come out right, averaged over classes."""
+    return float(np.mean(np.bincount(classes, held_out == classes) / np.bincount(classes)))
 
 
 def paper_width(centres: np.ndarray) -> float:
@@ -105,14 +110,12 @@ def fit_rbf(
     classes = table[:, 0].astype(int)
     groups = table[:, 1].astype(int)
     inputs = table[:, 2:].astype(float)
-    # Cells of one polygon repeat each other, so a polygon counts by the root of its size. Classes count alike.
-    weights = repeats / np.sqrt(np.bincount(groups, repeats))[groups]
-    weights *= (groups.max() + 1) / (classes.max() + 1) / np.bincount(classes, weights)[classes]
+    weights = balanced_weights(classes, groups, repeats)
 
     offset, projection = _whitening(inputs, classes, weights, emphasis) if whiten else _unit_range(inputs)
     points = (inputs - offset) @ projection
     centres = _find_centres(points, weights, centre_count, seed)
-    folds = _deal_folds(classes, groups, seed)
+    folds = deal_folds(classes, groups, seed)
     targets = np.eye(classes.max() + 1)[classes] - 1 / (classes.max() + 1)
     if width == "paper":
         width = paper_width(centres)
@@ -123,9 +126,13 @@ def fit_rbf(
 
     sharpness = _sharpness(best.held_out, classes, weights) if calibrate else 1.0
     network = RBFNetwork(offset, projection, centres, best.width, sharpness * best.weights, np.zeros(targets.shape[1]))
-    return Fitted(
-        replace(network, reach=_reach(points, folds, weights)), best.ridge, best.held_out.argmax(axis=1)[row_of]
-    )
+    return Fitted(replace(network, reach=_reach(points, folds, weights)), best.ridge, sharpness * best.held_out[row_of])
+
+
+def balanced_weights(classes: np.ndarray, groups: np.ndarray, repeats: np.ndarray) -> np.ndarray:
+    """Cells of one polygon repeat each other, so a polygon counts by the root of its size. Classes count alike."""
+    weights = repeats / np.sqrt(np.bincount(groups, repeats))[groups]
+    return weights * ((groups.max() + 1) / (classes.max() + 1) / np.bincount(classes, weights)[classes])
 
 
 def _unit_range(inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -166,7 +173,7 @@ def _find_centres(points: np.ndarray, weights: np.ndarray, count: int, seed: int
     return centres.astype(float)
 
 
-def _deal_folds(classes: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
+def deal_folds(classes: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
     """Deal each class's groups round the folds. A class of one group is halved, or it could never be checked."""
     rng = np.random.default_rng(seed)
     folds = np.empty(len(classes), int)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -33,10 +34,10 @@ class MapError:
         cover: pd.DataFrame,
         accuracy: pd.DataFrame,
         classes: Mapping[str, list[str]],
-        method: str | None,
+        basis: Literal["finished maps", "samples", "no samples"],
     ) -> "MapError":
-        """`cover` is in percent, by year and group. `method` is None for finished maps."""
-        assumed = _ASSUMED_WITHOUT_SAMPLES if method == "indices" else _ASSUMED
+        """`cover` is in percent, by year and group."""
+        assumed = _ASSUMED_WITHOUT_SAMPLES if basis == "no samples" else _ASSUMED
         share = cover.clip(lower=0.1) / 100
         relative = assumed / 100 * 2 * np.sqrt((1 - share) / share)
         for group, names in classes.items() if len(accuracy) else ():
@@ -48,7 +49,8 @@ class MapError:
             )
             if len(errors := errors[np.isfinite(errors)]):
                 relative[group] = errors.reindex(cover.index, method="nearest")
-        return cls(places, relative.clip(upper=1), _SHARED if method is None else _SHARED_FROM_BASE, len(accuracy) > 0)
+        shared = _SHARED if basis == "finished maps" else _SHARED_FROM_BASE
+        return cls(places, relative.clip(upper=1), shared, len(accuracy) > 0)
 
 
 def in_points(index: Index, cities: list[MapError], groups: Mapping[str, str]) -> np.ndarray:

@@ -19,7 +19,7 @@ _AS_THEY_ARE = (
     *("blue", "green", "canopy", "tables", "measures", "never", "kept", "gained", "lost", "more", "less", "range"),
     *("fixed", "relative", "fitted", "goalposts", "goalposts, log", "fitted, log", "pixels", "regions", "indices"),
     *("same as last", "damped trend", "with the others", "alone", "given", "equal", "entropy"),
-    *("proportional", "proportional, log", "declared", "its name", "trusted", "doubtful"),
+    *("proportional", "proportional, log", "declared", "its name", "trusted", "doubtful", "ready", "classic"),
     *("reweight", "previous", "interpolate", "worst", "arithmetic", "geometric"),
 )
 WORDS = {word: word for word in _AS_THEY_ARE} | {
@@ -41,6 +41,7 @@ WORDS = {word: word for word in _AS_THEY_ARE} | {
 COLUMNS = {
     **{name: name.capitalize() for name in ("place", "year", "level", "rank", "indicator", "group", "unit", "class")},
     **{name: name.capitalize() for name in ("direction", "weight", "bounds", "model", "scheme", "rows", "method")},
+    "features": "Features",
     **{name: name.capitalize() for name in ("input", "slope", "test", "scenario", "change", "now", "needed", "low")},
     **{name: name.capitalize() for name in ("high", "before", "after", "compares", "experts", "other", "correlation")},
     **{name: name.capitalize() for name in ("residents", "basis", "criterion", "value", "threshold", "verdict")},

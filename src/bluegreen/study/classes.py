@@ -55,6 +55,19 @@ def with_index_classes(classes: Classes) -> Classes:
     return classes.model_copy(update=groups)
 
 
+def with_ready_classes(classes: Classes) -> Classes:
+    if classes.blue or classes.green:
+        return classes
+    groups = {"blue": ["water"], "green": ["trees", "grass"], "canopy": classes.canopy or ["trees"]}
+    return classes.model_copy(update=groups)
+
+
+def names_index_classes(classes: Classes) -> bool:
+    """Whether it lists a class that spectral indices give and the ready model does not."""
+    keys = {str(key).strip().casefold() for key in declared_keys(classes)}
+    return bool(keys & {"green", "built", "other"}) or bool(keys and keys <= {"1", "2"})
+
+
 def spelt_out(keys: Sequence[ClassKey], names: Mapping[int, str]) -> list[ClassKey]:
     """On maps made without samples, "other" is the land that is neither water nor green."""
     if not INDEX_CLASSES.items() <= names.items() or "other" in map(str.casefold, names.values()):

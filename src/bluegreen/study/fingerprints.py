@@ -17,9 +17,9 @@ from bluegreen.files import sha256_of
 FileHashes = dict[Path, list[str]]
 _LIBRARIES = (
     *("numpy", "scipy", "numba", "pandas", "rasterio", "shapely", "scikit-learn", "matplotlib"),
-    *("geopandas", "pyogrio", "pyproj", "opencv-python-headless", "trimesh", "ezdxf"),
+    *("geopandas", "pyogrio", "pyproj", "opencv-python-headless", "trimesh", "ezdxf", "onnxruntime"),
 )
-_SOURCE_SUFFIXES = (".py", ".csv", ".toml", ".html", ".css", ".js")
+_SOURCE_SUFFIXES = (".py", ".csv", ".toml", ".html", ".css", ".js", ".onnx")
 _METADATA_SUFFIXES = (".xml", ".txt", ".json")
 _STANDS_FOR = "_made_from"
 _PROTOCOL = 4  # the next one writes a read-only array otherwise than a writable one

@@ -103,11 +103,16 @@ class Imagery(Section):
     )
     bands: Names = key([], "The bands' names in order, where the files do not state them.")
     training: CellsOrShapes | None = key(
-        None, "Sample shapes or a raster of labels. One year's are enough. Without them, spectral indices are used."
+        None,
+        "Sample shapes or a raster of labels. One year's are enough. Without them, the ready model or spectral "
+        "indices are used.",
     )
     model: File | None = key(None, "A model that 'classify' stored, in place of samples.")
     field: str = key("class", "The samples' field of classes. A field `year` says which year a sample shows.")
     rename: dict[str, ClassKeys] = key({}, "Class names for clusters or label values, as in { water = [1, 2] }.")
+    features: Literal["auto", "ready", "classic"] = key(
+        "auto", "The ready model's suit colour images finer than 2 m. The classic ones need no download."
+    )
     method: Literal["auto", "regions", "pixels", "paper"] = key("auto", "What is classified.")
     min_area_m2: float | None = key(None, "The minimum mapping unit of every year.", ge=0)
 

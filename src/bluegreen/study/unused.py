@@ -15,10 +15,12 @@ def require_used_keys(study: StudySettings) -> None:
     require_used("a reference", study.reference, "maps", study.years)
     for city in study.mapped_cities.values():
         imagery = city.imagery
+        is_described = not city.landcover.years and imagery.model is None
         require_used("training", imagery.training, "[imagery.years]", not city.landcover.years)
         require_used("min_area_m2", imagery.min_area_m2, "[imagery.years]", not city.landcover.years)
         require_used("rename", imagery.rename, "training", imagery.training)
         require_used("model", imagery.model, "[imagery.years]", not city.landcover.years)
+        require_used("features", imagery.features != "auto", "images and no stored model", is_described)
         require_used("base_year", imagery.base_year, "[imagery.years]", not city.landcover.years)
     design = study.design
     if design is None or design.sites is None:

@@ -11,6 +11,7 @@ from bluegreen.report.viewer import MOST_BYTES, years_viewer
 _ACCURACY = ("mapped_area", "adjusted_area", "area_margin", "users_accuracy", "producers_accuracy")
 _QUALITY = (
     "method",
+    "features",
     "base_year",
     "separability",
     "unlike_percent",

@@ -11,6 +11,8 @@ from bluegreen.version import __version__
 REFERENCES = {
     "Saerens": "Saerens M, Latinne P, Decaestecker C (2002). Adjusting the outputs of a classifier to new a priori "
     "probabilities. Neural Computation 14, 21-41.",
+    "Oquab": "Oquab M and others (2024). DINOv2: learning robust visual features without supervision. Transactions on "
+    "Machine Learning Research.",
     "Nielsen": "Nielsen AA (2007). The regularized iteratively reweighted MAD method for change detection in multi- "
     "and hyperspectral data. IEEE Transactions on Image Processing 16, 463-478.",
     "Olofsson": "Olofsson P and others (2014). Good practices for estimating area and assessing accuracy of land "
@@ -65,9 +67,21 @@ def _maps(results: Results) -> str:
     elif made["method"].iloc[0] == "paper":
         parts.append(
             say(
-                "Pixels were classified by a radial basis function network with 20 k-means centres and "
-                "least-squares weights."
+                "Regions cut by an ant colony were classified by a radial basis function network with 20 k-means "
+                "centres and least-squares weights."
             )
+        )
+    elif made["features"].iloc[0] == "ready":
+        parts.append(
+            say(
+                "Regions were classified by bluegreen's ready model, a network trained on aerial images of France, "
+                "California and Dubai over the features of DINOv2 (Oquab and others, 2024)."
+            )
+        )
+        parts.append(
+            say("No samples of this place were used.")
+            if made["separability"].isna().all()
+            else say("It was adapted to the samples, and class priors were estimated (Saerens and others, 2002).")
         )
     else:
         parts.append(

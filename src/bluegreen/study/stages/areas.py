@@ -17,15 +17,26 @@ from bluegreen.geo.raster import Raster, blank
 from bluegreen.geo.series import open_series
 from bluegreen.geo.zones import Places, Zones, outline_of, read_boundary, read_places
 from bluegreen.landcover.accuracy import read_reference
+from bluegreen.landcover.choices import Options, settled
+from bluegreen.landcover.classify import cell_size_of, with_standard_names
 from bluegreen.landcover.index_rules import CROPS, INDEX_CLASSES, require_index_bands
 from bluegreen.landcover.labels import Labels, read_labels
 from bluegreen.landcover.model import LandcoverModel
+from bluegreen.landcover.ready.describer import CLASSES as READY_CLASSES
 from bluegreen.landcover.spectral import standard_names
 from bluegreen.notes import notify
-from bluegreen.study.classes import Groups, LandClasses, declared_keys, resolve_classes, with_index_classes
-from bluegreen.study.settings import CitySettings, Classes
+from bluegreen.study.classes import (
+    Groups,
+    LandClasses,
+    declared_keys,
+    names_index_classes,
+    resolve_classes,
+    with_index_classes,
+    with_ready_classes,
+)
+from bluegreen.study.settings import CitySettings, Classes, Imagery
 from bluegreen.study.stage import Workspace, live_stage
-from bluegreen.study.stages.images import cropped_ground, has_seasons, images_of, is_ready
+from bluegreen.study.stages.images import cropped_ground, has_seasons, images_of, is_ready, measured_heights
 
 _WHOLLY_INSIDE = 0.98  # of a district's area, since two outlines of one border seldom agree
 
@@ -50,6 +61,8 @@ class StudyArea:
     boundary: shapely.Geometry | None  # None for the whole raster
     districts: Places
     reference: gpd.GeoDataFrame | None
+    heights: Raster | None  # above the ground, of a study of one drone survey
+    has_ready_model: bool  # with no samples
 
     @property
     def legend(self) -> Legend:
@@ -89,6 +102,7 @@ def open_area(
     boundary = None if city.boundary is None else read_boundary(city.boundary, grid)
 
     teacher = None
+    has_ready_model = False
     first = next(iter(rasters.values()))
     if city.landcover.years:
         values = sorted({int(value) for raster in rasters.values() for value in class_values(raster)})
@@ -98,9 +112,10 @@ def open_area(
         listed = {str(key).casefold() for key in declared_keys(classes)}
         names |= {value: name for value, name in first.legend.names.items() if {str(value), name.casefold()} & listed}
     else:
-        teacher, names, source = _teacher(city, rasters, grid)
+        teacher, names, source = _teacher(city, classes, rasters, grid)
         if teacher is None:
-            classes = with_index_classes(classes)
+            has_ready_model = names == READY_CLASSES
+            classes = with_ready_classes(classes) if has_ready_model else with_index_classes(classes)
     if not city.landcover.years:
         is_numbered = all(name == str(value) for value, name in names.items())
         require_used("a legend", classes.legend, "finished maps, or samples with numbered classes", is_numbered)
@@ -111,8 +126,22 @@ def open_area(
     cropped = {year: each.on(grid, categorical=True) for year, each in cropped_ground(made).items()}
     if teacher is not None or len(cropped) < min(len(rasters), 2):
         cropped = {}  # one year's harvests in a series cannot be told from its clearings
+    heights = measured_heights(made) if len(rasters) == 1 else None
     return StudyArea(
-        place, city, grid, sizes, rasters, footprint, teacher, cropped, land_classes, boundary, districts, reference
+        place,
+        city,
+        grid,
+        sizes,
+        rasters,
+        footprint,
+        teacher,
+        cropped,
+        land_classes,
+        boundary,
+        districts,
+        reference,
+        heights,
+        has_ready_model,
     )
 
 
@@ -125,7 +154,7 @@ def _open_maps(city: CitySettings, classes: Classes) -> dict[int, Raster]:
 
 
 def _teacher(
-    city: CitySettings, images: dict[int, Raster], grid: Grid
+    city: CitySettings, classes: Classes, images: dict[int, Raster], grid: Grid
 ) -> tuple[Labels | LandcoverModel | None, dict[int, str], str]:
     """What the maps learn from, their classes, and what to call their source."""
     imagery = city.imagery
@@ -140,9 +169,21 @@ def _teacher(
         labels = read_labels(imagery.training, grid, imagery.field, imagery.rename).for_images(list(images))
         _require_samples(labels, list(images), grid)
         return labels, labels.names, labels.source
+    if _is_for_ready_model(city.imagery, classes, images):
+        return None, READY_CLASSES, "The ready model's map"
     for image in images.values():
         require_index_bands(standard_names(image.bands), image.name)
     return None, INDEX_CLASSES | ({CROPS: "crops"} if has_seasons(city) else {}), "A map made without samples"
+
+
+def _is_for_ready_model(imagery: Imagery, classes: Classes, images: dict[int, Raster]) -> bool:
+    """A study that names the classes of spectral indices gets those."""
+    options = Options(imagery.method, features=imagery.features)
+    named = [with_standard_names(image) for image in images.values()]
+    if any(settled(options, image, cell_size_of(image), has_samples=False).features == "classic" for image in named):
+        return False
+    has_infrared = all("nir" in image.bands for image in named)
+    return imagery.features == "ready" or not (has_infrared and names_index_classes(classes))
 
 
 def _require_samples(labels: Labels, years: list[int], grid: Grid) -> None:

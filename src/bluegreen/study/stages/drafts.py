@@ -11,10 +11,13 @@ from bluegreen.geo.raster import Raster
 from bluegreen.geo.raster_file import FileRaster
 from bluegreen.history.carrying import Samples, as_labels, with_borrowed
 from bluegreen.history.series import Series
-from bluegreen.landcover.classify import Options, Teacher, classify_raster
+from bluegreen.landcover.choices import Options, settled
+from bluegreen.landcover.classify import Teacher, classify_raster
+from bluegreen.landcover.heights import WithHeights
 from bluegreen.landcover.index_rules import IndexRules
 from bluegreen.landcover.labels import Labels, report_dropped
 from bluegreen.landcover.model import LandcoverModel
+from bluegreen.landcover.ready.unaided import Unaided
 from bluegreen.notes import Note, collect_notes, notify, repeat
 from bluegreen.study.stage import Workspace, stage
 from bluegreen.study.stages.areas import StudyArea
@@ -28,6 +31,7 @@ Lesson = tuple[Raster, Teacher]
 class Classified:
     path: Path
     method: str
+    features: str
     min_cells: int
     separability: float | None
     rules: LandcoverModel | IndexRules
@@ -42,6 +46,7 @@ def classify_years(work: Workspace, area: StudyArea, related: Related, seed: int
     imagery = area.settings.imagery
     series = related.series
     options = Options(imagery.method, imagery.min_area_m2, seed=seed)
+    options = replace(options, features=_features(area, series, replace(options, features=imagery.features)))
     teacher = area.teacher
     others = [year for year in series.images if year != series.base]
     if isinstance(teacher, Labels) and related.samples:
@@ -54,7 +59,10 @@ def classify_years(work: Workspace, area: StudyArea, related: Related, seed: int
             for year in others
         ]
     else:
-        base = classify_year(work, series.images[series.base], teacher, options)
+        image = series.images[series.base]
+        if area.heights is not None and options.features == "ready":
+            image = WithHeights(image, area.heights)
+        base = classify_year(work, image, teacher, options)
         lessons = [_lesson_of_rules(base.rules, series, year, imagery.normalise) for year in others]
     if area.grid.width * area.grid.height < _SMALL_IMAGE:
         results = list(work.workers.map(partial(_classify, work.serial, options), lessons, "Classifying the years"))
@@ -65,11 +73,21 @@ def classify_years(work: Workspace, area: StudyArea, related: Related, seed: int
     return {year: found.get(year, base) for year in series.images}
 
 
+def _features(area: StudyArea, series: Series, options: Options) -> str:
+    """The same for every year. They are settled outside the stage, since a download may fail today and not tomorrow."""
+    if not isinstance(area.teacher, Labels):
+        return "ready" if area.has_ready_model else "classic"
+    for image in series.images.values():
+        if settled(options, image, area.sizes.typical_m, has_samples=True).features == "classic":
+            return "classic"
+    return "ready"
+
+
 @stage
 def classify_year(work: Workspace, image: Raster, teacher: Teacher, options: Options) -> Classified:
     path = work.folder / "map.tif"
     result = classify_raster(image, teacher, options, work.workers, path)
-    return Classified(path, result.method, result.min_cells, result.separability, result.rules)
+    return Classified(path, result.method, result.features, result.min_cells, result.separability, result.rules)
 
 
 def _classify(work: Workspace, options: Options, lesson: Lesson) -> tuple[Classified, list[Note]]:
@@ -105,6 +123,8 @@ def _base_cells(labels: Labels, samples: Samples, series: Series, is_stated: boo
 
 def _lesson_of_rules(rules: LandcoverModel | IndexRules, series: Series, year: int, normalise: bool) -> Lesson:
     """A stored model must serve as it can. Index rules are fitted anew to an image that is not like the base."""
+    if isinstance(rules, LandcoverModel) and isinstance(rules.network, Unaided):
+        return series.images[year], None
     if normalise and year in series.relations and series.has_base_bands(year):
         return series.normalised(year), rules
     return series.images[year], rules if isinstance(rules, LandcoverModel) else None

@@ -94,8 +94,10 @@ def gate_years(
     gate = Gate(series, drafts, legend, green, least_cells, years[series.base].region, boundary, cropped)
     shares = gate.write({year: work.folder / f"{year}.tif" for year in years}, work.workers)
     _remark(place, shares)
-    rows = [(place, year, each.method, each.min_cells, each.separability) for year, each in years.items()]
-    quality = pd.DataFrame(rows, columns=["place", "year", "method", "min_cells", "separability"])
+    rows = [
+        (place, year, each.method, each.min_cells, each.separability, each.features) for year, each in years.items()
+    ]
+    quality = pd.DataFrame(rows, columns=["place", "year", "method", "min_cells", "separability", "features"])
     return work.folder, quality.join(shares.add_suffix("_percent"), on="year")
 
 

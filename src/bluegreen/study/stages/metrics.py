@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import geopandas as gpd
@@ -127,5 +128,7 @@ def map_error(area: StudyArea, maps: Maps, metrics: Metrics) -> MapError:
     cover = _cover_by_year(metrics, area.place)
     groups = [group for group in ("blue", "green", "canopy") if group in cover]
     classes = {group: list(map(area.legend.name, area.groups[group])) for group in groups}
-    method = maps.quality["method"].iloc[0] if len(maps.quality) else None
-    return MapError.of(list(area.zones), cover[groups], metrics.accuracy, classes, method)
+    of_basis = partial(MapError.of, list(area.zones), cover[groups], metrics.accuracy, classes)
+    if not area.is_imagery:
+        return of_basis("finished maps")
+    return of_basis("no samples" if area.teacher is None else "samples")

@@ -16,7 +16,8 @@ from bluegreen.history.carrying import Samples, dated_cells, looks_at
 from bluegreen.history.clouds import Overcast, overcast
 from bluegreen.history.series import Series
 from bluegreen.history.unchanged import Relation, relate
-from bluegreen.landcover.classify import as_trained, with_standard_names
+from bluegreen.landcover.choices import Options, as_trained, scene_of
+from bluegreen.landcover.classify import with_standard_names
 from bluegreen.landcover.labels import Labels
 from bluegreen.landcover.model import LandcoverModel
 from bluegreen.notes import notify
@@ -59,8 +60,8 @@ def relate_years(work: Workspace, area: StudyArea, seed: int) -> Related:
         if base != related.series.base:
             related = related_to(base)
         return _with_samples(related, samples)
-    if imagery.base_year is not None:
-        return related_to(imagery.base_year)
+    if imagery.base_year is not None or area.has_ready_model:
+        return related_to(imagery.base_year or max(images))
     years = rank_years(work, teacher, images, grain, area.sizes.typical_m)
     if teacher is not None:
         notify(
@@ -112,7 +113,9 @@ def _suitability(work: Workspace, model: LandcoverModel | None, grain: int, cell
     if model is None:
         return plant_contrast(glimpse_of(work, image, grain, None), image.name)
     try:
-        return familiarity(model, as_trained(image, model, cell_m))
+        return familiarity(
+            model, scene_of(as_trained(image, model, cell_m), model.describer, Options(), cell_m, work.workers)
+        )
     except InputError:  # it is said again when that year is classified
         return 0.0
 

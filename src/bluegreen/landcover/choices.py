@@ -1,0 +1,150 @@
+"""How an image is to be classified: by which features and units, and to what mapping unit."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bluegreen.errors import InputError, listing, require_choice
+from bluegreen.geo.raster import BandChoice, Raster
+from bluegreen.geo.sampling import sample_values, scattered
+from bluegreen.imaging.colour import ColourSpace
+from bluegreen.landcover.features import Describer
+from bluegreen.landcover.labels import Labels, sample_cells
+from bluegreen.landcover.mapping import sieve_halo
+from bluegreen.landcover.model import LandcoverModel, Scene, train
+from bluegreen.landcover.ready.backbone import NoBackboneError, find_weights
+from bluegreen.landcover.ready.describer import CLASSES, COARSEST_M, ReadyDescriber, suits
+from bluegreen.landcover.ready.unaided import Unaided
+from bluegreen.notes import Note, collect_notes, notify, repeat
+from bluegreen.workers import Workers
+
+FEATURES = ("auto", "ready", "classic")
+METHODS = ("auto", "regions", "pixels", "paper")
+REGION_STEP = 12  # cells across a region, at most. On coarser images it is about 20 m
+COARSE_M = 8.0  # from here up, a superpixel would swallow ponds and pocket parks
+_CLEARLY_BETTER = 0.05  # separability by which a later method must beat the first
+_MAX_LEAST_CELLS = 250_000  # a larger mapping unit is taken for a slip of unit
+_FINEST_STEP = 3
+_LEAST_SIDE = 20  # regions across an image, below which samples teach pixels
+_LEVEL_TILES = 8  # from which the infrared's levels are read
+
+
+@dataclass(frozen=True)
+class Options:
+    method: str = "auto"
+    min_area_m2: float | None = None
+    coordinates: bool = False
+    seed: int = 0
+    features: str = "auto"
+    backbone: Path | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("method", self.method, METHODS)
+        require_choice("features", self.features, FEATURES)
+
+
+def settled(options: Options, raster: Raster, cell_m: float | None, has_samples: bool) -> Options:
+    """With the features that will be used in place of "auto"."""
+    can_be_ready = suits(raster, cell_m) and options.method in ("auto", "regions") and not options.coordinates
+    if options.features == "ready" and not can_be_ready:
+        raise InputError(
+            f"The ready model needs red, green and blue bands finer than {COARSEST_M:g} m, and takes neither "
+            f"coordinates nor the methods pixels and paper. For {raster.name}, use the classic features."
+        )
+    if options.features != "auto":
+        return options
+    if not can_be_ready or (has_samples and min(raster.grid.shape) < _LEAST_SIDE * _region_step(cell_m)):
+        return replace(options, features="classic")
+    try:
+        if has_samples:
+            find_weights(options.backbone)
+    except NoBackboneError:
+        notify(
+            "maps", "The ready model could not be downloaded, so classic features were used. They are less accurate."
+        )
+        return replace(options, features="classic")
+    return replace(options, features="ready")
+
+
+def unaided(raster: Raster, options: Options, cell_m: float | None, workers: Workers) -> tuple[Scene, LandcoverModel]:
+    describer = ReadyDescriber.fit(raster, cell_m)
+    scene = scene_of(raster, describer, options, cell_m, workers)
+    features = []
+    if "nir" in describer.bands:
+        described = scene.described(scattered(scene.tiles)[:_LEVEL_TILES], "Reading the infrared")
+        features = [found.features[::5] for _, found in described]
+    return scene, LandcoverModel(describer, Unaided.fit(describer, features), CLASSES, None, cell_m)
+
+
+def _region_step(cell_m: float | None) -> int:
+    return REGION_STEP if cell_m is None else int(np.clip(round(20 / cell_m), 4, REGION_STEP))
+
+
+def scene_of(
+    raster: Raster, describer: Describer | ReadyDescriber, options: Options, cell_m: float | None, workers: Workers
+) -> Scene:
+    halo = sieve_halo(least_cells(options, cell_m, describer.step))
+    if isinstance(describer, ReadyDescriber):
+        raster = describer.photo(raster, find_weights(options.backbone), workers.unless_remote.count)
+    return Scene(raster, describer, describer.tiles(raster.grid, halo), workers)
+
+
+def least_cells(options: Options, cell_m: float | None, step: int) -> int:
+    if options.min_area_m2 is None or cell_m is None:
+        return 3 if step == 1 and options.method != "paper" else 1  # a superpixel is already a minimum mapping unit
+    cells = options.min_area_m2 / cell_m**2
+    if not 0 <= cells <= _MAX_LEAST_CELLS:
+        raise InputError(
+            f"A minimum area of {options.min_area_m2:g} m2 is not within 0 to {_MAX_LEAST_CELLS:,} cells. Change it."
+        )
+    return int(np.ceil(cells - 1e-6))
+
+
+def train_best(
+    raster: Raster, labels: Labels, options: Options, cell_m: float | None, workers: Workers
+) -> tuple[Scene, LandcoverModel, pd.DataFrame]:
+    """Resolution says whether regions are possible. Pixels then replace them only by validating clearly better."""
+    cells = sample_cells(labels, raster.grid, options.seed, workers)
+    if options.features == "ready":
+        scene = scene_of(raster, ReadyDescriber.fit(raster, cell_m), options, cell_m, workers)
+        return scene, *train(scene, cells, labels, cell_m, options.seed)
+    step = _region_step(cell_m)
+    too_coarse = (cell_m or 0) >= COARSE_M or min(raster.grid.shape) < _LEAST_SIDE * step
+    steps = {
+        "auto": [1] if too_coarse else [step, 1],
+        "regions": [step],
+        "pixels": [1],
+        "paper": [_FINEST_STEP if too_coarse else step],
+    }[options.method]
+    colour = ColourSpace.fit(sample_values(raster), raster.bands)
+    trials: list[tuple[float, list[Note], tuple[Scene, LandcoverModel, pd.DataFrame]]] = []
+    for each in steps:
+        describer = Describer(raster.bands, colour, each, options.method == "paper", options.coordinates)
+        scene = scene_of(raster, describer, options, cell_m, workers)
+        with collect_notes() as notes:
+            model, samples = train(scene, cells, labels, cell_m, options.seed)
+        separability = model.separability or 0
+        trials.append((separability - (_CLEARLY_BETTER if trials else 0), notes, (scene, model, samples)))
+        if separability > 1 - _CLEARLY_BETTER:
+            break
+    _, notes, best = max(trials, key=lambda trial: trial[0])
+    repeat(notes)
+    return best
+
+
+def as_trained(raster: Raster, model: LandcoverModel, cell_m: float | None) -> Raster:
+    """The image with its bands in the model's order."""
+    wanted = model.describer.bands
+    if cell_m and model.cell_size_m and not 2 / 3 < cell_m / model.cell_size_m < 1.5:
+        raise InputError(
+            f"{raster.name} has cells of {cell_m:.3g} m, but the model learnt at {model.cell_size_m:.3g} m. "
+            "Resample the image, or train on it."
+        )
+    if all(wanted) and set(wanted) <= set(raster.bands) and len(set(wanted)) == len(wanted):
+        return BandChoice(raster, [raster.bands.index(band) for band in wanted], wanted)
+    if len(wanted) == len(raster.bands) and not (all(wanted) and all(raster.bands)):
+        return BandChoice(raster, range(len(wanted)), wanted)
+    have, need = (listing(band or "unnamed" for band in names) for names in (raster.bands, wanted))
+    raise InputError(f"{raster.name} has the bands {have}, but the model needs {need}. Give those (see --bands).")

@@ -1,0 +1,1 @@
+"""The ready model for fine colour imagery, and its features under users' own samples."""
