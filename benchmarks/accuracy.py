@@ -54,7 +54,9 @@ def patches(classes):
 def dubai():
     for tile in TILES:
         mapped, test = (
-            bg.classify(DUBAI / tile / "image.jpg", DUBAI / tile / "train.png").map.read().values[0],
+            bg.classify(DUBAI / tile / "image.jpg", DUBAI / tile / "train.png", features="classic")
+            .map.read()
+            .values[0],
             builders.read(DUBAI / tile / "test.png"),
         )
         own, true = mapped[test > 0], test[test > 0]

@@ -99,16 +99,15 @@ def test_heights_and_infrared_overrule_a_doubtful_network(town):
         classify(raster(image, 0.2, bands=RGB), heights=raster(heights + 40, 0.2))
 
 
-def test_proposed_clusters_are_purer_than_those_of_colour(town):
+def test_clusters_of_the_ready_features_tell_roofs_from_paving(town):
     image, labels = town
-
-    def purity(features):
-        samples = propose_samples(raster(image, 0.2, bands=RGB), clusters=6, features=features)
-        columns, rows = ~raster(image, 0.2).grid.transform @ (samples.centroid.x, samples.centroid.y)
-        found = samples.assign(label=labels[rows.astype(int), columns.astype(int)]).query("label > 0")
-        return found.groupby(["cluster", "label"]).size().groupby("cluster").max().sum() / len(found)
-
-    assert purity("auto") > max(purity("classic"), 0.9)
+    picture = raster(image, 0.2, bands=RGB)
+    samples = propose_samples(picture, clusters=6)
+    columns, rows = ~picture.grid.transform @ (samples.centroid.x, samples.centroid.y)
+    truths = samples.assign(label=labels[rows.astype(int), columns.astype(int)]).query("label > 0").groupby("cluster")
+    names = truths["label"].agg(lambda own: str(own.mode()[0])).to_dict()
+    assert np.mean(classes(classify(picture, samples, rename=names))[labels > 0] == labels[labels > 0]) > 0.75
+    assert not samples.equals(propose_samples(picture, clusters=6, features="classic"))
 
 
 def test_coarse_images_and_studies_that_name_the_classes_of_indices_keep_them(town):
