@@ -89,6 +89,12 @@ def test_no_mission_crosses_a_hole_and_dji_gets_its_own_format(tmp_path, caplog)
     assert (plan.photos.distance(legs) < 0.1).mean() > 0.99
 
 
+def test_an_island_in_a_hole_is_refused():
+    area = layer([cells_box(0, 0, 60, 60).difference(cells_box(10, 10, 50, 50)), cells_box(28, 28, 32, 32)])
+    with pytest.raises(InputError, match="inside a hole"):
+        plan_flight(area, "dji-mavic-3e", height_m=80)
+
+
 def test_a_runaway_plan_is_refused():
     with pytest.raises(InputError, match="fly higher"):
         plan_flight(SQUARE, "dji-mini-2", height_m=0.5)

@@ -66,6 +66,23 @@ def test_samples_reuse_the_features_and_their_model_is_stored_whole(town, tmp_pa
         LandcoverModel.load(stored)
 
 
+def test_one_sample_a_class_loses_no_class(town):
+    image, labels = town
+    result = classify(image, squares(labels, count=1))
+    assert result.classes["percent"].min() > 5
+
+
+def test_sixteen_bits_map_as_eight_and_are_refused_by_a_model_of_eight(town):
+    image, labels = town
+    deep = raster(image.astype(np.uint16) * 257, 0.2, bands=RGB)
+    plain = raster(image, 0.2, bands=RGB)
+    assert np.mean(classes(classify(deep)) == classes(classify(plain))) > 0.97
+    with pytest.raises(InputError, match="another scale"):
+        classify(deep, model=classify(plain, squares(labels)).model)
+    with pytest.raises(InputError, match="all nodata"):
+        classify(raster(0 * image, 0.2, nodata=0))
+
+
 def test_an_edited_image_and_a_damaged_cache_are_described_again(town, tmp_path, monkeypatch):
     monkeypatch.setenv("BLUEGREEN_CACHE", str(tmp_path))
     image, _ = town
@@ -92,7 +109,7 @@ def test_heights_and_infrared_overrule_a_doubtful_network(town):
     with_infrared = classify(raster(np.array([*image, infrared]), 0.2, bands=(*RGB, "nir")))
     heights = np.where(labels == 3, 9.0, 0)
     heights[labels == 2] = np.nan
-    with_heights = classify(raster(image, 0.2, bands=RGB), heights=raster(heights, 0.2))
+    with_heights = classify(raster(image, 0.2), heights=raster(heights, 0.2))
     assert with_heights.map.read().valid.all()
     assert min(right(classes(each), labels) for each in (with_infrared, with_heights)) > plain + 0.005
     with pytest.raises(InputError, match="above sea level"):

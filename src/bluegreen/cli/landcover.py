@@ -71,6 +71,7 @@ def samples(
     backbone: Backbone = None,
     nodata: NoData = None,
     seed: Seed = 0,
+    jobs: Jobs = None,
 ) -> None:
     """Propose training samples, so that you only name their clusters."""
     from bluegreen.landcover.samples import contact_sheet_path
@@ -86,6 +87,7 @@ def samples(
         nodata=outside(nodata),
         out=out,
         seed=seed,
+        jobs=jobs,
     )
     advice = f"bluegreen classify IMAGE --train {out} --rename water=1,2 --rename trees=3 ... --out map.tif"
     show_facts({"samples": len(found), "look_at": contact_sheet_path(out), "then_name_its_rows": advice})

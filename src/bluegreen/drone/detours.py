@@ -19,11 +19,14 @@ class Holes:
 
     @classmethod
     def of(cls, area: shapely.Geometry) -> "Holes":
-        """A hole with some of the area inside it must be crossed."""
         parts = shapely.get_parts(area)
         holes = [shapely.Polygon(ring) for part in parts for ring in getattr(part, "interiors", ())]
-        empty = [hole for hole in holes if not shapely.contains(hole, parts).any()]
-        wide = shapely.union_all(empty).buffer(1.5 * _CLEARANCE_M, quad_segs=2).simplify(_CLEARANCE_M / 4)
+        if any(shapely.contains(hole, parts).any() for hole in holes):
+            raise InputError(
+                "Part of the area lies inside a hole, and holes are not flown over. Plan that part by itself, or fill "
+                "the hole."
+            )
+        wide = shapely.union_all(holes).buffer(1.5 * _CLEARANCE_M, quad_segs=2).simplify(_CLEARANCE_M / 4)
         if shapely.get_num_coordinates(wide) > _MOST_CORNERS:
             raise InputError(
                 f"The area's holes have over {_MOST_CORNERS:,} corners to fly round. Fill those that may be flown over."

@@ -15,7 +15,7 @@ from bluegreen.landcover.labels import Labels, sample_cells
 from bluegreen.landcover.mapping import sieve_halo
 from bluegreen.landcover.model import LandcoverModel, Scene, train
 from bluegreen.landcover.ready.backbone import NoBackboneError, find_weights
-from bluegreen.landcover.ready.describer import CLASSES, COARSEST_M, ReadyDescriber, suits
+from bluegreen.landcover.ready.describer import CLASSES, COARSEST_M, HEIGHT, ReadyDescriber, suits, true_colour
 from bluegreen.landcover.ready.unaided import Unaided
 from bluegreen.notes import Note, collect_notes, notify, repeat
 from bluegreen.workers import Workers
@@ -26,6 +26,7 @@ REGION_STEP = 12  # cells across a region, at most. On coarser images it is abou
 COARSE_M = 8.0  # from here up, a superpixel would swallow ponds and pocket parks
 _CLEARLY_BETTER = 0.05  # separability by which a later method must beat the first
 _MAX_LEAST_CELLS = 250_000  # a larger mapping unit is taken for a slip of unit
+_OTHER_SCALE = 4  # times, by which no change of light moves an image's white
 _FINEST_STEP = 3
 _LEAST_SIDE = 20  # regions across an image, below which samples teach pixels
 _LEVEL_TILES = 8  # from which the infrared's levels are read
@@ -136,7 +137,21 @@ def train_best(
 
 def as_trained(raster: Raster, model: LandcoverModel, cell_m: float | None) -> Raster:
     """The image with its bands in the model's order."""
+    ordered = _in_order(raster, model, cell_m)
+    if model.is_ready:
+        own = true_colour(ordered, model.describer.bands).mixing[:, :-1].max()
+        if not 1 / _OTHER_SCALE < own / model.describer.colour.mixing[:, :-1].max() < _OTHER_SCALE:
+            raise InputError(
+                f"{raster.name} has its numbers on another scale than the model's image, as 16 bits are to 8. "
+                "Convert it, or train on it."
+            )
+    return ordered
+
+
+def _in_order(raster: Raster, model: LandcoverModel, cell_m: float | None) -> Raster:
     wanted = model.describer.bands
+    if HEIGHT in wanted and HEIGHT not in raster.bands:
+        raise InputError(f"The model learnt with heights, and {raster.name} has none. Give them with --heights.")
     if cell_m and model.cell_size_m and not 2 / 3 < cell_m / model.cell_size_m < 1.5:
         raise InputError(
             f"{raster.name} has cells of {cell_m:.3g} m, but the model learnt at {model.cell_size_m:.3g} m. "

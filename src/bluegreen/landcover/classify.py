@@ -116,6 +116,7 @@ def classify(
         for path in (confidence_path(out), *models):
             check_output(path, [images, train, model, heights])
     require_used("features", features != "auto", "samples or the image alone", model is None)
+    require_used("the method 'paper'", method == "paper", "samples or a model", train is not None or model is not None)
     require_used("new names for classes", rename, "samples", train)
     raster = open_image(images, bands=bands, cell_size_m=cell_size_m, nodata=nodata)
     if heights is not None:

@@ -6,9 +6,10 @@ from rasterio.windows import Window
 from bluegreen.errors import InputError
 from bluegreen.geo.raster import Masked, Pixels, Raster
 from bluegreen.geo.sampling import sample_values
-from bluegreen.landcover.ready.describer import HEIGHT
+from bluegreen.landcover.ready.describer import HEIGHT, colour_bands
 
-_MOST_LOW_M = 5.0  # above the lowest tenth of any town's heights
+_MOST_LOW_M = 5.0  # above the lowest hundredth of any town's heights
+_MOST_HIGH_M = 400.0  # and above all but the highest hundredth
 
 
 class WithHeights(Masked):
@@ -17,7 +18,7 @@ class WithHeights(Masked):
     def __init__(self, source: Raster, heights: Raster) -> None:
         super().__init__(source)
         self._heights = heights.on(source.grid, categorical=True)
-        self.bands = (*source.bands, HEIGHT)
+        self.bands = (*colour_bands(source), HEIGHT)
         self.dtype = np.result_type(source.dtype, np.float32)
 
     def _read_inside(self, window: Window) -> Pixels:
@@ -30,8 +31,11 @@ class WithHeights(Masked):
 def require_above_ground(heights: Raster) -> None:
     if len(heights.bands) != 1:
         raise InputError(f"{heights.name} has {len(heights.bands)} bands. Heights need one, in metres.")
-    if abs(lowest := np.percentile(sample_values(heights), 10)) > _MOST_LOW_M:
+    lowest, highest = np.percentile(sample_values(heights), [1, 99])
+    if abs(lowest) > _MOST_LOW_M:
         raise InputError(
             f"{heights.name} has its low ground at {lowest:.0f}, so it seems to be above sea level. Give metres above "
             "the ground: the surface less the ground model."
         )
+    if highest > _MOST_HIGH_M:
+        raise InputError(f"{heights.name} has heights of {highest:,.0f}, so it seems not to be in metres. Convert it.")

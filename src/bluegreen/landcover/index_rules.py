@@ -44,6 +44,7 @@ def require_index_bands(bands: tuple[str, ...], source: str) -> None:
     if not {"green", "red", "nir"} <= set(bands):
         raise InputError(
             f"{source} has no training samples, and no bands named green, red and nir to map without them. "
+            "The ready model needs bands named red, green and blue, finer than 2 m, and its own features and method. "
             "Give samples ('bluegreen samples' proposes some), or name the bands."
         )
 

@@ -20,6 +20,8 @@ from bluegreen.networks.rbf import estimate_priors, probabilities
 NO_CONFIDENCE = 255  # the nodata of a raster of percentages
 _PRIOR_TILES = 16  # with the next, the sample from which the classes' shares are estimated
 _PRIOR_UNITS = 60_000
+_LEAST_SHARE = 0.02
+_READY_TRUST = 0.7  # the power of the shares that equal priors give
 _ROUNDS = {"pixels": 4, "regions": 8, "ready": 2}  # of smoothing. The ready features have seen the surroundings
 
 
@@ -51,7 +53,12 @@ def scene_priors(scene: Scene, model: LandcoverModel) -> np.ndarray:
             break
     if not parts:
         return np.ones(len(model.names))
-    priors = estimate_priors(np.concatenate([parts[index] for index in sorted(parts)]))
+    scores = np.concatenate([parts[index] for index in sorted(parts)])
+    if model.is_ready:
+        # Its scores are soft where samples are few, and iterating would then give all the ground to one class.
+        shares = np.bincount(scores.argmax(axis=1), minlength=len(model.names)) / len(scores)
+        return (shares + _LEAST_SHARE) ** _READY_TRUST
+    priors = estimate_priors(scores)
     # Mixed pixels, which no sample shows, make the estimate overshoot. For pixels it is trusted halfway.
     return priors if model.describer.step > 1 else np.sqrt(priors)
 

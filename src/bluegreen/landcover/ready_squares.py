@@ -8,7 +8,7 @@ from bluegreen.geo.sampling import scattered
 from bluegreen.landcover.choices import Options, scene_of
 from bluegreen.landcover.classify import cell_size_of
 from bluegreen.landcover.ready.describer import CHANCES, COMPONENTS, LOOKS, ReadyDescriber
-from bluegreen.workers import start_workers
+from bluegreen.workers import Jobs, start_workers
 
 _TILES = 6  # spread over the image
 _MOST_SQUARES = 30_000
@@ -17,11 +17,11 @@ _BY_CLASS = 3.0  # with the next, how the ready classes and colour count beside 
 _COLOUR_UNIT = 15.0
 
 
-def ready_squares(raster: Raster, size: int, options: Options) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def ready_squares(raster: Raster, size: int, options: Options, jobs: Jobs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Their corners, their mean features, and how much those vary within."""
     cell_m = cell_size_of(raster)
     parts = []
-    with start_workers() as workers:
+    with start_workers(jobs) as workers:
         scene = scene_of(raster, ReadyDescriber.fit(raster, cell_m), options, cell_m, workers)
         wanted = scattered(scene.tiles)[:_TILES]
         cells = sum(tile.window.width * tile.window.height for tile in wanted)

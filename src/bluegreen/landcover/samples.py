@@ -26,7 +26,7 @@ from bluegreen.landcover.ready_squares import ready_squares
 from bluegreen.landcover.spectral import spectral_indices, standard_names
 from bluegreen.outputs.checks import check_output
 from bluegreen.outputs.writer import write_bytes
-from bluegreen.workers import start_workers
+from bluegreen.workers import Jobs, start_workers
 
 _TILES = 64  # spread over the image, from which samples are proposed
 _CHIP = 128  # pixels a side of a sample's picture on the sheet
@@ -45,6 +45,7 @@ def propose_samples(
     nodata: NoData = None,
     out: PathLike | None = None,
     seed: int = 0,
+    jobs: Jobs = None,
 ) -> gpd.GeoDataFrame:
     """Propose training samples, so that you only name their clusters.
 
@@ -63,6 +64,7 @@ def propose_samples(
         out: The .gpkg or .geojson to write. Beside it goes a contact sheet, NAME.png, with a row for each cluster. None
             writes nothing.
         seed: The seed of the random choices.
+        jobs: How many threads describe the image for the ready features. None uses all cores.
 
     Returns:
         Small, even squares, spread over the image, with a `cluster` number and an empty `class`.
@@ -77,7 +79,7 @@ def propose_samples(
     size = size or (3 if min(raster.grid.shape) < 1000 else 7)
     options = Options(features=features, backbone=None if backbone is None else Path(backbone))
     if settled(options, raster, cell_size_of(raster), has_samples=True).features == "ready":
-        corners, points, unevenness = ready_squares(raster, size, options)
+        corners, points, unevenness = ready_squares(raster, size, options, jobs)
     else:
         corners, points, unevenness = _candidates(raster, size)
     if len(np.unique(points, axis=0)) < clusters:

@@ -111,7 +111,7 @@ class Imagery(Section):
     field: str = key("class", "The samples' field of classes. A field `year` says which year a sample shows.")
     rename: dict[str, ClassKeys] = key({}, "Class names for clusters or label values, as in { water = [1, 2] }.")
     features: Literal["auto", "ready", "classic"] = key(
-        "auto", "The ready model's suit colour images finer than 2 m. The classic ones need no download."
+        "auto", "Ready features are for colour images finer than 2 m. Classic ones need no download."
     )
     method: Literal["auto", "regions", "pixels", "paper"] = key("auto", "What is classified.")
     min_area_m2: float | None = key(None, "The minimum mapping unit of every year.", ge=0)

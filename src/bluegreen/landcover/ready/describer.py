@@ -31,6 +31,7 @@ _SEEN_M = 0.2  # the cell size that the network is shown, where the image is fin
 MOST_SHRINK = 64
 _STEP = 7  # cells across a region, at the network's scale
 _MOST_STEP = 24
+_DARKEST_PICTURE = 0.22  # of white, at the median. Reflectance is darker
 _TILE = 1344
 
 
@@ -59,7 +60,7 @@ class ReadyDescriber:
     def fit(cls, raster: Raster, cell_m: float | None) -> "ReadyDescriber":
         bands = colour_bands(raster)
         shrink = int(np.clip(round(_SEEN_M / (cell_m or _SEEN_M)), 1, MOST_SHRINK))
-        return cls(bands, _true_colour(raster, bands), min(round(_STEP * shrink**0.5), _MOST_STEP), shrink)
+        return cls(bands, true_colour(raster, bands), min(round(_STEP * shrink**0.5), _MOST_STEP), shrink)
 
     def tiles(self, grid: Grid, least_halo: int = 0) -> list[Tile]:
         side, halo = (self.step * -(-cells // self.step) for cells in (_TILE, max(least_halo, 6 * self.step)))
@@ -94,13 +95,16 @@ class ReadyDescriber:
         return COLOUR_COLUMNS + [each for each in self.bands if each not in RGB].index(band)
 
 
-def _true_colour(raster: Raster, bands: tuple[str, ...]) -> ColourSpace:
-    """Bytes are taken as they are. Other numbers lose their haze, and are stretched as a photo would be."""
+def true_colour(raster: Raster, bands: tuple[str, ...]) -> ColourSpace:
+    """A picture is taken as it is. Reflectance and raw numbers lose their haze, and are stretched into one."""
     indexes = [bands.index(band) for band in RGB]
     picking = np.eye(len(bands) + 1, dtype=np.float32)[indexes]
     sample = None if raster.dtype == np.uint8 else sample_values(raster)[:, indexes]
     if sample is None or 32 < np.percentile(sample, 99.9) <= 255:
         return ColourSpace(picking / np.float32(255), True)
+    for white in (1, 65535):
+        if sample.max() <= white and np.median(sample) > _DARKEST_PICTURE * white:
+            return ColourSpace(picking / np.float32(white), True)
     low, high = np.percentile(sample, [0.5, 98], axis=0)
     picking[:, -1] = -(low - 0.1 * (high - low))
     return ColourSpace(picking / np.float32(max(1.2 * (high - low).max(), 1e-9)), True)

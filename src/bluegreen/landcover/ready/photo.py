@@ -12,6 +12,7 @@ from rasterio.windows import Window
 
 from bluegreen import progress
 from bluegreen.compiled import vector_kernel
+from bluegreen.geo.classmap import all_nodata
 from bluegreen.geo.raster import Masked, Pixels, Raster
 from bluegreen.geo.tiles import strips
 from bluegreen.imaging.colour import ColourSpace
@@ -37,10 +38,14 @@ class Photo(Masked):
         self._network = (weights, threads)
         self._seen: dict[tuple[int, int], list[np.ndarray]] = {}
         digest = hashlib.sha256(repr((source.grid.shape, source.dtype)).encode())
+        has_data = False
         for strip in strips(source.grid):
             values, valid = source.read(strip.window)
             digest.update(np.ascontiguousarray(values).data)
             digest.update(np.packbits(valid).data)
+            has_data |= bool(valid.any())
+        if not has_data:
+            raise all_nodata(source)
         self.digest = digest.hexdigest()
 
     def __getstate__(self) -> dict[str, Any]:

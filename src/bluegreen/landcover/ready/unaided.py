@@ -50,6 +50,8 @@ class Unaided:
             heights = features[:, self.height_column]
             tallness = np.interp(heights, (0, 2 * _TALL_M), (-1, 1)) * (heights >= 0)
             scores += _EVIDENCE * np.outer(tallness, _IS_TALL)
+            # A ground model often rises into a wood, so low heights say nothing against trees.
+            scores[:, 1] -= _EVIDENCE * np.minimum(tallness, 0)
         return scores, np.zeros(len(scores), bool)
 
 

@@ -81,7 +81,7 @@ def _maps(results: Results) -> str:
         parts.append(
             say("No samples of this place were used.")
             if made["separability"].isna().all()
-            else say("It was adapted to the samples, and class priors were estimated (Saerens and others, 2002).")
+            else say("It was adapted to the samples, and class priors were estimated from the scene.")
         )
     else:
         parts.append(
