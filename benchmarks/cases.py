@@ -91,7 +91,13 @@ CASES = {
         "segment {0} TIF",
         2,  # the peer takes over ten minutes on the largest
     ),
-    "samples": Case("pixels a side", PHOTOS, one(make.photo), "samples {0} --out OUT/samples.gpkg", bg.propose_samples),
+    "samples, classic": Case(
+        "pixels a side",
+        PHOTOS,
+        one(make.photo),
+        "samples {0} --features classic --out OUT/samples.gpkg",
+        lambda a: bg.propose_samples(a, features="classic"),
+    ),
     "classify": Case(
         "pixels a side",
         PHOTOS,
