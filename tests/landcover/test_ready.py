@@ -197,3 +197,12 @@ def test_a_folder_stands_in_for_the_hub_and_is_checked(weights, hub, town, tmp_p
     copy.write_bytes(b"cut short")
     with pytest.raises(InputError, match="is not the whole"):
         classify(town[0], backbone=tmp_path)
+
+
+def test_what_cannot_be_done_as_asked_is_said(town, caplog):
+    image, labels = town
+    unnamed = raster(image.astype(np.uint16) * 257, 0.2)
+    result = classify(unnamed, squares(labels))
+    assert result.features == "classic" and "bands have no names" in caplog.text
+    classify(unnamed, model=result.model, method="paper")
+    assert "keeps its own method" in caplog.text

@@ -15,7 +15,15 @@ from bluegreen.landcover.labels import Labels, sample_cells
 from bluegreen.landcover.mapping import sieve_halo
 from bluegreen.landcover.model import LandcoverModel, Scene, train
 from bluegreen.landcover.ready.backbone import NoBackboneError, find_weights
-from bluegreen.landcover.ready.describer import CLASSES, COARSEST_M, HEIGHT, ReadyDescriber, suits, true_colour
+from bluegreen.landcover.ready.describer import (
+    CLASSES,
+    COARSEST_M,
+    HEIGHT,
+    ReadyDescriber,
+    colour_bands,
+    suits,
+    true_colour,
+)
 from bluegreen.landcover.ready.unaided import Unaided
 from bluegreen.notes import Note, collect_notes, notify, repeat
 from bluegreen.workers import Workers
@@ -56,7 +64,11 @@ def settled(options: Options, raster: Raster, cell_m: float | None, has_samples:
         )
     if options.features != "auto":
         return options
-    if not can_be_ready or (has_samples and min(raster.grid.shape) < _LEAST_SIDE * _region_step(cell_m)):
+    if has_samples and min(raster.grid.shape) < _LEAST_SIDE * _region_step(cell_m):
+        return replace(options, features="classic")
+    if not can_be_ready:
+        if has_samples and options.method == "auto" and _may_be_photo(raster, cell_m):
+            notify("maps", "The bands have no names, so classic features were used. Name them for the ready model.")
         return replace(options, features="classic")
     try:
         if has_samples:
@@ -67,6 +79,10 @@ def settled(options: Options, raster: Raster, cell_m: float | None, has_samples:
         )
         return replace(options, features="classic")
     return replace(options, features="ready")
+
+
+def _may_be_photo(raster: Raster, cell_m: float | None) -> bool:
+    return cell_m is not None and cell_m < COARSEST_M and len(raster.bands) >= 3 and not any(colour_bands(raster))
 
 
 def unaided(raster: Raster, options: Options, cell_m: float | None, workers: Workers) -> tuple[Scene, LandcoverModel]:

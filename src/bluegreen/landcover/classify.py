@@ -179,6 +179,7 @@ def classify_raster(
         scene, model = unaided(raster, options, cell_m, workers)
     elif isinstance(teacher, LandcoverModel):
         model = teacher
+        _remark_on_method(options.method, model)
         scene = scene_of(as_trained(raster, teacher, cell_m), teacher.describer, options, cell_m, workers)
     else:
         scene, model, samples = train_best(raster, teacher, options, cell_m, workers)
@@ -191,6 +192,12 @@ def classify_raster(
         learnt = pd.DataFrame({"samples": by_class["group"].nunique(), "separability": by_class["right"].mean()})
         result = replace(result, classes=result.classes.join(learnt, on="value"))
     return result
+
+
+def _remark_on_method(asked: str, model: LandcoverModel) -> None:
+    own = "paper" if model.describer.paper else model.describer.method
+    if asked not in ("auto", own):
+        notify("maps", "A stored model keeps its own method, which is '{own}' and not '{asked}'.", own=own, asked=asked)
 
 
 def _write_map(

@@ -14,7 +14,6 @@ from bluegreen.geo.tiles import Tile
 from bluegreen.landcover.features import Described
 from bluegreen.landcover.index_rules import IndexRules
 from bluegreen.landcover.model import LandcoverModel, Scene
-from bluegreen.landcover.ready.unaided import Unaided
 from bluegreen.networks.rbf import estimate_priors, probabilities
 
 NO_CONFIDENCE = 255  # the nodata of a raster of percentages
@@ -32,7 +31,7 @@ class Mapped(NamedTuple):
 
 def scene_priors(scene: Scene, model: LandcoverModel) -> np.ndarray:
     """How common each class is in this scene. Samples are seldom in proportion, and would inflate rare classes."""
-    if model.describer.paper or isinstance(model.network, Unaided):
+    if model.describer.paper or model.is_unaided:
         return np.ones(len(model.names))
     parts = {}
     candidates = scattered(scene.tiles)
@@ -98,7 +97,7 @@ def without_specks(classes: np.ndarray, least_cells: int) -> np.ndarray:
 
 
 def _scores(model: LandcoverModel, found: Described) -> tuple[np.ndarray, np.ndarray]:
-    if not isinstance(model.network, Unaided) and found.features.shape[1] != len(model.network.offset):
+    if not model.fits(found.features):
         raise InputError("The model does not fit the features that its bands give. Train it again.")
     scores, unlike = model.network.scores(found.features)
     if model.describer.paper:

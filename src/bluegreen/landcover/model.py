@@ -44,8 +44,16 @@ class LandcoverModel:
         """Whether it rests on the ready model's features."""
         return isinstance(self.describer, ReadyDescriber)
 
+    @property
+    def is_unaided(self) -> bool:
+        """Whether it is the ready model as it comes, which no samples taught."""
+        return isinstance(self.network, Unaided)
+
+    def fits(self, features: np.ndarray) -> bool:
+        return isinstance(self.network, Unaided) or features.shape[1] == len(self.network.offset)
+
     def save(self, path: PathLike) -> None:
-        if isinstance(self.network, Unaided):
+        if self.is_unaided:
             raise InputError("The ready model comes with the package, and is not stored. Only one from samples is.")
         store(path, _KIND, vars(self), _FORMAT if self._is_new else 1)
 

@@ -180,10 +180,14 @@ class Values:
 
     @classmethod
     def stacked(cls, parts: Sequence["Values"]) -> "Values":
-        return cls(*map(pd.concat, zip(*(vars(part).values() for part in parts), strict=True)))
+        return cls(*map(pd.concat, zip(*(part._tables for part in parts), strict=True)))
 
     def mapped(self, change: Callable[[pd.DataFrame], pd.DataFrame]) -> "Values":
-        return Values(*map(change, vars(self).values()))
+        return Values(*map(change, self._tables))
+
+    @property
+    def _tables(self) -> tuple[pd.DataFrame, ...]:
+        return self.table, self.absent, self.withheld
 
     def named(self, columns: Mapping[str, str]) -> "Values":
         """`columns` gives the measure of each new column."""

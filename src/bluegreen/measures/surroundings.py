@@ -52,6 +52,7 @@ class Surroundings:
     def has_homes(self, place: str) -> bool:
         return bool(self.grains.shares["built"][self._in_place(place)].any()) or len(self._members(place)) > 0
 
+    @cached_property
     def green_score(self) -> np.ndarray:
         """From 0 to 1. One home's plenty makes up little for another's want."""
         return np.interp(self.green_around, (0, AMPLE_GREEN, 1), (0, AMPLE_EARNS, 1))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -109,7 +110,7 @@ def _near_space(name: str, label: Words, group: str) -> Measure:
 
 MEASURES = [
     replace(
-        _of_homes("green_near_homes", Words("green around homes", "住宅周边绿量"), "green", Surroundings.green_score),
+        _of_homes("green_near_homes", Words("green around homes", "住宅周边绿量"), "green", attrgetter("green_score")),
         unit="points",
         goalposts=_AROUND,
         gain=AddsUp(_gains_around_homes),

@@ -17,7 +17,6 @@ from bluegreen.landcover.heights import WithHeights
 from bluegreen.landcover.index_rules import IndexRules
 from bluegreen.landcover.labels import Labels, report_dropped
 from bluegreen.landcover.model import LandcoverModel
-from bluegreen.landcover.ready.unaided import Unaided
 from bluegreen.notes import Note, collect_notes, notify, repeat
 from bluegreen.study.stage import Workspace, stage
 from bluegreen.study.stages.areas import StudyArea
@@ -123,7 +122,7 @@ def _base_cells(labels: Labels, samples: Samples, series: Series, is_stated: boo
 
 def _lesson_of_rules(rules: LandcoverModel | IndexRules, series: Series, year: int, normalise: bool) -> Lesson:
     """A stored model must serve as it can. Index rules are fitted anew to an image that is not like the base."""
-    if isinstance(rules, LandcoverModel) and isinstance(rules.network, Unaided):
+    if isinstance(rules, LandcoverModel) and rules.is_unaided:
         return series.images[year], None
     if normalise and year in series.relations and series.has_base_bands(year):
         return series.normalised(year), rules
