@@ -76,12 +76,13 @@ def test_water_does_not_stand_in_for_green():
 
 
 @pytest.mark.parametrize("side", [34, 100])
-def test_countryside_is_no_excuse(side):
+@pytest.mark.parametrize(("stray", "classes"), [(0.0003, CLASSES), (0.02, CLASSES), (0, CLASSES | {"blue": []})])
+def test_countryside_is_no_excuse(side, stray, classes):
     land = np.pad(np.full((side, side), BUILT), 100, constant_values=GREEN)
-    land[np.random.default_rng(0).random(land.shape) < 0.0003] = BUILT  # farms, or the classifier's slips
+    land[np.random.default_rng(0).random(land.shape) < stray] = BUILT  # farms, or the classifier's slips
     near, far = (
-        scores(land, boundary=layer([cells_box(100 - belt, 100 - belt, 100 + side + belt, 100 + side + belt, 30)]))[0]
-        for belt in (13, 100)
+        scores(land, classes=classes, boundary=layer([cells_box(edge, edge, *[200 + side - edge] * 2, 30)]))[0]
+        for edge in (87, 0)
     )
     assert max(near, far) < 50 and abs(far - near) < 8
 
@@ -220,13 +221,12 @@ def suburb_and_core(green):
     return np.where(np.arange(90) < 54, town(green, block=1), BUILT)
 
 
-def test_paving_a_leafy_suburb_costs_though_it_then_has_more_of_the_homes(caplog):
+def test_paving_a_leafy_suburb_costs_though_it_then_has_more_of_the_homes():
     maps = [suburb_and_core(green) for green in (80, 60)]
     alone = [scores(each)[0] for each in maps]
     lost = 100 * np.mean(maps[0] != maps[1])
     assert alone[1] > alone[0]
     assert np.diff(scores(*maps))[0] == pytest.approx(-0.14 * lost)
-    assert "building on green earns nothing" in caplog.text
 
 
 def test_planting_gains_in_full_and_a_later_year_regrades_none():
@@ -250,3 +250,38 @@ def test_water_alone_is_never_called_good(tmp_path):
 def test_filling_in_a_shore_costs():
     before = np.where(np.arange(90) < 12, WATER, town(20))
     assert np.diff(scores(before, np.where((np.arange(90) >= 6) & (before == WATER), BUILT, before)))[0] < -1
+
+
+def town_and_suburb(ground, green):
+    land = np.full((150, 150), ground)
+    land[45:105, 5:65] = BUILT
+    if green:
+        land[5:145, 75:145] = np.where(np.random.default_rng(1).random((140, 70)) < green, GREEN, BUILT)
+    return land
+
+
+def test_a_later_loss_in_a_new_suburb_costs_and_regaining_it_earns_no_more(tmp_path, caplog):
+    maps = [town_and_suburb(GREEN, green) for green in (0, 0.45, 0.2, 0.45)]
+    result = study(*maps).report(tmp_path)
+    first, grown, thinned, again = result.quality["lqci"]
+    assert grown < first and again == pytest.approx(grown, abs=0.01)
+    by_cover_alone = 14 * np.mean(maps[1] != maps[2])
+    assert grown - thinned > 2 * by_cover_alone and "building on green earns nothing" in caplog.text
+    withheld = result.tables["withheld"].set_index(["year", "indicator"]).loc[2001, "green_near_homes"]
+    assert withheld["measured"] == pytest.approx(study(maps[1]).index().values["green_near_homes"].iloc[0])
+
+
+def test_a_green_quarter_on_bare_land_gains_in_full():
+    classes = CLASSES | {"names": CLASSES["names"] | {4: "bare"}}
+    maps = [town_and_suburb(4, green) for green in (0, 0.45)]
+    assert scores(*maps, classes=classes)[1] == pytest.approx(scores(maps[1], classes=classes)[0])
+
+
+def test_declared_residential_land_stands_for_the_homes():
+    land = np.where(np.arange(90) < 45, town(50), 4)
+    classes = CLASSES | {"names": CLASSES["names"] | {4: "industry"}}
+    near = [
+        study(land, classes=classes | more).index().values["green_near_homes"].iloc[0]
+        for more in ({}, {"residential": BUILT})
+    ]
+    assert near[0] < 40 and near[1] > 80

@@ -41,7 +41,8 @@ class Grains:
         """Of each grain."""
         cover = self.cover
         natural = [*cover.groups.get("green", ()), *cover.groups.get("blue", ())]
-        known = [value for value in cover.classes_of("built") if value not in natural]
+        homes = cover.groups.get("residential") or cover.classes_of("built")
+        known = [value for value in homes if value not in natural]
         built = known + built_stand_ins(cover.source.legend.colours, cover.roles, natural)
         classes = {group: cover.groups.get(group, ()) for group in ("green", "blue")} | {"built": built}
         step = self._step

@@ -18,6 +18,7 @@ SIZEABLE_HA = 0.5  # WHO's rule (2017)
 AMPLE_GREEN = 0.4  # of the land, about that of a Chinese garden city
 AMPLE_EARNS = 0.85  # of the score. The rest is earned up to full cover, so that every loss costs something
 _SOLID = {"green": 0.5, "blue": 0.3}  # of a grain, from which it is part of a space. A canal is narrower than a park
+_TOWN_DENSITY = 0.15  # the built share around a home, from which it counts in full. Farms and stray cells count little
 _FULL = 255  # the worth of a sizeable space
 
 
@@ -50,7 +51,17 @@ class Surroundings:
         return Grains(self.cover, next(iter(self.zones.values())))
 
     def has_homes(self, place: str) -> bool:
-        return bool(self.grains.shares["built"][self._in_place(place)].any()) or len(self._members(place)) > 0
+        return bool(self.grains.shares["built"][self.in_place(place)].any()) or len(self._members(place)) > 0
+
+    def has_only_mapped_homes(self, place: str) -> bool:
+        return self.has_homes(place) and len(self._members(place)) == 0
+
+    @cached_property
+    def housing(self) -> np.ndarray:
+        """What each grain weighs as homes, where no residents are given."""
+        grains = self.grains
+        density = grains.around(grains.shares["built"]) / grains.land_around
+        return grains.shares["built"] * np.clip(density / _TOWN_DENSITY, 1e-3, 1) ** 3
 
     @cached_property
     def green_score(self) -> np.ndarray:
@@ -81,8 +92,8 @@ class Surroundings:
         if self.catchment is not None and len(members := self._members(place)):
             rows, columns = self._residents
             return Homes((rows[members], columns[members]), self.catchment.residents.people[members])
-        rows, columns = self._in_place(place)
-        weights = self.grains.shares["built" if self.has_homes(place) else "mapped"][rows, columns]
+        rows, columns = self.in_place(place)
+        weights = (self.housing if self.has_homes(place) else self.grains.shares["mapped"])[rows, columns]
         return Homes((rows[weights > 0], columns[weights > 0]), weights[weights > 0])
 
     def _members(self, place: str) -> np.ndarray:
@@ -94,14 +105,14 @@ class Surroundings:
         assert self.catchment is not None
         return self.grains.at(self.catchment.residents.xy)
 
-    def _in_place(self, place: str) -> Positions:
+    def in_place(self, place: str) -> Positions:
         """A place that holds no grain's centre gets the grain that it lies in."""
         if place not in self._grains_of:
             shape = self.zones[place]
             grid = self.grains.grid
             window = grid.whole if shape is None else grid.window_over(shape.bounds) or grid.whole
-            is_own = self.grains.shares["mapped"][window.toslices()] > 0
-            rows, columns = np.nonzero(is_own if shape is None else is_own & inside(shape, grid.crop(window)))
+            part = grid.crop(window)
+            rows, columns = np.nonzero(np.ones(part.shape, bool) if shape is None else inside(shape, part))
             self._grains_of[place] = rows + window.row_off, columns + window.col_off
             if shape is not None and not len(rows):
                 centre = shapely.get_coordinates(self.cover.frame.in_metres(shape.representative_point()))

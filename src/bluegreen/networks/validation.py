@@ -18,6 +18,7 @@ from bluegreen.workers import SERIAL, Workers
 
 MODELS = ("ga-bp", "bp", "ridge", "mean")
 _NAIVE = "naive"
+_FEW_PLACES = 5
 _STARTS = {"pso-bp": "swarm", "aco-bp": "ants"}
 Predict = Callable[[np.ndarray], np.ndarray]
 
@@ -91,7 +92,11 @@ def validate(
         rmse = pd.concat([rmse, pd.Series({_NAIVE: np.sqrt(np.mean((naive - target[tested]) ** 2))})])
     firsts = {model: predicted[model, seed] for model in models}
     predictions = pd.DataFrame({"actual": target[tested], **firsts}, tested).sort_index()
-    return Validation(scores.loc[list(firsts)].reset_index(), predictions, _verdict(squares, rmse))
+    verdict = _verdict(squares, rmse)
+    if scheme in BY_PLACE and verdict and len(squares["mean"]) < _FEW_PLACES:
+        text = "Only {count} places could be held out, so even a large gain may not show as clear."
+        verdict.append(Note("model", text, {"count": len(squares["mean"])}))
+    return Validation(scores.loc[list(firsts)].reset_index(), predictions, verdict)
 
 
 def naive_guess(

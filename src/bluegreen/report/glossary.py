@@ -42,6 +42,8 @@ COLUMNS = {
     **{name: name.capitalize() for name in ("place", "year", "level", "rank", "indicator", "group", "unit", "class")},
     **{name: name.capitalize() for name in ("direction", "weight", "bounds", "model", "scheme", "rows", "method")},
     "features": "Features",
+    "measured": "Measured",
+    "scored": "Scored",
     **{name: name.capitalize() for name in ("input", "slope", "test", "scenario", "change", "now", "needed", "low")},
     **{name: name.capitalize() for name in ("high", "before", "after", "compares", "experts", "other", "correlation")},
     **{name: name.capitalize() for name in ("residents", "basis", "criterion", "value", "threshold", "verdict")},

@@ -21,6 +21,7 @@ _OUR_COLUMNS = (
     "verdict",
     "basis",
     "kind",
+    "unit",
 )
 
 

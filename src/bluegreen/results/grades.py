@@ -16,6 +16,7 @@ class Grades:
     has_checked_maps: bool  # or else their error is assumed
     has_standard: bool  # or else the levels only compare these places and years
     data: pd.DataFrame  # all that was read or measured
+    withheld: pd.DataFrame  # by place, year and indicator, where homes on former green are scored under what they have
     measure_names: dict[str, str]  # its columns that are measures, with the measure's name
     weights: pd.DataFrame
     consistency: pd.DataFrame

@@ -136,12 +136,16 @@ class Graph:
     def values(self, names: Sequence[str]) -> list[Values]:
         """Of some measures, for each city by place and year."""
         needs_residents = any(measure_named(name).is_of_residents for name in names)
-        cities = [(self.mapped[place], city.metrics.table) for place, city in self.measured.items()]
         catchment = self.catchment if needs_residents else None
-        return [
-            measure_years(self.work, city.area, city.maps, metrics, catchment, self.spacing, names)
-            for city, metrics in cities
-        ]
+        values = []
+        for place, measured in self.measured.items():
+            city = self.mapped[place]
+            table = measured.metrics.table
+            doubtful = years_with(DOUBTFUL, measured.metrics.verdicts)
+            values.append(
+                measure_years(self.work, city.area, city.maps, table, catchment, self.spacing, names, doubtful)
+            )
+        return values
 
     @cached_property
     def graded(self) -> Graded:

@@ -25,9 +25,9 @@ _COVER = Goalposts(
     0,
     100,
     Words(
-        "Cover counts as it is, so that a loss anywhere costs points. Its weight is small, since it includes any "
-        "countryside inside the boundary.",
-        "覆盖率按原值计分，因此任何位置的损失都会扣分。由于它包含边界内的乡野，所占权重较小。",
+        "Cover counts as it is, so that building on it anywhere costs points. Its weight is small, since it includes "
+        "any countryside inside the boundary.",
+        "覆盖率按原值计分，因此在任何位置占用都会扣分。由于它包含边界内的乡野，所占权重较小。",
     ),
 )
 _AROUND = Goalposts(

@@ -45,6 +45,12 @@ def blocks(results: Results) -> Blocks:
         say("Each indicator's value, score and points, and its share of the shortfall"),
         grades.contributions,
     )
+    yield Sheet(
+        "withheld",
+        say("Withheld: what homes that were built on green have not earned"),
+        grades.withheld,
+        ("place", "year", "indicator", "measured", "scored"),
+    )
     yield Sheet("changes", say("Each indicator's part in each change of the index"), grades.changes)
     columns = ("place", "year", "indicator", "before", "after")
     yield Sheet(

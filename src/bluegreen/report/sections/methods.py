@@ -210,8 +210,8 @@ def _measures(results: Results) -> list[str]:
     if "green_near_homes" in results.grades.measure_names.values():
         sentences.append(
             say(
-                "Where residents are not given, each year's built land stands for homes, and counts more where it is "
-                "dense."
+                "Where residents are not given, each year's built land stands for homes, and scattered buildings count "
+                "little. Homes that are built on green or water do not raise the mean over homes."
             )
         )
     used = map(measure_named, results.grades.measure_names.values())

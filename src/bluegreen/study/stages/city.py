@@ -17,7 +17,7 @@ from bluegreen.geo.vector import VectorLike
 from bluegreen.geo.zones import Zones
 from bluegreen.measures.catalogue import measure_named
 from bluegreen.measures.city import City, Values
-from bluegreen.measures.earned import earned
+from bluegreen.measures.earned import Growth
 from bluegreen.measures.pattern_table import Pattern
 from bluegreen.notes import notify
 from bluegreen.results.access import Access
@@ -26,8 +26,6 @@ from bluegreen.study.reach import frame_of, zones_in
 from bluegreen.study.settings import AccessSettings, Districts
 from bluegreen.study.stage import Workspace, live_stage, stage
 from bluegreen.study.stages.areas import StudyArea
-
-_NOTABLE_POINTS = 1  # of green around homes. Less is lost in rounding
 
 
 @dataclass(frozen=True)
@@ -99,12 +97,13 @@ def measure_years(
     catchment: Catchment | None,
     spacing: Spacing,
     names: Sequence[str],
+    doubtful_years: Sequence[int],
 ) -> Values:
     """Each year has its own map. Its residents, streets and layers of spaces are those of today."""
     measures = list(map(measure_named, names))
     frame = Frame(area.grid)
     years = []
-    earlier: tuple[Values, City] | None = None
+    growth: Growth | None = None
     for year, rows in metrics.groupby("year"):
         progress.stop_if_cancelled()
         cover = _cover(area, maps, int(year), frame)
@@ -113,13 +112,13 @@ def measure_years(
         for measure in measures:
             city.require(measure, f"The indicator '{measure.name}'")
         values = Values.of(city, measures, city.mapped_places)
-        if earlier:
-            values = earned(values, city, *earlier, measures)
-        earlier = values, city
+        if any(measure.at_homes for measure in measures):
+            grown = Growth.of(city.surroundings, city.mapped_places, measures, growth)
+            values = grown.earned(values)
+            growth = growth if year in doubtful_years else grown
         years.append(values.mapped(partial(_of_year, int(year))))
     if "green_near_homes" in names:
         _remark_on_town(area, city)
-        _remark_on_growth(area.place, values)
     order = pd.MultiIndex.from_frame(metrics[["place", "year"]].drop_duplicates().astype({"year": "Int64"}))
     return Values.stacked(years).mapped(lambda table: table.reindex(order))
 
@@ -139,22 +138,8 @@ def _remark_on_town(area: StudyArea, city: City) -> None:
     if rural := [place for place in city.mapped_places if not city.surroundings.has_homes(place)]:
         notify(
             "index",
-            "There is no built land in {names}, so all of its ground is graded. That does not compare with a town.",
+            "The map shows no homes in {names}, so all of its ground is graded. That does not compare with a town.",
             names=listing(rural),
-        )
-
-
-def _remark_on_growth(place: str, latest: Values) -> None:
-    withheld = latest.withheld["green_near_homes"].iloc[0]
-    if withheld >= _NOTABLE_POINTS:
-        scored = latest.table["green_near_homes"].iloc[0]
-        notify(
-            "index",
-            "Green around the homes of {place} scores {scored:.0f} points, and would score {mean:.0f} on the latest "
-            "map alone. Newer homes have more, but building on green earns nothing.",
-            place=place,
-            scored=scored,
-            mean=scored + withheld,
         )
 
 

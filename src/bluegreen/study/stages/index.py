@@ -18,6 +18,7 @@ from bluegreen.results.grades import Grades
 from bluegreen.study.stage import Workspace, live_stage
 from bluegreen.study.stages.scoring import SOURCE, Scoring
 
+_NOTABLE_POINTS = 0.5  # of an indicator. Less is lost in rounding
 _DRAWS = 2000  # enough to fix a 90% interval to a tenth of a point
 _MOST_DRAWN = 20_000_000  # over all rows, which takes a few seconds
 
@@ -89,6 +90,7 @@ def explain_grades(
         has_standard=index.grader.has_standard and not graded.scoring.lacks_green,
         draws=draws,
         data=graded.known.reset_index(),
+        withheld=_withheld(graded.measured),
         measure_names=graded.scoring.measure_names,
         weights=explain.weight_table(index),
         consistency=explain.consistency_table(index),
@@ -99,6 +101,21 @@ def explain_grades(
         method=index.method,
         thresholds=index.grader.thresholds,
     )
+
+
+def _withheld(values: Values | None) -> pd.DataFrame:
+    if values is None or values.table.empty:
+        return pd.DataFrame()
+    scored, withheld = (part.rename_axis(columns="indicator").stack() for part in (values.table, values.withheld))
+    rows = pd.DataFrame({"measured": scored + withheld, "scored": scored})
+    rows = rows[rows["measured"] - rows["scored"] >= _NOTABLE_POINTS].reset_index()
+    if len(rows):
+        notify(
+            "index",
+            "New homes on green have more of it around them, but building on green earns nothing. So some indicators "
+            "are scored under what the map shows. The table 'withheld' gives both.",
+        )
+    return rows
 
 
 def _trend_margin(index: Index, errors: np.ndarray, doubtful: Sequence[tuple[str, int]], maps: list[MapError]) -> float:

@@ -164,7 +164,11 @@ def _system(
             )
         return settings.indicators if isinstance(settings.indicators, System) else read_system(settings.indicators)
     groups = [group for group in ("blue", "green") if any(area.groups[group] for area in areas)]
-    if len(groups) == 1:
+    if preset == "residents" and groups == ["green"]:
+        # Leaving water out would make every town without it a quarter better.
+        notify("index", "No class is blue, so the place is graded as having no water.")
+        groups = ["blue", "green"]
+    elif len(groups) == 1:
         notify("index", "Only {group} classes are listed, so the index rests on those alone.", group=groups[0])
     own = flat_indicators(settings.more, settings.less, ("tables",) if groups else ())
     if yearbook.panel is not None and not own:
