@@ -64,6 +64,19 @@ def land_cover(path, side, shift=0):
     )
 
 
+@kept("")
+def muenster(path, side):
+    """Its map at 10 m, with all else that InVEST needs."""
+    path.mkdir()
+    codes = np.array([0, 24, 11, 41, 81], np.uint8)[builders.read(DATA / "services" / "muenster" / "landcover_10m.tif")]
+    mirrored(path / "map.tif", codes, side, 10, nodata=255)
+    mirrored(path / "soil.tif", np.full((1, 1), 2, np.uint8), side, 10, nodata=255)
+    mirrored(path / "et0.tif", np.full((1, 1), 5, np.float32), side, 10, nodata=-1)
+    mirrored(path / "terrain.tif", builders.read(DATA / "services" / "terrain" / "denmark_dtm.tif"), side, 10)
+    builders.layer([builders.cells_box(0, 0, side, side)]).to_file(path / "zones.gpkg")
+    shutil.copyfile(DATA / "services" / "invest_reference" / "inputs" / "table.csv", path / "table.csv")
+
+
 @kept(".gpkg")
 def patches(path, count):
     """Round woods of many sizes, 30 to a square kilometre."""

@@ -46,6 +46,37 @@ def window(source, metric):
     landschaft.window_metrics(landschaft.load_raster(source), 11, what=[f"lsm_l_{metric.lower()}"], n_threads=2)
 
 
+def invest_cooling(folder, out):
+    from natcap.invest import urban_cooling_model
+
+    names = {
+        "lulc_raster_path": "map.tif",
+        "ref_eto_raster_path": "et0.tif",
+        "aoi_vector_path": "zones.gpkg",
+        "biophysical_table_path": "table.csv",
+    }
+    distances = {"green_area_cooling_distance": 450, "t_air_average_radius": 500}
+    settings = {"t_ref": 30, "uhi_max": 4, "cc_method": "factors", **distances}
+    valuation = {"do_energy_valuation": False, "do_productivity_valuation": False}
+    urban_cooling_model.execute(invest_arguments(folder, names, out) | settings | valuation)
+
+
+def invest_flood(folder, out):
+    from natcap.invest import urban_flood_risk_mitigation
+
+    names = {
+        "lulc_path": "map.tif",
+        "soils_hydrological_group_raster_path": "soil.tif",
+        "aoi_watersheds_path": "zones.gpkg",
+        "curve_number_table_path": "table.csv",
+    }
+    urban_flood_risk_mitigation.execute(invest_arguments(folder, names, out) | {"rainfall_depth": 80})
+
+
+def invest_arguments(folder, names, out):
+    return {key: str(Path(folder, name)) for key, name in names.items()} | {"workspace_dir": out, "n_workers": -1}
+
+
 def segment(source, out):
     from skimage import graph, segmentation
 

@@ -15,6 +15,7 @@ from cases import CASES, LIMITS, OUT, TIF
 HERE = Path(__file__).parent
 COMMAND = [sys.executable, "-m", "bluegreen"]
 PEERS = [os.environ.get("BLUEGREEN_PEERS_PYTHON", HERE.parent / ".venv-peers" / "bin" / "python"), HERE / "peers.py"]
+INVEST = os.environ.get("BLUEGREEN_INVEST_PYTHON")  # it needs GDAL's own bindings, which pip cannot install alone
 # A child's peak memory starts from its parent's, so a small parent starts the command and reports on it.
 WATCHER = """import os, subprocess, sys
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
@@ -86,9 +87,10 @@ def main():
                 ).stdout
             ):
                 threads = f"{measure(COMMAND, case.command + ' --jobs 1', given).seconds / own.seconds:.1f}"
-            if case.peer and number < case.peer_sizes and not options.no_peers:
+            peer = [INVEST, PEERS[1]] if case.peer.startswith("invest") else PEERS
+            if case.peer and peer[0] and number < case.peer_sizes and not options.no_peers:
                 ratios = ", ".join(
-                    f"{theirs / ours:.1f}" for theirs, ours in zip(measure(PEERS, case.peer, given), own, strict=True)
+                    f"{theirs / ours:.1f}" for theirs, ours in zip(measure(peer, case.peer, given), own, strict=True)
                 )
             cells = (
                 name,

@@ -26,6 +26,7 @@ TOPICS = {
     "Pattern and form": ("pattern", "form"),
     "The quality index": ("quality",),
     "Models": ("networks",),
+    "Heat, stormwater and carbon": ("services",),
     "Design": ("design",),
     "Rasters, tables and errors": ("geo", "tables", "errors"),
 }

@@ -59,3 +59,7 @@ from .study.study import Study as Study
 from .tables.reading import read_table as read_table
 
 __version__: str
+from .services.carbon import carbon as carbon
+from .services.heat import heat as heat
+from .services.invest_cooling import InvestCooling as InvestCooling
+from .services.runoff import runoff as runoff

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Literal
 
-Topic = Literal["inputs", "maps", "metrics", "index", "model", "access", "design"]
+Topic = Literal["inputs", "maps", "metrics", "index", "model", "access", "services", "design"]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bluegreen import InputError, access
-from bluegreen.accessibility.catchment import gini
+from bluegreen.accessibility.summary import gini
 
 PARK = layer([cells_box(0, 0, 10, 10)])  # one hectare
 PEOPLE = layer(at((50, 50), (400, 50), (401, 50), (900, 50)), population=[1, 10, 100, 1000])

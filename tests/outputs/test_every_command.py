@@ -16,6 +16,7 @@ from bluegreen.outputs.ledger import LEDGER, claim
 
 pytestmark = pytest.mark.usefixtures("without_figures")
 
+ROLES = "--group blue=1 --group canopy=2 --group built=3,4"
 # Each command, which writes under o/, and an input of it beside the output that would replace it.
 COMMANDS = {
     "run study.toml --out o": ("2024.tif", "o/maps/2024.tif"),
@@ -50,6 +51,9 @@ COMMANDS = {
     ),
     "model factors t.csv --target y --preset paper --out o/x.csv": ("t.csv", "o/x.csv"),
     "access people.tif --parks parks.gpkg --out o": ("parks.gpkg", "o/residents.gpkg"),
+    f"heat 2024.tif {ROLES} --out o/x.tif --tables o/x.xlsx": ("2024.tif", "o/x.tif"),
+    f"runoff 2024.tif {ROLES} --out o": ("2024.tif", "o/runoff_mm.tif"),
+    f"carbon 2024.tif {ROLES} --out o/x.csv": None,
     "form parks.gpkg --out o/x.gpkg": ("parks.gpkg", "o/x.gpkg"),
     "export 2024.tif --group green=2 --out o": None,
 }

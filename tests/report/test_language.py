@@ -47,6 +47,7 @@ def everything_said():
     )
     said += [text for table in (*tables, gaps.FILLS, standards.CRITERIA, standards.MISSING) for text in table.values()]
     said += [text for doubt in DOUBTS for text in (doubt.reason, doubt.remedy)]
+    said += glossary.SQUARE_INPUTS
     said += [text for name in PAPER_METRICS for text in (METRICS[name].meaning, METRICS[name].unit) if text]
     return [text for text in dict.fromkeys(said) if re.search("[a-z]{2}", text)]  # symbols such as RMSE stay
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
-import pandas as pd
 import shapely
 
-from bluegreen.accessibility.residents import PopulatedArea, Residents, read_residents
+from bluegreen.accessibility.residents import Fields, PopulatedArea, Residents, read_residents
 from bluegreen.accessibility.routes import Routes, Straight, Streets
 from bluegreen.accessibility.spaces import PATH_M, Cover, is_large
+from bluegreen.accessibility.supply import Supply, supply_of_map, supply_of_shapes
 from bluegreen.errors import InputError, listing
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.patches import merged
@@ -58,6 +58,18 @@ class Catchment:
             self._served[group, least_ha, reach_m] = self.routes.served(self.spaces(group, least_ha), reach_m)
         return self._served[group, least_ha, reach_m]
 
+    @cached_property
+    def supply(self) -> Supply:
+        residents = self.residents
+        if "green" in self.layers or self.cover is None:
+            return supply_of_shapes(self.spaces("green"), residents.xy, residents.people, self.distance_m)
+        return supply_of_map(self.cover, self.min_area_ha, residents.xy, residents.people, self.distance_m)
+
+    @cached_property
+    def green_m2(self) -> np.ndarray:
+        """Each resident's share of the green within reach."""
+        return self.supply.by_resident()
+
     def shares(self, served: np.ndarray) -> dict[str, float]:
         """The percentage of each zone's people that is served."""
         people = self.residents.people
@@ -74,7 +86,7 @@ def open_catchment(
     frame: Frame,
     zones: Zones,
     *,
-    field: str | None,
+    fields: Fields,
     layers: Mapping[str, VectorLike | None],
     streets: VectorLike | None,
     cover: Cover | None,
@@ -85,15 +97,12 @@ def open_catchment(
     if not (0 < distance_m < 1e6 and min_area_ha >= 0):
         raise InputError("Give a distance above 0, and a least area that is not negative.")
     shapes = {name: frame.in_metres(shape) for name, shape in zones.items()}
-    (whole, boundary), *districts = shapes.items()
     given = {
         group: merged(frame.in_metres(read_areas(source, frame.grid).geometry.to_numpy()), PATH_M)
         for group, source in layers.items()
         if source is not None
     }
-    area = PopulatedArea(whole, _extent(boundary, cover), partial(_suitability, cover, given))
-    residents = read_residents(population, frame, field, distance_m / 6, area)
-    members = {whole: np.arange(len(residents.xy))} | _members(residents, dict(districts))
+    residents, members = place_people(population, fields, frame, shapes, cover, given, distance_m / 6)
     routes: Routes = Straight(residents, frame)
     if streets is not None:
         routes = Streets(
@@ -117,6 +126,22 @@ def open_catchment(
             "access", "Without a layer of parks, mapped green stands in as a proxy. It may not be open to the public."
         )
     return catchment
+
+
+def place_people(
+    population: VectorLike | RasterLike,
+    fields: Fields,
+    frame: Frame,
+    zones: Zones,
+    cover: Cover | None,
+    spaces: Mapping[str, np.ndarray],
+    spacing_m: float,
+) -> tuple[Residents, dict[str, np.ndarray]]:
+    """The residents, and each zone's own. Zones and spaces are in metres."""
+    (whole, boundary), *districts = zones.items()
+    area = PopulatedArea(whole, _extent(boundary, cover), partial(_suitability, cover, spaces))
+    residents = read_residents(population, frame, fields, spacing_m, area)
+    return residents, {whole: np.arange(len(residents.xy))} | _members(residents, dict(districts))
 
 
 def _extent(boundary: shapely.Geometry | None, cover: Cover | None) -> shapely.Geometry | None:
@@ -162,45 +187,3 @@ def _members(residents: Residents, districts: Mapping[str, shapely.Geometry]) ->
     if empty := [name for name, own in members.items() if not len(own)]:
         notify("access", "Nobody lives in {names}, so access is not reported there.", names=listing(empty))
     return {name: own for name, own in members.items() if len(own)}
-
-
-def assess_access(catchment: Catchment) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each zone and kind of space, and a row for each point of residents."""
-    people = catchment.residents.people
-    rows = []
-    points = pd.DataFrame(catchment.residents.xy, columns=["x", "y"]).assign(people=people)
-    for group in catchment.groups:
-        served = catchment.served(group)
-        distances = catchment.routes.distances(catchment.spaces(group))
-        points[f"{group}_served"] = served
-        points[f"{group}_m"] = np.where(np.isfinite(distances), distances, np.nan)
-        for place, own in catchment.members.items():
-            reach = _reach(people[own], served[own], distances[own])
-            rows.append({"place": place, "class": group, **reach, "basis": _basis(catchment, group)})
-    return pd.DataFrame(rows), points
-
-
-def _reach(people: np.ndarray, served: np.ndarray, distances: np.ndarray) -> dict[str, float]:
-    known = np.isfinite(distances)
-    return {
-        "residents": people.sum(),
-        "served": people @ served,
-        "left_out": people @ ~served,
-        "served_percent": 100 * (people @ served) / people.sum(),
-        "mean_distance_m": np.average(distances[known], weights=people[known]) if known.any() else np.nan,
-        "gini": gini(distances[known], people[known]) if known.any() else np.nan,
-    }
-
-
-def _basis(catchment: Catchment, group: str) -> str:
-    if group in catchment.layers:
-        return "layer"
-    return "proxy" if group == "green" else "map"
-
-
-def gini(values: np.ndarray, weights: np.ndarray) -> float:
-    """0 if all have the same value, and near 1 if few have all of it."""
-    order = np.argsort(values, kind="stable")
-    shares = weights[order] / weights.sum()
-    amounts = (values * weights)[order]
-    return float(1 - shares @ (2 * amounts.cumsum() - amounts) / amounts.sum()) if amounts.sum() > 0 else 0.0

@@ -1,8 +1,8 @@
 """Where people live, as points in metres that keep the total."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import geopandas as gpd
@@ -12,6 +12,7 @@ import shapely
 from rasterio.warp import transform
 from rasterio.windows import Window
 
+from bluegreen.accessibility.subgroups import EVERYONE, Subgroup, as_values, counted, sorted_by
 from bluegreen.errors import InputError
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import cell_sizes
@@ -34,6 +35,7 @@ _FIELDS = ("population", "inhabitants", "residents", "people", "pop", "人口", 
 class Residents:
     xy: np.ndarray
     people: np.ndarray
+    subgroups: tuple[Subgroup, ...] = ()  # if any were asked for: everyone, and then those
 
     @cached_property
     def points(self) -> np.ndarray:
@@ -42,6 +44,15 @@ class Residents:
     @cached_property
     def tree(self) -> shapely.STRtree:
         return shapely.STRtree(self.points)
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Of a layer of residents."""
+
+    population: str | None = None
+    counts: Sequence[str] = ()  # each counts some of them
+    by: Sequence[str] = ()  # each sorts them
 
 
 @dataclass(frozen=True)
@@ -63,15 +74,18 @@ class _Spread(NamedTuple):
 
 
 def read_residents(
-    source: VectorLike | RasterLike, frame: Frame, field: str | None, spacing_m: float, area: PopulatedArea
+    source: VectorLike | RasterLike, frame: Frame, fields: Fields, spacing_m: float, area: PopulatedArea
 ) -> Residents:
     """A polygon's or a cell's people are shared by area between the study area and the rest.
 
     Those inside are then placed on its most suitable points, which are `spacing_m` or so apart.
     """
     if is_vector(source):
-        spread = _of_shapes(source, frame, field, spacing_m, area.extent)
-    elif field is not None:
+        features = read_shapes(source, frame.grid)
+        name = fields.population or next((name for name in _FIELDS if find_field(features, name)), _FIELDS[0])
+        totals = amounts(features, name, source)
+        spread = _of_shapes(features, totals, describe(source), frame, spacing_m, area.extent)
+    elif field := next(filter(None, [fields.population, *fields.counts, *fields.by]), None):
         raise InputError(f"The population is a raster, which has no field '{field}'. Leave the field out.")
     else:
         spread = _of_raster(source, frame, spacing_m)
@@ -94,7 +108,14 @@ def read_residents(
     is_home = ranks == pd.Series(ranks).groupby(owners).transform("max").to_numpy()
     homes = owners[is_home]
     crowding = np.bincount(owners, people)[homes] / np.bincount(homes, people[is_home])[homes]
-    return Residents(xy[is_home], people[is_home] * crowding)
+    people = people[is_home] * crowding
+    subgroups = [Subgroup("", EVERYONE, people)] if fields.counts or fields.by else []
+    for name in dict.fromkeys(fields.counts):
+        subgroups.append(counted(name, amounts(features, name, source)[homes], totals[homes], people, describe(source)))
+    for name in dict.fromkeys(fields.by):
+        values = as_values(features[require_field(features, name, source)], partial(amounts, features, name, source))
+        subgroups += sorted_by(name, values.iloc[homes], people, describe(source))
+    return Residents(xy[is_home], people, tuple(subgroups))
 
 
 def amounts(features: gpd.GeoDataFrame, field: str, source: VectorLike) -> np.ndarray:
@@ -113,18 +134,20 @@ def amounts(features: gpd.GeoDataFrame, field: str, source: VectorLike) -> np.nd
 
 
 def _of_shapes(
-    source: VectorLike, frame: Frame, field: str | None, spacing_m: float, extent: shapely.Geometry | None
+    features: gpd.GeoDataFrame,
+    counts: np.ndarray,
+    source: str,
+    frame: Frame,
+    spacing_m: float,
+    extent: shapely.Geometry | None,
 ) -> _Spread:
-    features = read_shapes(source, frame.grid)
-    field = field or next((name for name in _FIELDS if find_field(features, name)), _FIELDS[0])
-    counts = amounts(features, field, source)
     is_known = (counts >= 0) & (counts < _IMPOSSIBLE_COUNT)
     if not is_known.all():
         notify(
             "access",
             "{count} shapes of {source} have no population, or an impossible one, and count as empty.",
             count=int((~is_known).sum()),
-            source=describe(source),
+            source=source,
         )
     is_peopled = is_known & (counts > 0)
     parts, owners = simple_parts(frame.in_metres(features.geometry.to_numpy()[is_peopled]))
@@ -142,7 +165,8 @@ def _of_shapes(
     people = people[is_inhabited]
     owners = owners[is_inhabited]
     xy, parts_of = _points_on(parts, spacing_m)
-    return _Spread(xy, people[parts_of] / np.bincount(parts_of)[parts_of], owners[parts_of], total)
+    rows = np.flatnonzero(is_peopled)[owners[parts_of]]
+    return _Spread(xy, people[parts_of] / np.bincount(parts_of)[parts_of], rows, total)
 
 
 def _clipped(parts: np.ndarray, extent: shapely.Geometry) -> tuple[np.ndarray, np.ndarray]:

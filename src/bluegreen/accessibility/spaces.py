@@ -9,10 +9,10 @@ import numpy as np
 import shapely
 
 from bluegreen.errors import InputError
-from bluegreen.geo.classmap import inside
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import M2_PER_HA, CellSizes, cell_sizes
+from bluegreen.geo.inside import inside
 from bluegreen.geo.known_legends import Role
 from bluegreen.geo.raster import ArrayRaster, Pixels, Raster
 from bluegreen.geo.tracing import trace_regions

@@ -59,6 +59,10 @@ def scorecard(catchment: Catchment, metrics: pd.DataFrame | None, changes: Mappi
     table = pd.DataFrame(rows, columns=["criterion", "place", "value", "threshold", "missing"])
     cases = [table["missing"] != "", table["threshold"].isna(), table["value"] >= table["threshold"] - 1e-9]
     table.insert(4, "verdict", np.select(cases, ["cannot assess", "trend only", "met"], "not met"))
+    for column, key in (("least_ha", "area_ha"), ("distance_m", "distance_m")):
+        table[column] = [limits.get(f"{name}_{key}", np.nan) for name in table["criterion"]]
+    is_trend = table["criterion"].str.startswith("eu_")
+    table["base_year"] = pd.Series(int(limits["eu_base_year"]), table.index, "Int64").where(is_trend)
     return table.assign(criterion=table["criterion"].map(CRITERIA), missing=table["missing"].map(MISSING).fillna(""))
 
 

@@ -9,13 +9,13 @@ from typing import Annotated
 import typer
 
 from bluegreen import progress
-from bluegreen.cli import design, drone, index, landcover, metrics, model, satellite, study, table
+from bluegreen.cli import design, drone, index, landcover, metrics, model, satellite, services, study, table
 from bluegreen.cli.display import display
 from bluegreen.errors import InputError
 from bluegreen.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (study, satellite, drone, landcover, metrics, table, index, model, design):
+for module in (study, satellite, drone, landcover, metrics, table, index, model, services, design):
     app.add_typer(module.commands)
 
 

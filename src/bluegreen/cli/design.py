@@ -8,11 +8,16 @@ from typer import Argument, Option, Typer
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
 from bluegreen.cli.options import (
+    By,
     CellSize,
+    Counts,
+    DistrictField,
+    Districts,
     Group,
     Jobs,
     Json,
     NoData,
+    PeopleField,
     Scheduler,
     StudyFile,
     StudySeed,
@@ -47,9 +52,11 @@ def access(
     group: Annotated[
         list[str] | None, Option(help="Its green, blue or other classes, as in a study. Repeatable.")
     ] = None,
-    field: Annotated[str | None, Option(help="The field of the population.  [default: population]")] = None,
-    districts: Annotated[Path | None, Option(help="Polygons to report one by one.")] = None,
-    district_field: Annotated[str | None, Option(help="The field that names them.")] = None,
+    field: PeopleField = None,
+    counts: Counts = None,
+    by: By = None,
+    districts: Districts = None,
+    district_field: DistrictField = None,
     streets: Annotated[Path | None, Option(help="Lines to walk along.  [default: straight lines]")] = None,
     distance: Annotated[float, Option(help="Metres within which a space serves.")] = 300,
     min_area: Annotated[float, Option(help="Hectares from which a space counts.")] = 0.5,
@@ -69,6 +76,8 @@ def access(
         landcover=landcover,
         groups=groups(group),
         field=field,
+        counts=items(counts),
+        by=items(by),
         districts=districts,
         district_field=district_field,
         streets=streets,
@@ -79,7 +88,8 @@ def access(
         out=out,
     )
     standards = result.standards if as_json else result.standards.drop_duplicates("criterion").drop(columns="place")
-    show_facts({"access": result.table, "standards": standards}, as_json)
+    table = result.table if as_json else result.table.drop(columns="gini")
+    show_facts({"access": table, "standards": standards, "subgroups": result.subgroups}, as_json)
 
 
 @commands.command()
@@ -138,7 +148,7 @@ def design(
     out: Folder,
     budget: Annotated[float | None, Option(help="What the plan may cost.  [default: the study's]")] = None,
     objective: Annotated[
-        str | None, Option(help="access, water, equity, connectivity, lqci, or access=2,lqci=1.")
+        str | None, Option(help="access, supply, heat, runoff, lqci or another, or access=2,heat=1.")
     ] = None,
     drawn: Annotated[list[Path] | None, Option(help="A plan of your own, to score beside it. Repeatable.")] = None,
     export: Export = False,

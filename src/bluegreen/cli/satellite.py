@@ -24,6 +24,7 @@ def prepare(
     months: Months = None,
     correct: Annotated[bool, Option(help="Subtract haze from Level-1 products.")] = True,
     mask: Annotated[bool, Option(help="Mask cloud and shadow.")] = True,
+    thermal: Annotated[bool, Option("--thermal", help="Take Landsat's surface temperature in °C instead.")] = False,
     bands: Bands = None,
     gains: Annotated[str | None, Option(help="For an image without metadata: each band's gain.")] = None,
     offsets: Annotated[str | None, Option(help="And each band's offset.")] = None,
@@ -45,6 +46,7 @@ def prepare(
         months=whole_numbers(months, "--months", 12),
         correct=correct,
         mask=mask,
+        thermal=thermal,
         out=out,
         jobs=scheduler or jobs,
     )

@@ -1,6 +1,7 @@
 """The synthetic town's files, written as a user would have them, and run like any other study."""
 
 import json
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -13,10 +14,23 @@ import shapely
 from rasterio.windows import Window
 
 from bluegreen import progress
-from bluegreen.demo.town import BANDS, GRASS, GRID, ROOFS, TREES, WATER, YEARS, Town, grow_town, photograph
+from bluegreen.demo.town import (
+    BANDS,
+    GRASS,
+    GRID,
+    ROOFS,
+    TREES,
+    WATER,
+    YEARS,
+    Town,
+    ground,
+    grow_town,
+    photograph,
+    thermal_scene,
+)
 from bluegreen.errors import InputError, require_choice
 from bluegreen.files import PathLike
-from bluegreen.geo.classmap import inside
+from bluegreen.geo.inside import inside
 from bluegreen.geo.layer_file import write_vector
 from bluegreen.geo.tracing import trace_regions
 from bluegreen.geo.writing import RasterOutput
@@ -38,6 +52,7 @@ _WORDS = {
         "districts": ["Old Town", "Westgate", "Hillside", "Southbank", "Meadows"],
         "columns": ["PM2.5", "sewage treated", "income", "satisfaction"],
         "group": "society",
+        "people": ["over 65", "income"],
     },
     "zh": {
         "place": "示例镇",
@@ -45,6 +60,7 @@ _WORDS = {
         "districts": ["老城区", "西门区", "东山区", "南岸区", "新田区"],
         "columns": ["PM2.5", "污水处理率", "人均收入", "满意度"],
         "group": "社会经济",
+        "people": ["65岁以上", "收入"],
     },
 }
 
@@ -78,6 +94,8 @@ def write_demo(folder: Path, language: str = "en", seed: int = 0) -> Path:
         language=language,
         years=years,
         target=words["columns"][3],
+        old=words["people"][0],
+        income=words["people"][1],
     )
     if study not in written_by(folder, "demo") and any(path.exists() for path in (study, folder / "report.html")):
         raise InputError(f"{folder} already holds a study, which the demo would overwrite. Choose a new folder.")
@@ -90,10 +108,15 @@ def write_demo(folder: Path, language: str = "en", seed: int = 0) -> Path:
             with RasterOutput(inputs / f"{year}.tif", GRID, np.uint16, nodata=0, bands=BANDS) as output:
                 output.write(GRID.whole, photograph(town, year, rng))
         layers = _layers(town, words, rng)
+        tables = _tables(town, layers["districts"], words, rng) | {"daily_rain": _daily_rain(rng)}
+        layers["people"] = _with_subgroups(layers["people"], words["people"], rng)
         for name, layer in layers.items():
             write_vector(layer.set_crs(GRID.crs), inputs / f"{name}.gpkg")
-        for name, table in _tables(town, layers["districts"], words, rng).items():
+        for name, table in tables.items():
             write_table(table, inputs / f"{name}.csv")
+        for name, plane in {"terrain": ground(town, rng), "thermal": thermal_scene(town, rng)}.items():
+            with RasterOutput(inputs / f"{name}.tif", GRID, np.float32, nodata=np.nan) as output:
+                output.write(GRID.whole, plane.astype(np.float32))
     return study
 
 
@@ -126,6 +149,21 @@ def _layers(town: Town, words: dict, rng: np.random.Generator) -> dict[str, gpd.
         ),
         "parks": gpd.GeoDataFrame(geometry=trace_regions(parks, GRID)),
     }
+
+
+def _with_subgroups(people: gpd.GeoDataFrame, fields: Sequence[str], rng: np.random.Generator) -> gpd.GeoDataFrame:
+    """The old town is older and poorer."""
+    from_centre_km = people.distance(shapely.Point(GRID.transform @ _DISTRICT_CENTRES[0])) / 1000
+    old = np.rint(people["population"] * (0.3 - 0.2 * from_centre_km).clip(0.05))
+    income = (26_000 + 16_000 * from_centre_km) * rng.uniform(0.85, 1.15, len(people))
+    return people.assign(**dict(zip(fields, (old, income.round(-2)), strict=True)))
+
+
+def _daily_rain(rng: np.random.Generator) -> pd.DataFrame:
+    days = pd.date_range(f"{YEARS[-1] - 29}-01-01", f"{YEARS[-1]}-12-31")
+    monsoon = 1 + 0.8 * np.cos(2 * np.pi * (days.dayofyear.to_numpy() - 200) / 365)
+    rain = (rng.random(len(days)) < 0.3) * rng.gamma(0.5, 16 * monsoon)
+    return pd.DataFrame({"date": days.strftime("%Y-%m-%d"), "rain (mm)": rain.round(1)})
 
 
 def _tables(town: Town, districts: gpd.GeoDataFrame, words: dict, rng: np.random.Generator) -> dict[str, pd.DataFrame]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
 import numpy as np
 from affine import Affine
 from rasterio.crs import CRS
@@ -26,6 +27,7 @@ _REFLECTANCE = np.array(
     ],
     np.float32,
 )
+_SUMMER_C = np.array([26, 29, 34, 46, 43, 35, 41], np.float32)
 _BLOCK = 27  # cells across
 _STREET = 3
 
@@ -97,6 +99,21 @@ def grow_town(rng: np.random.Generator) -> Town:
     return Town(
         cover, np.concatenate([tone, np.broadcast_to(crowns / 4, (1, *tone.shape[1:]))]), blocks, park & ~is_water
     )
+
+
+def ground(town: Town, rng: np.random.Generator) -> np.ndarray:
+    """Heights in metres, which rise from the water and roll a little."""
+    is_land = town.cover[YEARS[0]] != WATER
+    from_water = cv2.distanceTransform(is_land.view(np.uint8), cv2.DIST_L2, 5)
+    rolling = blur(rng.standard_normal(GRID.shape, np.float32), 12)
+    return 450 + blur(from_water, 6) * 0.05 + 0.45 * rolling / rolling.std() * np.minimum(from_water / 20, 1)
+
+
+def thermal_scene(town: Town, rng: np.random.Generator) -> np.ndarray:
+    """Degrees Celsius in the last summer, with the sensor's blur and weather of its own."""
+    own = _SUMMER_C[town.cover[YEARS[-1]]] + 3 * town.tone[1, 0]
+    weather = blur(rng.standard_normal(GRID.shape, np.float32), 25)
+    return 0.8 * blur(own, 11) + 0.2 * blur(own, 50) + 0.6 * weather / weather.std()
 
 
 def photograph(town: Town, year: int, rng: np.random.Generator) -> np.ndarray:

@@ -16,7 +16,7 @@ from bluegreen.design.scene import BUILDING_M, STOREY_M, build_scene
 from bluegreen.design.sites import Sites
 from bluegreen.errors import require_extra
 from bluegreen.files import PathLike
-from bluegreen.geo.classmap import class_values
+from bluegreen.geo.class_values import class_values
 from bluegreen.geo.legend import ClassKey
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster

@@ -1,6 +1,6 @@
 """What a design may aim at, built for one city and one set of sites."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -19,14 +19,15 @@ from bluegreen.design.growth import Growth
 from bluegreen.design.linking import Linking
 from bluegreen.design.outcomes import with_sites
 from bluegreen.design.search import NOTHING, Constraints, Objective, fill
-from bluegreen.design.sites import Cells, Sites, changed_cells, site_classes
+from bluegreen.design.sites import Cells, Sites, changed_cells, entering, site_classes
+from bluegreen.design.supplying import Supplying
 from bluegreen.errors import InputError
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.tracing import trace_regions
 from bluegreen.measures.catalogue import INDEX, measure_named, objective_named
 from bluegreen.measures.city import City
 from bluegreen.measures.grains import NEAR_M
-from bluegreen.measures.measure import AddsUp, Grows, Links, Measure, Nears, Reach
+from bluegreen.measures.measure import AddsUp, ByCell, Grows, Links, Measure, Nears, Reach, Supplies
 
 _INDEX_KINDS = ("woodland", "pond")
 
@@ -88,7 +89,27 @@ class Aims:
                 return GroupMetric(self._growth(group), metric)
             case AddsUp(of_sites):
                 return Sum(of_sites(self._city, self._sites.shapes, self._sites.kinds))
+            case ByCell(of_cells):
+                return Sum(self._by_cell(of_cells))
+            case Supplies():
+                return self._supplying()
         return Sum(self._each_alone(measure))
+
+    def _by_cell(self, of_cells: Callable[[City, np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
+        rows, columns = map(np.concatenate, zip(*self._cells, strict=True))
+        sites = np.repeat(np.arange(len(self._sites)), [len(own) for own, _ in self._cells])
+        classes = np.array([self._classes[kind] for kind in self._sites.kinds])[sites]
+        return np.bincount(sites, of_cells(self._city, rows, columns, classes), len(self._sites))
+
+    def _supplying(self) -> Supplying:
+        catchment = self._city.peopled
+        if "green" not in catchment.layers:
+            return Supplying(catchment.supply, self._city.frame.on_grid(self._on_map(self._city.mapped, "green")[0]))
+        shapes = self._beside(catchment.layers["green"], "green")
+        counted = catchment.spaces("green")
+        for site, space in zip(*entering(shapes, counted), strict=True):
+            shapes[site] = shapely.difference(shapes[site], counted[space])
+        return Supplying(catchment.supply, shapes)
 
     def _index(self) -> IndexEstimate:
         """A measure with no fast gain is held during the search."""

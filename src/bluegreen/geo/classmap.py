@@ -2,24 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from rasterio.windows import Window
 
 from bluegreen.compiled import kernel
-from bluegreen.errors import InputError
+from bluegreen.geo.class_values import MAX_CLASSES, class_values
 from bluegreen.geo.grid import Grid
-from bluegreen.geo.map_checks import not_a_map
+from bluegreen.geo.inside import inside
 from bluegreen.geo.raster import ArrayRaster, Raster
-from bluegreen.geo.tiles import Tile, strips
 from bluegreen.workers import SERIAL, Workers
 
 if TYPE_CHECKING:  # it is slow to import, and seldom needed
     import shapely
 
-MAX_CLASSES = 256
 OUTSIDE = MAX_CLASSES  # the code of nodata, and of all that lies beyond the map or zone
 
 
@@ -69,49 +66,11 @@ class ClassMap:
         return replace(self, raster=self.raster.on(self.grid.crop(window), categorical=True), zone=zone)
 
 
-def inside(shape: "shapely.Geometry", grid: Grid) -> np.ndarray:
-    """Which cells have their centre in the shape."""
-    from rasterio.features import rasterize
-
-    return rasterize([shape], grid.shape, transform=grid.transform, dtype=np.uint8).view(bool)
-
-
-def falls_between(shape: "shapely.Geometry", grid: Grid) -> bool:
-    """Whether a shape is so small or thin that it holds no cell's centre."""
-    window = grid.window_over(shape.bounds)
-    is_large = shape.area > shape.length * abs(grid.transform.determinant) ** 0.5  # then it has a cell's room
-    return window is not None and not is_large and not inside(shape, grid.crop(window)).any()
-
-
 def as_class_map(raster: Raster, workers: Workers = SERIAL) -> ClassMap:
     """Find the values of a map's classes. Bytes are their own codes and need no search."""
     if raster.dtype == np.uint8:
         return ClassMap(raster, np.arange(MAX_CLASSES))
     return ClassMap(raster, class_values(raster, workers))
-
-
-def class_values(raster: Raster, workers: Workers = SERIAL) -> np.ndarray:
-    """The cell values that occur."""
-    found = np.empty(0, np.int64)
-    for values in workers.map(partial(_distinct, raster), strips(raster.grid)):
-        if (values != np.round(values)).any():
-            raise not_a_map(raster, f"it holds fractions such as {values[values != np.round(values)][0]:g}")
-        found = np.union1d(found, values.astype(np.int64))
-        if len(found) > MAX_CLASSES:
-            raise not_a_map(raster, f"it holds more than {MAX_CLASSES} different values")
-    if len(found) == 0:
-        raise all_nodata(raster)
-    return found
-
-
-def all_nodata(raster: Raster) -> InputError:
-    return InputError(f"{raster.name} is all nodata. Check its nodata value, and that it covers the area.")
-
-
-def _distinct(raster: Raster, tile: Tile) -> np.ndarray:
-    values, valid = (array.ravel() for array in raster.read(tile.window))
-    values = values[valid]
-    return np.union1d(values[:1], values[1:][values[1:] != values[:-1]])
 
 
 @kernel

@@ -31,6 +31,7 @@ class KnownClass:
     role: Role
     colour: Colour
     names: dict[str, str]  # by language
+    sealed: float | None  # of a class that mixes paving with gardens: the middle of the range that defines it
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,9 @@ def published() -> dict[str, KnownLegend]:
     text = files("bluegreen.geo").joinpath("legends.csv").read_text("utf-8")
     for row in csv.DictReader(text.splitlines()):
         red, green, blue = bytes.fromhex(row["colour"])
-        known = KnownClass(cast(Role, row["role"]), (red, green, blue), {"en": row["en"], "zh": row["zh"]})
+        names = {"en": row["en"], "zh": row["zh"]}
+        sealed = float(row["sealed"]) if row["sealed"] else None
+        known = KnownClass(cast(Role, row["role"]), (red, green, blue), names, sealed)
         legends[row["legend"]].classes[int(row["value"])] = known
     return legends
 

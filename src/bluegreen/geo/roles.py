@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 
-from bluegreen.errors import require_choice
+from bluegreen.errors import InputError, require_choice
 from bluegreen.geo.known_legends import KnownLegend, Role, published, recognise
 from bluegreen.geo.legend import Legend
 
@@ -51,6 +51,7 @@ ROLE_OF_GROUP: dict[str, Role] = {
 }
 OPEN_GROUND: tuple[Role, ...] = ("water", "wetland", "trees", "plants", "crops", "bare", "roads")  # nobody lives here
 GROUPS = ("green", *ROLE_OF_GROUP)
+_EXCLUSIVE = ("blue", "green", "built", "roads", "crops", "bare")
 # These narrow a class, or add nothing, and never change what it is.
 _QUALIFIERS = re.compile(
     r"\b(land|area|areas|cover|surface|surfaces|zone|class|low|medium|high|density|intensity|dense|tall|mixed|other"
@@ -82,8 +83,30 @@ def roles_on_map(legend: Legend, values: Collection[int], groups: Mapping[str, S
     """For a map outside a study, with the groups that the user gave."""
     for group in groups:
         require_choice("group", group, GROUPS)
-    present = Legend({value: legend.name(value) for value in values}, legend.colours)
-    return with_declared(roles_of(present.names, recognise(present, groups.get("blue", ()))), groups)
+    names = {value: legend.name(value) for value in values}
+    return with_declared(roles_of(names, known_on_map(legend, values, groups)), groups)
+
+
+def known_on_map(legend: Legend, values: Collection[int], groups: Mapping[str, Sequence[int]]) -> KnownLegend | None:
+    return recognise(Legend({value: legend.name(value) for value in values}, legend.colours), groups.get("blue", ()))
+
+
+def sealed_shares(names: Mapping[int, str], legend: KnownLegend | None) -> dict[int, float]:
+    """Of the classes that are partly sealed by their legend, or by their name in one."""
+    mixed = [known for each in published().values() for known in each.classes.values() if known.sealed]
+    by_name = {_words(name): known for known in mixed for name in known.names.values()}
+    found = {
+        value: by_name.get(_words(name)) or (legend and legend.classes.get(value)) for value, name in names.items()
+    }
+    return {value: known.sealed for value, known in found.items() if known and known.sealed}
+
+
+def require_one_role(groups: Mapping[str, Sequence[int]], names: Mapping[int, str], where: str) -> None:
+    for value, name in names.items():
+        first, *others = [group for group in _EXCLUSIVE if value in groups.get(group, ())] or [""]
+        # Farmland may count as green space.
+        if others and (first, others) != ("green", ["crops"]):
+            raise InputError(f"{name} is both {first} and {others[0]} {where}. Choose one.")
 
 
 def with_declared(inferred: Mapping[int, Role], groups: Mapping[str, Sequence[int]]) -> dict[int, Role]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bluegreen.geo.classmap import all_nodata
+from bluegreen.geo.class_values import all_nodata
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.raster import Pixels, Raster
 from bluegreen.geo.tiles import Tile, tiles

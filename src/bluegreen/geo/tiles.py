@@ -29,6 +29,11 @@ def within(window: Window, outer: Window) -> tuple[slice, slice]:
     return slice(top, top + window.height), slice(left, left + window.width)
 
 
+def placed_in(window: Window, outer: Window) -> Window:
+    """A window that is counted from another's corner, on the grid of that other."""
+    return Window(window.col_off + outer.col_off, window.row_off + outer.row_off, window.width, window.height)
+
+
 def grown(window: Window, halo: int) -> Window:
     return Window(window.col_off - halo, window.row_off - halo, window.width + 2 * halo, window.height + 2 * halo)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from rasterio.windows import Window
 
-from bluegreen.geo.classmap import all_nodata
+from bluegreen.geo.class_values import all_nodata
 from bluegreen.geo.raster import Pixels, Raster
 from bluegreen.geo.tiles import BLOCK
 from bluegreen.imaging.gradients import shrink

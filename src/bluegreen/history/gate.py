@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from bluegreen.geo.classmap import inside
 from bluegreen.geo.grid import Grid
+from bluegreen.geo.inside import inside
 from bluegreen.geo.legend import Legend
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.tiles import BLOCK, Tile, tiles

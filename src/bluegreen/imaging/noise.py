@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from bluegreen.geo.classmap import all_nodata
+from bluegreen.geo.class_values import all_nodata
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.sampling import scattered
 from bluegreen.geo.tiles import tiles

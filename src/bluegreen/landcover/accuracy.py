@@ -11,10 +11,12 @@ from rasterio.windows import Window
 
 from bluegreen.errors import InputError
 from bluegreen.files import PathLike
-from bluegreen.geo.classmap import OUTSIDE, ClassMap, all_nodata, as_class_map, falls_between
+from bluegreen.geo.class_values import all_nodata
+from bluegreen.geo.classmap import OUTSIDE, ClassMap, as_class_map
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import M2_PER_HA, cell_sizes
+from bluegreen.geo.inside import falls_between
 from bluegreen.geo.layer_file import write_vector
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.patches import merged

@@ -12,7 +12,8 @@ import pandas as pd
 
 from bluegreen.errors import InputError
 from bluegreen.files import PathLike, file_safe
-from bluegreen.geo.classmap import OUTSIDE, ClassMap, as_class_map, class_values
+from bluegreen.geo.class_values import class_values
+from bluegreen.geo.classmap import OUTSIDE, ClassMap, as_class_map
 from bluegreen.geo.footprint import on_common_ground
 from bluegreen.geo.ground import M2_PER_HA, CellSizes, cell_sizes
 from bluegreen.geo.legend import ClassKey, Legend

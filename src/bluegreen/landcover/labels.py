@@ -14,7 +14,7 @@ import shapely
 from rasterio.features import rasterize
 
 from bluegreen.errors import InputError, listing, require_choice
-from bluegreen.geo.classmap import MAX_CLASSES, class_values
+from bluegreen.geo.class_values import MAX_CLASSES, class_values
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.legend import ClassKey, numbers_among
 from bluegreen.geo.outside import map_without_margin

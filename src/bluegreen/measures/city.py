@@ -19,6 +19,13 @@ from bluegreen.measures.links import Linked
 from bluegreen.measures.measure import Measure, Needs
 from bluegreen.measures.pattern_table import Pattern
 from bluegreen.measures.surroundings import Surroundings
+from bluegreen.services.carbon import has_canopy
+from bluegreen.services.coefficients import CARBON, SURFACE, YEARLY
+from bluegreen.services.conditions import Conditions
+from bluegreen.services.drainage import Flood, flood
+from bluegreen.services.land import Land
+from bluegreen.services.storm import STORM
+from bluegreen.services.surface_heat import HeatField, surface_heat
 from bluegreen.workers import SERIAL, Workers
 
 
@@ -41,9 +48,11 @@ class City:
     first_pattern: Pattern | None  # before any change
     min_area_ha: float  # of a space that counts
     link_m: float  # the gap between spaces that is crossed half of the time
+    conditions: Conditions | None
     workers: Workers = SERIAL  # only for a city that does not outlive them
     change: Change | None = None
     _served: dict[str, np.ndarray] = field(default_factory=dict, init=False)
+    _areas_m2: dict[str, np.ndarray] = field(default_factory=dict, init=False)
     _linked: dict[str, Linked] = field(default_factory=dict, init=False)
     _percent_near: dict[str, dict[str, float]] = field(default_factory=dict, init=False)
 
@@ -80,6 +89,32 @@ class City:
         if self.change is None:
             return Surroundings(self.mapped, self.zones, self.catchment)
         return self.change.before.surroundings.on(self.mapped)
+
+    @cached_property
+    def land(self) -> Land:
+        """For a measure that has declared its need of coefficients."""
+        assert self.conditions is not None
+        return replace(self.conditions.land, raster=self.mapped.source)
+
+    @cached_property
+    def heat(self) -> HeatField:
+        return surface_heat(self.land, self.zones[self.place])
+
+    @property
+    def storm_mm(self) -> float:
+        assert self.conditions is not None
+        return self.conditions.rainfall.storm_mm
+
+    @cached_property
+    def flood(self) -> Flood:
+        assert self.conditions is not None and self.conditions.terrain is not None
+        return flood(self.land, self.conditions.terrain, self.storm_mm)
+
+    def areas_m2(self, place: str) -> np.ndarray:
+        """By class and soil."""
+        if place not in self._areas_m2:
+            self._areas_m2[place] = self.land.areas_m2(self.zones[place])
+        return self._areas_m2[place]
 
     def served(self, group: str) -> np.ndarray:
         """Whether each resident is within reach of a space of the group."""
@@ -124,12 +159,17 @@ class City:
 
     def lacking(self, measure: Measure) -> Needs | None:
         groups = self.catchment.groups if self.catchment else []
+        land = self.conditions and self.conditions.land
         has = {
             Needs.MAP: self.cover is not None,
             Needs.GREEN_CLASSES: self.cover is not None and bool(self.cover.groups.get("green")),
             Needs.WALKS_TO_GREEN: "green" in groups,
             Needs.WALKS_TO_BLUE: "blue" in groups,
             Needs.DISTRICTS: self.catchment is not None and len(self.catchment.members) > 1,
+            Needs.HEAT: land and not land.lacking(SURFACE),
+            Needs.RUNOFF: land and not land.lacking([*STORM, *YEARLY]),
+            Needs.CARBON: land and has_canopy(land) and not land.lacking(CARBON),
+            Needs.TERRAIN: self.conditions and self.conditions.heights is not None,
         }
         return next((need for need in measure.needs if not has[need]), None)
 

@@ -27,10 +27,18 @@ class Needs(Enum):
     WALKS_TO_GREEN = "residents and green space. Add a population under [access]"
     WALKS_TO_BLUE = "residents and blue space. Add a population under [access]"
     DISTRICTS = "districts with residents. Name them in the study file"
+    HEAT = "a map whose every class has a temperature. Say what each is under [classes]"
+    RUNOFF = "a map whose every class has coefficients of runoff. Say what each is under [classes]"
+    CARBON = "a map with canopy, whose every class is known. Say what each is under [classes]"
+    TERRAIN = "heights of the ground. Add terrain under [services]"
 
     @property
     def is_of_residents(self) -> bool:
-        return self in (Needs.WALKS_TO_GREEN, Needs.WALKS_TO_BLUE, Needs.DISTRICTS)
+        return self in (Needs.WALKS_TO_GREEN, Needs.WALKS_TO_BLUE, Needs.DISTRICTS, Needs.HEAT)
+
+    @property
+    def is_of_services(self) -> bool:
+        return self in (Needs.HEAT, Needs.RUNOFF, Needs.CARBON, Needs.TERRAIN)
 
 
 @dataclass(frozen=True)
@@ -81,6 +89,21 @@ class AddsUp:
     of_sites: Callable[[City, np.ndarray, np.ndarray], np.ndarray]  # from their shapes in metres, and their kinds
 
 
+@dataclass(frozen=True)
+class ByCell:
+    """Each cell that a site changes gains the same whatever else is built."""
+
+    of_cells: Callable[[City, np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # from rows, columns and new classes
+
+
+@dataclass(frozen=True)
+class Supplies:
+    """A site's green is shared among the residents near it, each of whom counts until they have enough."""
+
+
+Gain = Reach | Nears | Links | Grows | AddsUp | ByCell | Supplies
+
+
 def _never(city: City, place: str) -> bool:
     return False
 
@@ -102,9 +125,7 @@ class Measure:
 
     objective: str | None = None  # a shorter name, as an objective
     kinds: tuple[str, ...] = ("park",)  # of site, that are offered for it by default
-    gain: Reach | Nears | Links | Grows | AddsUp | None = (
-        None  # without one, the city is measured with each site in turn
-    )
+    gain: Gain | None = None  # without one, the city is measured with each site in turn
     gain_label: Words | None = None
     gain_column: str | None = None  # gives plans a column of their gain over today
     scores_plans: Literal["by place", "as a whole", "on request"] = "by place"
@@ -112,3 +133,7 @@ class Measure:
     @property
     def is_of_residents(self) -> bool:
         return self.at_homes is not None or any(need.is_of_residents for need in self.needs)
+
+    @property
+    def is_of_services(self) -> bool:
+        return any(need.is_of_services for need in self.needs)

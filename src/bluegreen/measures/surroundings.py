@@ -10,7 +10,7 @@ import shapely
 
 from bluegreen.accessibility.catchment import Catchment
 from bluegreen.accessibility.spaces import Cover
-from bluegreen.geo.classmap import inside
+from bluegreen.geo.inside import inside
 from bluegreen.geo.zones import Zones
 from bluegreen.measures.grains import Grains, Positions
 

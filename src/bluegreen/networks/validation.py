@@ -18,7 +18,7 @@ from bluegreen.workers import SERIAL, Workers
 
 MODELS = ("ga-bp", "bp", "ridge", "mean")
 _NAIVE = "naive"
-_FEW_PLACES = 5
+_FEW_PLACES = 8
 _STARTS = {"pso-bp": "swarm", "aco-bp": "ants"}
 Predict = Callable[[np.ndarray], np.ndarray]
 

@@ -12,7 +12,8 @@ import pandas as pd
 import shapely
 
 from bluegreen.errors import InputError, listing, require_used
-from bluegreen.geo.classmap import OUTSIDE, ClassMap, as_class_map, class_values
+from bluegreen.geo.class_values import class_values
+from bluegreen.geo.classmap import OUTSIDE, ClassMap, as_class_map
 from bluegreen.geo.coordinates import by_itself, looks_like_degrees
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import M2_PER_HA, CellSizes, cell_sizes

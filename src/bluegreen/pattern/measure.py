@@ -12,10 +12,12 @@ import pandas as pd
 
 from bluegreen.errors import InputError, listing
 from bluegreen.files import PathLike
-from bluegreen.geo.classmap import ClassMap, all_nodata, as_class_map, falls_between
+from bluegreen.geo.class_values import all_nodata
+from bluegreen.geo.classmap import ClassMap, as_class_map
 from bluegreen.geo.footprint import on_common_ground
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import CellSizes, cell_sizes
+from bluegreen.geo.inside import falls_between
 from bluegreen.geo.legend import Legend
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster

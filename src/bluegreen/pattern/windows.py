@@ -10,7 +10,8 @@ import numpy as np
 
 from bluegreen.errors import InputError, listing
 from bluegreen.files import PathLike
-from bluegreen.geo.classmap import OUTSIDE, ClassMap, all_nodata, as_class_map, class_values
+from bluegreen.geo.class_values import all_nodata, class_values
+from bluegreen.geo.classmap import OUTSIDE, ClassMap, as_class_map
 from bluegreen.geo.ground import cell_sizes
 from bluegreen.geo.legend import ClassKey
 from bluegreen.geo.outside import NoData

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bluegreen.errors import InputError
-from bluegreen.geo.classmap import ClassMap, falls_between
+from bluegreen.geo.classmap import ClassMap
 from bluegreen.geo.ground import CellSizes
+from bluegreen.geo.inside import falls_between
 from bluegreen.geo.legend import ClassKey
 from bluegreen.pattern.evaluate import declaration, evaluate, needs_of
 from bluegreen.pattern.scan import Keep, Scan

@@ -13,8 +13,7 @@ from bluegreen.measures.measure import Measure
 from bluegreen.names.text import key_of, name_of, text_of
 from bluegreen.notes import notify
 from bluegreen.tables.reading import TableLike
-from bluegreen.tables.records import Record, read_records
-from bluegreen.tables.values import readings
+from bluegreen.tables.records import Record, number_in, read_records
 
 AGGREGATIONS = ("arithmetic", "geometric")
 GroupPath = tuple[str, ...]
@@ -255,7 +254,7 @@ def _indicator(record: Record, group: GroupPath, place: str) -> Indicator:
     if known is None and "direction" not in record:
         raise InputError(f"{place}: '{name}' has no direction. Write more, less or range.")
     given: dict[str, Any] = {
-        key: _number(record, key, place) for key in ("low", "high", "best_from", "best_to") if key in record
+        key: number_in(record, key, place) for key in ("low", "high", "best_from", "best_to") if key in record
     }
     given |= {key: name_of(record[key]) for key in ("unit", "label", "denominator") if key in record}
     given |= {"direction": _word(record, "direction", place)} if "direction" in record else {}
@@ -281,14 +280,8 @@ def _indicator(record: Record, group: GroupPath, place: str) -> Indicator:
     return indicator
 
 
-def _number(record: Record, key: str, place: str) -> float:
-    if not (values := readings(record[key])):
-        raise InputError(f"{place}: {key} is '{text_of(record[key])}', which is not a number. Correct it.")
-    return next(iter(values.values()))
-
-
 def _weight(record: Record, place: str) -> float:
-    weight = _number(record, "weight", place) if "weight" in record else 1.0
+    weight = number_in(record, "weight", place) if "weight" in record else 1.0
     if weight < 0:
         raise InputError(
             f"{place}: the weight is {weight:g}. Give 0 or more, and use the direction for 'less is better'."

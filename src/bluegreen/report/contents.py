@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bluegreen.report.blocks import Block, Chart, Map, Sheet, Table, Text
 from bluegreen.report.page_tables import page_table
 from bluegreen.report.results import Results
-from bluegreen.report.sections import access, design, index, land_cover, methods, model, outlook, pattern
+from bluegreen.report.sections import access, design, index, land_cover, methods, model, outlook, pattern, services
 from bluegreen.report.viewer import Viewer
 
 _MOST_NOTES = 40  # in a section, or they would bury its results
@@ -42,6 +42,7 @@ def _outline(results: Results) -> list[tuple[str, str, list[Block]]]:
         ("maps", say("Land cover"), list(land_cover.blocks(results))),
         ("metrics", say("Landscape pattern"), list(pattern.blocks(results))),
         ("access", say("Access"), list(access.blocks(results))),
+        ("services", say("Heat, stormwater and carbon"), list(services.blocks(results))),
         ("design", say("Design"), list(design.blocks(results))),
         ("model", say("Neural model"), list(model.blocks(results))),
         ("outlook", say("Outlook"), list(outlook.blocks(results))),

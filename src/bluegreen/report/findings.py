@@ -6,12 +6,27 @@ from bluegreen.history.verdicts import DOUBTFUL
 from bluegreen.measures.catalogue import objective_named
 from bluegreen.report.results import Results
 from bluegreen.report.sections.model import target_verdict
+from bluegreen.report.service_findings import carbon, fairness, heat, runoff
 
 _SAME = 0.5  # points, within which two scores are about the same
 
 
 def findings(results: Results) -> list[str]:
-    parts = (_grade, _doubts, _drivers, _cover, _places, _access, _design, _outlook, _network)
+    parts = (
+        _grade,
+        _doubts,
+        _drivers,
+        _cover,
+        _places,
+        _access,
+        fairness,
+        heat,
+        runoff,
+        carbon,
+        _design,
+        _outlook,
+        _network,
+    )
     return list(filter(None, (part(results) for part in parts)))
 
 
@@ -224,8 +239,17 @@ def _access(results: Results) -> str:
             distance_m=access.distance_m,
         ),
         say("{place} is served worst, with {served_percent:.0f}% within reach.", **worst) * (len(rows) > 2),
+        _supply(results, whole),
         say("Mapped green stands in for public parks, so true access is likely lower.")
         * bool(whole["basis"] == "proxy"),
+    )
+
+
+def _supply(results: Results, row: pd.Series) -> str:
+    if row["class"] != "green":
+        return ""
+    return results.say(
+        "With green shared among all who live near it, {short_percent:.0f}% have under 9 m² each.", **row
     )
 
 
@@ -248,8 +272,11 @@ def _design(results: Results) -> str:
         parts.append(say("It brings green within reach of {green_newly_served:,.0f} more residents.", **plan))
     for measure in filter(None, map(objective_named, plans.brief.objectives)):
         if measure.name != "green_served" and measure.name in plan:
-            values = {"name": say.heading(measure.name), "before": today[measure.name], "after": plan[measure.name]}
-            parts.append(say("'{name}' would go from {before:,.1f} to {after:,.1f}.", **values))
+            ends = today[measure.name], plan[measure.name]
+            decimals = 1 if abs(ends[1] - ends[0]) >= 1 else 3
+            before, after = (f"{value:,.{decimals}f}" for value in ends)
+            name = say.heading(measure.name)
+            parts.append(say("'{name}' would go from {before} to {after}.", name=name, before=before, after=after))
     if "lqci" in plan:
         parts.append(say("The index would go from {before:.1f} to {lqci:.1f}.", before=today["lqci"], **plan))
     if pd.isna(plan["gap_percent"]):

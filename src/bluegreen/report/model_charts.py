@@ -65,17 +65,33 @@ def validation(results: Results) -> Figure:
 
 
 def importance(results: Results) -> Figure:
-    rows = _target(results).factors.importance[:12]
-    figure, axes = style.bars_panel([results.indicator(name) for name in rows["input"]])
-    colours = [style.BLUE if clear else "#C5CDC9" for clear in rows["clear"]]
-    axes.barh(range(len(rows)), rows["rmse_rise"], xerr=rows["sd"], color=colours, error_kw={"lw": 0.8})
-    axes.set_xlabel(results.say("Rise in held-out RMSE ({unit})", unit=_target_name(results, 36)))
-    return figure
+    return _importance(results, _target(results), _target_name(results, 36))
 
 
 def response_curves(results: Results) -> Figure:
-    names = _target(results).factors.importance["input"][:3]
-    curves = _target(results).factors.curves
+    return _response_curves(results, _target(results), _target_name(results, 24))
+
+
+def heat_factors(results: Results) -> Figure:
+    return _importance(results, _heat(results), "°C")
+
+
+def heat_curves(results: Results) -> Figure:
+    return _response_curves(results, _heat(results), results.say("Surface (°C)"))
+
+
+def _importance(results: Results, model: TargetModel, unit: str) -> Figure:
+    rows = model.factors.importance[:12]
+    figure, axes = style.bars_panel([results.indicator(name) for name in rows["input"]])
+    colours = [style.BLUE if clear else "#C5CDC9" for clear in rows["clear"]]
+    axes.barh(range(len(rows)), rows["rmse_rise"], xerr=rows["sd"], color=colours, error_kw={"lw": 0.8})
+    axes.set_xlabel(results.say("Rise in held-out RMSE ({unit})", unit=unit))
+    return figure
+
+
+def _response_curves(results: Results, model: TargetModel, label: str) -> Figure:
+    names = model.factors.importance["input"][:3]
+    curves = model.factors.curves
     units = results.grades.weights.set_index("indicator")["unit"]
     figure, row = style.panels(2.5, 1, len(names))
     for axes, name in zip(row, names, strict=True):
@@ -83,12 +99,16 @@ def response_curves(results: Results) -> Figure:
         axes.sharey(row[0])
         axes.fill_between(own["value"], own["low"], own["high"], color=style.BLUE, alpha=0.18, lw=0)
         axes.plot(own["value"], own["predicted"], color=style.BLUE)
-        axes.set_xlabel(
-            style.short(results.indicator(name), 24) + (f" ({results.say.word(units[name])})" if units[name] else "")
-        )
+        unit = f" ({results.say.word(units[name])})" if units.get(name) else ""
+        axes.set_xlabel(style.short(results.indicator(name), 24) + unit)
         axes.xaxis.set_major_locator(MaxNLocator(4))
-    row[0].set_ylabel(_target_name(results, 24))
+    row[0].set_ylabel(label)
     return figure
+
+
+def _heat(results: Results) -> TargetModel:
+    assert results.services is not None and results.services.model is not None
+    return results.services.model
 
 
 def _surrogate(results: Results) -> Surrogate:

@@ -22,6 +22,7 @@ _OUR_COLUMNS = (
     "basis",
     "kind",
     "unit",
+    "part",
 )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from bluegreen.history.verdicts import DOUBTFUL
 from bluegreen.measures.catalogue import measures
 from bluegreen.notes import Note
-from bluegreen.report.glossary import BAND_NAMES, LEVEL_NAMES
+from bluegreen.report.glossary import BAND_NAMES, LEVEL_NAMES, SQUARE_INPUTS
 from bluegreen.report.language import Voice
 from bluegreen.results.access import Access
 from bluegreen.results.atlas import Atlas
@@ -16,6 +16,7 @@ from bluegreen.results.grades import Grades
 from bluegreen.results.land import Metrics
 from bluegreen.results.models import Models, Outlook
 from bluegreen.results.plans import Plans
+from bluegreen.results.services import Services
 
 _SOME_CROPS = 0.5  # percent of the area. Less is noise, and shows no harvest
 
@@ -32,6 +33,7 @@ class Results:
     metrics: Metrics
     grades: Grades
     access: Access | None
+    services: Services | None
     plans: Plans | None
     models: Models
     outlook: Outlook
@@ -102,4 +104,6 @@ class Results:
         if label := next(filter(None, weights["label"][weights["indicator"] == name]), None):
             return label
         measure = measures().get(self.grades.measure_names.get(name, ""))
+        if measure is None and name in SQUARE_INPUTS:
+            return self.say(name)
         return name if measure is None else self.say.words(measure.label)

@@ -84,4 +84,5 @@ class Atlas:
     change_years: tuple[int, ...] = ()
     change_legend: Legend = field(default_factory=Legend)
     served: Served | None = None
+    planes: dict[str, Pixels] = field(default_factory=dict)  # of the services, by their files' names
     plans: dict[str, PlanMap] = field(default_factory=dict)  # today's first

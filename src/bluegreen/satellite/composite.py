@@ -13,8 +13,8 @@ from rasterio.windows import intersect
 from bluegreen.compiled import kernel
 from bluegreen.errors import InputError, listing
 from bluegreen.files import PathLike
-from bluegreen.geo.classmap import inside
 from bluegreen.geo.grid import Grid
+from bluegreen.geo.inside import inside
 from bluegreen.geo.raster import BandChoice, Raster
 from bluegreen.geo.raster_file import MAX_CELLS, MAX_SIDE
 from bluegreen.geo.tiles import BLOCK, Tile, tiles
@@ -22,14 +22,16 @@ from bluegreen.geo.writing import RasterOutput
 from bluegreen.notes import notify
 from bluegreen.outputs.writer import discard
 from bluegreen.satellite import seasons
+from bluegreen.satellite.landsat import TEMPERATURE
 from bluegreen.workers import Workers
 
 if TYPE_CHECKING:  # it is slow to import, and seldom needed
     import shapely
 
 MAX_SCENES = 250
-_SCALE = 5e-5  # holds Sentinel-2's steps exactly, up to a reflectance of 3
-_OFFSET = -0.2  # Landsat's lowest value
+# The scale and offset of what is stored. The first holds Sentinel-2's steps exactly, from Landsat's lowest value to 3.
+_REFLECTANCE = (5e-5, -0.2)
+_CELSIUS = (0.004, -130.0)
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def write_composite(
     wanted = 0
     with ExitStack() as files:
         image = files.enter_context(
-            RasterOutput(out, grid, np.uint16, nodata=0, bands=bands, scaling=(_SCALE, _OFFSET), threads=workers.count)
+            RasterOutput(out, grid, np.uint16, nodata=0, bands=bands, scaling=_scaling(bands), threads=workers.count)
         )
         counts = (
             files.enter_context(RasterOutput(out and views_path(out), grid, np.uint8, nodata=None))
@@ -122,7 +124,7 @@ def _median_tile(
     read = [view.read(tile.window) for view, extent in views if extent and intersect(extent, tile.window)]
     stored = np.empty((len(read), len(first.bands), tile.window.height, tile.window.width), np.uint16)
     for (values, valid), own in zip(read, stored, strict=True):
-        _store(values, valid, own)
+        _store(values, valid, *_scaling(first.bands), own)
     seen = np.count_nonzero(stored[:, 0], axis=0).astype(np.uint8)
     counted = seen if boundary is None else seen[inside(boundary, first.grid.crop(tile.window))]
     medians = stored[0] if len(read) == 1 else _medians(stored)
@@ -130,10 +132,14 @@ def _median_tile(
     return medians, seen, cropped, (int(np.count_nonzero(counted)), counted.size)
 
 
+def _scaling(bands: Sequence[str]) -> tuple[float, float]:
+    return _CELSIUS if TEMPERATURE in bands else _REFLECTANCE
+
+
 @kernel
-def _store(values: np.ndarray, valid: np.ndarray, out: np.ndarray) -> None:
-    steps = np.float32(1 / _SCALE)
-    zero = np.float32(0.5 - _OFFSET / _SCALE)
+def _store(values: np.ndarray, valid: np.ndarray, scale: float, offset: float, out: np.ndarray) -> None:
+    steps = np.float32(1 / scale)
+    zero = np.float32(0.5 - offset / scale)
     for band in range(len(values)):
         for row in range(values.shape[1]):
             for column in range(values.shape[2]):

@@ -4,19 +4,23 @@ import datetime
 import re
 
 from bluegreen.errors import InputError, listing
+from bluegreen.geo.raster import Raster
 from bluegreen.geo.reading import open_raster
 from bluegreen.satellite.package import Member, matching
 from bluegreen.satellite.product import Product, per_radiance, sunlight
 from bluegreen.satellite.sensors import BANDS, LANDSAT
 
 METADATA = r".*_MTL\.txt"
+TEMPERATURE = "surface_c"
+ZERO_C = 273.15  # kelvin
 
 
-def read_landsat(metadata: Member, files: list[Member]) -> Product:
+def read_landsat(metadata: Member, files: list[Member], thermal: bool = False) -> Product:
     # A Level-2 file states its own values first, and then repeats the keys for the Level-1 product that it came from.
     keys = dict(reversed(re.findall(r'(\w+) = "?([^"\r\n]*)', metadata.content().decode("latin-1"))))
     try:
-        return _product(keys, metadata, [file for file in files if file.folder == metadata.folder])
+        read = _temperature if thermal else _product
+        return read(keys, metadata, [file for file in files if file.folder == metadata.folder])
     except InputError:
         raise
     except (KeyError, ValueError) as error:
@@ -49,7 +53,29 @@ def _product(keys: dict[str, str], metadata: Member, files: list[Member]) -> Pro
     if not bands:
         raise InputError(f"{metadata} has no band files beside it. Looked for {listing(wanted)}.")
     rasters, gains, offsets = zip(*bands.values(), strict=True)
+    stored = open_raster(rasters, bands=list(bands))
+    return Product(_name(metadata), date, stored, gains, offsets, is_surface, _quality(keys, files))
+
+
+def _temperature(keys: dict[str, str], metadata: Member, files: list[Member]) -> Product:
+    """Level 1 has only brightness temperature, which the air and the ground's emissivity lower by degrees."""
+    band = next((band for band in ("ST_B10", "ST_B6") if f"FILE_NAME_BAND_{band}" in keys), None)
+    if band is None:
+        raise InputError(f"{metadata} has no surface temperature. Download its Collection 2 Level-2 product (L2SP).")
+    wanted = keys[f"FILE_NAME_BAND_{band}"]
+    if not (found := matching(re.escape(wanted), files)):
+        raise InputError(f"{metadata} has no thermal band beside it. Download {wanted} too.")
+    gain, offset = (float(keys[f"TEMPERATURE_{part}_BAND_{band}"]) for part in ("MULT", "ADD"))
+    date = datetime.date.fromisoformat(keys["DATE_ACQUIRED"])
+    stored = open_raster(found[0].raster(), bands=[TEMPERATURE])
+    return Product(_name(metadata), date, stored, (gain,), (offset - ZERO_C,), True, _quality(keys, files))
+
+
+def _name(metadata: Member) -> str:
+    return metadata.name[: -len("_MTL.txt")]
+
+
+def _quality(keys: dict[str, str], files: list[Member]) -> tuple[str, Raster] | None:
     layers = (("QA_PIXEL", "FILE_NAME_QUALITY_L1_PIXEL"), ("BQA", "FILE_NAME_BAND_QUALITY"))
-    quality = ((kind, file.raster()) for kind, key in layers for file in matching(re.escape(keys.get(key, "")), files))
-    name = metadata.name[: -len("_MTL.txt")]
-    return Product(name, date, open_raster(rasters, bands=list(bands)), gains, offsets, is_surface, next(quality, None))
+    found = ((kind, file.raster()) for kind, key in layers for file in matching(re.escape(keys.get(key, "")), files))
+    return next(found, None)

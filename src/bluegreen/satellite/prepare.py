@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bluegreen.errors import InputError, listing
+from bluegreen.errors import InputError, listing, require_used
 from bluegreen.files import PathLike, as_paths
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.reading import RasterLike, open_image
@@ -15,7 +15,7 @@ from bluegreen.satellite.calibration import Calibration
 from bluegreen.satellite.composite import Prepared, common_grid, views_path, write_composite
 from bluegreen.satellite.matching import Match, match
 from bluegreen.satellite.product import Product
-from bluegreen.satellite.product_files import find_products
+from bluegreen.satellite.product_files import find_products, find_temperatures
 from bluegreen.satellite.scene import Scene
 from bluegreen.workers import Jobs, start_workers
 
@@ -36,6 +36,7 @@ def prepare(
     months: Sequence[int] = (),
     correct: bool = True,
     mask: bool = True,
+    thermal: bool = False,
     out: PathLike | None = None,
     jobs: Jobs = None,
 ) -> Prepared:
@@ -49,6 +50,7 @@ def prepare(
         months: Keep only scenes of these months, from 1 to 12. Empty keeps all.
         correct: Subtract haze from Level-1 products.
         mask: Hide cloud and shadow.
+        thermal: Take the surface temperature of Landsat Level-2 products, in degrees Celsius, in place of reflectance.
         out: The GeoTIFF to write. Several scenes also give a count of clear views in NAME_views.tif. None writes
             nothing.
         jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
@@ -61,7 +63,10 @@ def prepare(
         inputs = [paths, boundary, calibration and calibration.terrain]
         check_output(out, inputs, GEOTIFF)
         check_output(views_path(out), inputs)
-    found = in_season(find_products(paths, calibration or Calibration()), months)
+    stated = calibration or Calibration()
+    require_used("a calibration", any(vars(stated).values()), "reflectance", not thermal)
+    held = [each for path in paths for each in find_temperatures(path)] if thermal else find_products(paths, stated)
+    found = in_season(held, months)
     grid = common_grid([product.stored for product in found])
     shape = None
     if boundary is not None:

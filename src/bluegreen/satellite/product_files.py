@@ -34,14 +34,27 @@ def find_products(paths: Sequence[Path], stated: Calibration) -> list[Product]:
     return products + [read_stated([image.path], stated) for image in images]
 
 
-def _held_by(path: Path) -> list[Product]:
-    if is_metadata(path):
-        candidates = [Member(existing_file(path))]
-        files = (
-            members(path.parent) if path.suffix.lower() == ".xml" else [Member(each) for each in path.parent.iterdir()]
+def find_temperatures(path: Path) -> list[Product]:
+    candidates, files = _files_of(path) if is_product(path) else ([], [])
+    if not (found := matching(landsat.METADATA, candidates)):
+        raise InputError(
+            f"{path} holds no *_MTL.txt. For surface temperature, name a Landsat product's folder or archive."
         )
-    else:
-        candidates = files = members(path)
+    return [landsat.read_landsat(file, files, thermal=True) for file in found]
+
+
+def _files_of(path: Path) -> tuple[list[Member], list[Member]]:
+    """Those that may describe a product, and those that they may name."""
+    if not is_metadata(path):
+        files = members(path)
+        return files, files
+    described = [Member(existing_file(path))]
+    is_safe = path.suffix.lower() == ".xml"
+    return described, members(path.parent) if is_safe else [Member(each) for each in path.parent.iterdir()]
+
+
+def _held_by(path: Path) -> list[Product]:
+    candidates, files = _files_of(path)
     products = []
     taken: list[str] = []
     for pattern, read in (

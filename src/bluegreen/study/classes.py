@@ -8,7 +8,15 @@ import pandas as pd
 from bluegreen.errors import InputError, listing
 from bluegreen.geo.known_legends import KnownLegend, Role, legend_named, recognise
 from bluegreen.geo.legend import ClassKey, Legend, numbers_among
-from bluegreen.geo.roles import GROUPS, built_stand_ins, role_of, roles_of, with_declared
+from bluegreen.geo.roles import (
+    GROUPS,
+    built_stand_ins,
+    require_one_role,
+    role_of,
+    roles_of,
+    sealed_shares,
+    with_declared,
+)
 from bluegreen.landcover.index_rules import BARE, BUILT, INDEX_CLASSES
 from bluegreen.landcover.palette import coloured
 from bluegreen.notes import notify
@@ -16,7 +24,6 @@ from bluegreen.study.settings import Classes
 
 Groups = dict[str, list[int]]
 
-_EXCLUSIVE = ("blue", "green", "built", "roads", "crops", "bare")
 _DEFAULT_MEMBERS: dict[str, tuple[Role, ...]] = {
     "blue": ("water",),
     "green": ("trees", "plants", "wetland"),
@@ -29,6 +36,7 @@ class LandClasses:
     legend: Legend  # every class, with its colour
     groups: Groups  # blue, green, canopy and residential, which are measured
     roles: dict[int, Role]  # of the classes whose role is known
+    sealed: dict[int, float]  # the share of those that a legend says are partly sealed
     table: pd.DataFrame  # a row for each class, for the report
 
     @property
@@ -85,7 +93,7 @@ def resolve_classes(classes: Classes, found: Legend, source: str, language: str)
     # A named class may be missing from these maps, as water is from a dry town.
     names = dict(sorted((names | classes.names).items()))
     groups = {group: [_value(key, names, known, source) for key in getattr(classes, group)] for group in GROUPS}
-    _require_one_role(groups, names)
+    require_one_role(groups, names, "under [classes]")
     declared = {value for values in groups.values() for value in values}
     roles = with_declared(roles_of(names, known), groups)
     if not groups["blue"] and not groups["green"]:
@@ -113,7 +121,7 @@ def resolve_classes(classes: Classes, found: Legend, source: str, language: str)
         }
 
     measured = {group: groups[group] for group in ("blue", "green", "canopy", "residential")}
-    return LandClasses(legend, measured, roles, pd.DataFrame(map(row, names)))
+    return LandClasses(legend, measured, roles, sealed_shares(names, known), pd.DataFrame(map(row, names)))
 
 
 def _known_legend(classes: Classes, found: Legend, source: str) -> KnownLegend | None:
@@ -155,14 +163,6 @@ def _value(key: ClassKey, names: Mapping[int, str], known: KnownLegend | None, s
         numbered = listing(f"{value} ({name})" for value, name in names.items())
         raise InputError(f"{source} has no class '{key}'. It has: {numbered}.")
     return Legend(dict(names)).value(key, source, names)
-
-
-def _require_one_role(groups: Groups, names: Mapping[int, str]) -> None:
-    for value, name in names.items():
-        first, *others = [group for group in _EXCLUSIVE if value in groups[group]] or [""]
-        # Farmland may count as green space.
-        if others and (first, others) != ("green", ["crops"]):
-            raise InputError(f"{name} is both {first} and {others[0]} under [classes]. Choose one.")
 
 
 def _default_groups(groups: Groups, roles: Mapping[int, Role], names: Mapping[int, str], source: str) -> Groups:

@@ -1,7 +1,7 @@
 """Which stage feeds which. Each property gives a stage its inputs, and runs only when something asks for it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -24,6 +24,9 @@ from bluegreen.results.grades import Grades
 from bluegreen.results.land import Maps, Metrics
 from bluegreen.results.models import Models, Outlook
 from bluegreen.results.plans import Plans
+from bluegreen.results.services import Services
+from bluegreen.services.conditions import Conditions
+from bluegreen.services.observed import Observed
 from bluegreen.study.cities import each_city
 from bluegreen.study.settings import AccessSettings, CitySettings, DesignSettings, StudySettings, named_files
 from bluegreen.study.stage import Workspace
@@ -43,7 +46,7 @@ from bluegreen.study.stages.images import make_images
 from bluegreen.study.stages.index import Graded, explain_grades, grade_study
 from bluegreen.study.stages.maps import kept_aside, make_maps
 from bluegreen.study.stages.metrics import MeasuredMaps, map_error, measure_maps
-from bluegreen.study.stages.models import fit_models, look_ahead
+from bluegreen.study.stages.models import fit_heat, fit_models, look_ahead
 from bluegreen.study.stages.scoring import (
     Context,
     Scoring,
@@ -51,6 +54,14 @@ from bluegreen.study.stages.scoring import (
     check_model_columns,
     prepare_scoring,
     read_yearbook,
+)
+from bluegreen.study.stages.services import (
+    Assessed,
+    assess_services,
+    calibrated,
+    check_services,
+    observe_heat,
+    open_conditions,
 )
 from bluegreen.study.stages.sites import candidate_sites, check_choices, check_layers, drawn_sites, require_open_land
 from bluegreen.study.unused import require_used_keys
@@ -76,6 +87,7 @@ class Graph:
         with progress.step("Checking the inputs"):
             check_choices(settings.access, settings.design, list(self.areas.values()))
             check_layers(self.work, list(named_files([settings.access, settings.design])))
+            check_services(settings.services)
             check_model_columns(settings.model, self.yearbook, self.scoring.system)
             require_open_land(settings.design, list(self.areas.values()))
 
@@ -136,14 +148,18 @@ class Graph:
     def values(self, names: Sequence[str]) -> list[Values]:
         """Of some measures, for each city by place and year."""
         needs_residents = any(measure_named(name).is_of_residents for name in names)
+        needs_conditions = any(measure_named(name).is_of_services for name in names)
         catchment = self.catchment if needs_residents else None
         values = []
         for place, measured in self.measured.items():
             city = self.mapped[place]
             table = measured.metrics.table
             doubtful = years_with(DOUBTFUL, measured.metrics.verdicts)
+            conditions = self.conditions[place] if needs_conditions else None
             values.append(
-                measure_years(self.work, city.area, city.maps, table, catchment, self.spacing, names, doubtful)
+                measure_years(
+                    self.work, city.area, city.maps, table, catchment, self.spacing, conditions, names, doubtful
+                )
             )
         return values
 
@@ -202,6 +218,46 @@ class Graph:
             metrics = metrics[metrics["year"].isin(years_with(TRUSTED, self.metrics.verdicts))]
         return assess_reach(self.work, self.catchment, metrics, self.settings.access.standards)
 
+    # Services
+
+    @cached_property
+    def uncalibrated(self) -> dict[str, Conditions]:
+        settings = self.settings.services.model_copy(update={"thermal": None})
+        return {
+            place: open_conditions(self.work, city.area, city.maps, settings) for place, city in self.mapped.items()
+        }
+
+    @cached_property
+    def observed(self) -> Observed | None:
+        settings = self.settings
+        if settings.services.thermal is None:
+            return None
+        ((place, city),) = self.mapped.items()
+        parks = settings.access.parks if settings.access else None
+        return observe_heat(self.work, city.area, self.uncalibrated[place], settings.services.thermal, parks)
+
+    @cached_property
+    def conditions(self) -> dict[str, Conditions]:
+        if self.observed is None:
+            return self.uncalibrated
+        return {place: calibrated(self.work, own, self.observed.fit) for place, own in self.uncalibrated.items()}
+
+    @cached_property
+    def assessed(self) -> dict[str, Assessed]:
+        return {
+            place: assess_services(self.work, self.mapped[place].area, conditions, self.observed, self.catchment)
+            for place, conditions in self.conditions.items()
+        }
+
+    @cached_property
+    def services(self) -> Services | None:
+        if not self.assessed:
+            return None
+        found = Services.of_cities([city.services for city in self.assessed.values()])
+        if self.observed is None:
+            return found
+        return replace(found, model=fit_heat(self.work, found.squares, self.settings.model, self.settings.seed))
+
     # Design
 
     @property
@@ -215,7 +271,8 @@ class Graph:
 
     @cached_property
     def city(self) -> City:
-        return latest_city(self.work, self.ground, self.catchment, self.metrics.table, self.spacing)
+        conditions = next(iter(self.conditions.values()), None)
+        return latest_city(self.work, self.ground, self.catchment, self.metrics.table, self.spacing, conditions)
 
     @cached_property
     def standing(self) -> Standing | None:

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from bluegreen.accessibility.catchment import open_catchment
+from bluegreen.accessibility.residents import Fields
 from bluegreen.accessibility.spaces import Cover
 from bluegreen.accessibility.standards import scorecard
 from bluegreen.errors import InputError, require_choice, require_used
 from bluegreen.files import PathLike
-from bluegreen.geo.classmap import class_values
+from bluegreen.geo.class_values import class_values
 from bluegreen.geo.coordinates import by_itself, looks_like_degrees, on_grid
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import cell_sizes
@@ -44,6 +45,8 @@ def access(
     landcover: RasterLike | None = None,
     groups: Mapping[str, Sequence[ClassKey]] | None = None,
     field: str | None = None,
+    counts: Sequence[str] = (),
+    by: Sequence[str] = (),
     districts: VectorLike | None = None,
     district_field: str | None = None,
     streets: VectorLike | None = None,
@@ -63,6 +66,8 @@ def access(
         landcover: A land-cover map. None uses the layers alone.
         groups: The map's classes by group, as under `[classes]` in a study. None names no classes.
         field: The field of the population. None means `population`.
+        counts: Fields that count some of the residents, such as those over 65. Empty reports none.
+        by: Fields to sort the residents by, such as income. Empty reports none.
         districts: Polygons to report one by one. None reports only the whole.
         district_field: The field that names the districts. None looks for one, and otherwise numbers them.
         streets: Lines to walk along. None measures straight lines.
@@ -75,7 +80,8 @@ def access(
             nothing.
 
     Returns:
-        An `Access` with a `table` by place and kind of space, the scorecard of `standards`, and the `residents`.
+        An `Access` with a `table` by place and kind of space, the scorecard of `standards`, the `subgroups`,
+        and the `residents`.
     """
     inputs = [population, parks, water, landcover, districts, streets]
     if out is not None:
@@ -91,7 +97,7 @@ def access(
         population,
         frame,
         zones,
-        field=field,
+        fields=Fields(field, counts, by),
         layers=layers,
         streets=streets,
         cover=cover,
@@ -103,6 +109,8 @@ def access(
         with publishing(out, "access", inputs) as drafts:
             write_table(result.table, drafts / _FILES[0])
             write_table(result.standards, drafts / _FILES[1])
+            if len(result.subgroups):
+                write_table(result.subgroups, drafts / "subgroups.csv")
             write_vector(result.residents, drafts / _FILES[2])
             _draw(frame, zones, result.points, catchment.spaces(catchment.groups[0]), drafts / _FILES[3])
     return result

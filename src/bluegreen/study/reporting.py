@@ -16,7 +16,7 @@ from bluegreen.results.land import stacked
 from bluegreen.study.folder import files_in
 from bluegreen.study.graph import Graph
 from bluegreen.study.result import Report
-from bluegreen.study.stages.atlas import atlas_of, with_access, with_plans
+from bluegreen.study.stages.atlas import atlas_of, with_access, with_plans, with_services
 
 _MOST_ATLASES = 12  # more cities' maps would make the page too heavy to mail
 
@@ -58,6 +58,7 @@ def _results(graph: Graph, notes: list[Note]) -> Results:
         metrics=graph.metrics,
         grades=grades,
         access=graph.access,
+        services=graph.services,
         plans=graph.plans if has_plans else None,
         models=graph.models,
         outlook=graph.outlook,
@@ -70,6 +71,7 @@ def _atlases(graph: Graph, has_plans: bool) -> list[Atlas]:
     atlases = []
     for place, measured in list(graph.measured.items())[:_MOST_ATLASES]:
         atlas = atlas_of(graph.mapped[place].area, graph.mapped[place].maps, measured)
+        atlas = with_services(atlas, graph.assessed[place].rasters)
         if graph.access:
             atlas = with_access(atlas, graph.city, graph.access)
         if has_plans:
@@ -84,4 +86,6 @@ def _map_files(graph: Graph) -> dict[str, Path]:
         folder = f"maps/{file_safe(place)}" if graph.settings.cities else "maps"
         for source in {graph.mapped[place].maps.folder, *(path.parent for path in measured.changes.values())}:
             files |= files_in(source, folder)
+        folder = folder.replace("maps", "services", 1)
+        files |= {f"{folder}/{path.name}": path for path in graph.assessed[place].rasters.values()}
     return files

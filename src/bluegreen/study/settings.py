@@ -39,6 +39,10 @@ def _as_file(value: object) -> object:
     return value if isinstance(value, Mapping | Section) else {"file": value}
 
 
+def _as_capital(value: object) -> object:
+    return value.strip().upper() if isinstance(value, str) else None
+
+
 def _as_slug(value: object) -> object:
     return re.sub("[ _]", "-", value.strip().lower()) if isinstance(value, str) else value
 
@@ -171,12 +175,28 @@ class ModelSettings(Section):
 class AccessSettings(Section):
     population: CellsOrShapes = key(..., "Points or polygons with a field `population`, or a raster of counts.")
     field: str | None = key(None, "That field, if it has another name.")
+    counts: Names = key([], "Fields that count some of the residents, such as those over 65, to report apart.")
+    by: Names = key([], "Fields to sort the residents by, such as income. Numbers give fifths.")
     parks: Shapes | None = key(None, "Public green space. Without it, mapped green stands in as a proxy.")
     water: Shapes | None = key(None, "Polygons of water. Without them, mapped water is used.")
     streets: Shapes | None = key(None, "Lines to walk along. Without them, distances are straight.")
     distance_m: float = key(300, "How near a space must be.", gt=0)
     min_area_ha: float = key(0.5, "How large a space must be to count.", ge=0)
     standards: dict[str, float] = key({}, "Other thresholds for the scorecard, as in { canopy_percent = 25 }.")
+
+
+class ServicesSettings(Section):
+    coefficients: Rows | None = key(None, "A table that replaces defaults, with a row for each class.")
+    thermal: Cells | None = key(None, "A summer thermal scene or Landsat product, near the latest map's date.")
+    soil: Annotated[Literal["A", "B", "C", "D"], BeforeValidator(_as_capital)] | Cells = key(
+        "B", "The soil group, from A (sand) to D (clay), or a raster of 1 to 4.", union_mode="left_to_right"
+    )
+    rain_mm: float = key(50, "The storm's rain.", gt=0)
+    annual_rain_mm: float | None = key(None, "A year's rain, for what is retained.", gt=0)
+    daily_rain: Rows | None = key(None, "A table of daily rain, for a sponge city's capture ratio and storage.")
+    design_rain_mm: float | None = key(None, "The depth that storage must hold.", gt=0)
+    capture_percent: float | None = key(None, "Or the share of a year's rain that it must hold. By default 75.")
+    terrain: Cells | None = key(None, "Heights of the bare ground in metres, to route the storm on.")
 
 
 Kind = Literal["park", "woodland", "pond"]
@@ -186,7 +206,8 @@ class DesignSettings(Section):
     budget: float | None = key(None, "What the plan in the report may cost.", ge=0)
     objective: Annotated[dict[str, Annotated[float, Field(gt=0)]], BeforeValidator(_as_weights)] = key(
         {"access": 1},
-        "access, water, equity, connectivity, lqci or any measure, or weights as in { access = 2, lqci = 1 }.",
+        "access, water, equity, supply, connectivity, heat, runoff, ponding, carbon, lqci or any measure, or weights "
+        "as in { access = 2, heat = 1 }.",
         min_length=1,
     )
     sites: Shapes | None = key(
@@ -278,6 +299,7 @@ class StudySettings(CitySettings):
     index: IndexSettings = IndexSettings()
     model: ModelSettings = ModelSettings()
     access: AccessSettings | None = None
+    services: ServicesSettings = ServicesSettings()
     design: DesignSettings | None = None
 
     @property
@@ -306,6 +328,8 @@ class StudySettings(CitySettings):
             )
         if self.cities and (self.access or self.design):
             raise ValueError("[access] and [design] are for one city, so give it a study of its own")
+        if self.cities and (self.services.thermal is not None or self.services.terrain is not None):
+            raise ValueError("thermal and terrain under [services] are for one city, so give it a study of its own")
         if not (self.years or self.cities or self.tables or self.access):
             raise ValueError("there is nothing to grade, so add [imagery.years], [landcover.years] or tables")
         return self

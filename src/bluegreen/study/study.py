@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from bluegreen.results.land import Maps, Metrics
     from bluegreen.results.models import Models, Outlook
     from bluegreen.results.plans import Plans
+    from bluegreen.results.services import Services
     from bluegreen.study.graph import Graph
 
 Answer = TypeVar("Answer")
@@ -137,6 +138,21 @@ class Study:
         if access is None:
             raise InputError("Access needs residents. Add a population under [access].")
         return access
+
+    def services(self) -> Services:
+        """Heat, stormwater and carbon on the latest maps. `report` writes their rasters.
+
+        Returns:
+            A `Services` with tables of `heat`, `runoff` and `carbon` by place, the `coefficients`, and all else that
+            the keys under `[services]` add. A table is empty if some class is among the `unknown_classes`.
+        """
+
+        def services(graph: Graph) -> Services:
+            _require_maps(graph)
+            assert graph.services is not None
+            return graph.services
+
+        return self._answer(services)
 
     def design(self) -> Plans:
         """The best plan for the study's budget, its alternatives, and the study's drawn plans.

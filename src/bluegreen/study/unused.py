@@ -1,18 +1,22 @@
 """Keys of a study that would have no effect."""
 
+import numpy as np
+
 from bluegreen.errors import InputError, listing, require_used
 from bluegreen.notes import notify
-from bluegreen.study.settings import CitySettings, Section, StudySettings
+from bluegreen.study.settings import CitySettings, Section, ServicesSettings, StudySettings
 
 
 def require_used_keys(study: StudySettings) -> None:
     """One that the reader would take to have shaped the results is refused. The others get a note."""
-    own = [name for name in CitySettings.model_fields if name != "place" and _is_changed(study, name)]
+    own = [name for name in CitySettings.model_fields if name != "place" and is_changed(study, name)]
     if study.cities and own:
         raise InputError(f"With [[cities]], {listing(own)} at the top level has no effect. Put it in each city.")
     require_used("a boundary", study.boundary, "maps or [access]", study.years or study.access)
     require_used("districts", study.districts, "maps or [access]", study.years or study.access)
     require_used("a reference", study.reference, "maps", study.years)
+    has_services = any(is_changed(study.services, name) for name in ServicesSettings.model_fields)
+    require_used("[services]", has_services, "maps", study.mapped_cities)
     for city in study.mapped_cities.values():
         imagery = city.imagery
         is_described = not city.landcover.years and imagery.model is None
@@ -25,13 +29,13 @@ def require_used_keys(study: StudySettings) -> None:
     design = study.design
     if design is None or design.sites is None:
         return
-    if names := [name for name in ("eligible", "form") if _is_changed(design, name)]:
+    if names := [name for name in ("eligible", "form") if is_changed(design, name)]:
         notify(
             "design", "{names} is for generated sites, and has no effect on those that you gave.", names=listing(names)
         )
 
 
-def _is_changed(section: Section, name: str) -> bool:
+def is_changed(section: Section, name: str) -> bool:
     value = getattr(section, name)
     default = type(section).model_fields[name].default
-    return value is not None if default is None else value != default
+    return value is not None if default is None else bool(np.any(value != default))

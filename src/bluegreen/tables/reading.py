@@ -18,7 +18,7 @@ from bluegreen.names.text import key_of, match_name
 from bluegreen.notes import notify
 from bluegreen.outputs.checks import check_output
 from bluegreen.tables.cells import WORKBOOKS, Sheet, read_sheets
-from bluegreen.tables.layout import count_numbers, find_layout
+from bluegreen.tables.layout import Layout, count_numbers, find_layout
 from bluegreen.tables.roles import Hints
 from bluegreen.tables.slips import without_slips
 from bluegreen.tables.stand_ins import without_stand_ins
@@ -134,6 +134,11 @@ def _has_words(heading: str, name: str) -> bool:
     """Chinese has no spaces, so there any part is a word."""
     words = {key_of(word) for part in heading.split() for word in (part, *re.findall(r"[A-Za-z0-9.]+", part))}
     return all(key_of(word) in (words if word.isascii() else key_of(heading)) for word in name.split())
+
+
+def read_layout(source: TableLike) -> Layout:
+    """A table's columns, for a reader that knows what they mean."""
+    return find_layout(_data_sheet(source, None, None))
 
 
 def read_frame(source: TableLike, *, sheet: str | None = None, decimal: str | None = None) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Sheets of settings, whose headings are known beforehand and whose cells are mostly words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -17,11 +17,14 @@ Record = dict[str, Any]
 
 
 def read_records(
-    source: TableLike, fields: Mapping[str, Sequence[str]], sheet: str | None = None
+    source: TableLike,
+    fields: Mapping[str, Sequence[str]],
+    sheet: str | None = None,
+    unused: Callable[[str], bool] | None = None,
 ) -> tuple[str, list[tuple[int, Record]]]:
     """The sheet's name, and each row's number and filled cells.
 
-    `fields` lists other spellings; the first is required.
+    `fields` lists other spellings; the first is required. `unused` tells the headings that need no remark.
     """
     field_of = {key_of(spelling): field for field, spellings in fields.items() for spelling in (field, *spellings)}
     required = next(iter(fields))
@@ -36,6 +39,8 @@ def read_records(
         raise InputError(f"{describe(source)} has no column headed '{required}'. The headings are: {listing(fields)}.")
     found, row, columns = max(headers, key=lambda header: sum(map(bool, header[2].values())))
     for heading in (text_of(found.head[row][column]) for column, field in columns.items() if not field):
+        if unused and unused(heading):
+            continue
         if (hint := suggestion(heading, fields)).startswith("Did"):
             raise InputError(f"{found.name} has a column '{heading}', which is not known. {hint}")
         if not means(heading, "remark"):
@@ -58,3 +63,9 @@ def read_records(
         if record and not is_note and field_of.get(key_of(record.get(required))) != required:
             records.append((number, record))
     return found.name, records
+
+
+def number_in(record: Record, key: str, place: str) -> float:
+    if not (values := readings(record[key])):
+        raise InputError(f"{place}: {key} is '{text_of(record[key])}', which is not a number. Correct it.")
+    return next(iter(values.values()))

@@ -12,7 +12,7 @@ from rasterio.windows import Window
 
 from bluegreen import progress
 from bluegreen.compiled import vector_kernel
-from bluegreen.geo.classmap import all_nodata
+from bluegreen.geo.class_values import all_nodata
 from bluegreen.geo.raster import Masked, Pixels, Raster
 from bluegreen.geo.tiles import strips
 from bluegreen.imaging.colour import ColourSpace

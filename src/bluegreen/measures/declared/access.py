@@ -6,13 +6,24 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING
 
-from bluegreen.measures.measure import Goalposts, Measure, Needs, Reach, Words
+import numpy as np
+
+from bluegreen.accessibility.summary import ENOUGH_M2
+from bluegreen.measures.measure import Goalposts, Measure, Needs, Reach, Supplies, Words
 
 if TYPE_CHECKING:
     from bluegreen.measures.city import City
 
 _EVERYONE = Goalposts(
     0, 100, Words("A share of residents runs from nobody to everybody.", "居民比例的区间为从无人到全体。")
+)
+_ENOUGH = Goalposts(
+    0,
+    100,
+    Words(
+        "Each resident's share of the green within reach counts up to 9 m², which is a convention.",
+        "每位居民分得的可达绿地最多按 9 平方米计，该值为约定值。",
+    ),
 )
 
 
@@ -30,6 +41,14 @@ def percent_in_worst_district(city: City, place: str) -> float:
         return percent_near("green", city, place)
     _, *districts = city.percent_near("green").values()
     return min(districts)
+
+
+def supply_met(city: City, place: str) -> float:
+    catchment = city.peopled
+    if (own := catchment.members.get(place)) is None:
+        return math.nan
+    met = np.minimum(catchment.green_m2[own] / ENOUGH_M2, 1)
+    return float(100 * np.average(met, weights=catchment.residents.people[own]))
 
 
 MEASURES = [
@@ -65,6 +84,17 @@ MEASURES = [
         gain=Reach("green", "worst district"),
         gain_label=Words("Worst district's gain (points)", "最差分区的增幅（百分点）"),
         scores_plans="as a whole",
+    ),
+    Measure(
+        "supply_percent",
+        Words("Need for green that is met", "绿地需求满足度"),
+        "%",
+        supply_met,
+        needs=(Needs.WALKS_TO_GREEN,),
+        goalposts=_ENOUGH,
+        objective="supply",
+        gain=Supplies(),
+        scores_plans="on request",
     ),
     Measure(
         "blue_served",

@@ -23,6 +23,11 @@ REFERENCES = {
     "Operational Research 48, 9-26.",
     "Saura": "Saura S, Pascual-Hortal L (2007). A new habitat availability index to integrate connectivity in "
     "landscape conservation planning. Landscape and Urban Planning 83, 91-103.",
+    "TR-55": "USDA NRCS (1986). Urban hydrology for small watersheds. Technical Release 55.",
+    "Barnes": "Barnes R, Callaghan KL, Wickert AD (2021). Computing water flow through complex landscapes, part 3: "
+    "Fill-Spill-Merge. Earth Surface Dynamics 9, 105-121.",
+    "Nowak": "Nowak DJ and others (2013). Carbon storage and sequestration by trees in urban and community areas of "
+    "the United States. Environmental Pollution 178, 229-236.",
     "s10661": "Environmental Monitoring and Assessment (2024), doi:10.1007/s10661-024-12558-6 (the index and GA-BP).",
 }
 
@@ -35,7 +40,7 @@ def blocks(results: Results) -> Blocks:
         version=__version__,
         seed=results.seed,
     )
-    paragraphs = [*filter(None, (part(results) for part in (_maps, _index, _access, _models))), closing]
+    paragraphs = [*filter(None, (part(results) for part in (_maps, _index, _access, _services, _models))), closing]
     yield from map(Text, paragraphs)
     for cited, entry in REFERENCES.items():
         if any(cited in paragraph for paragraph in paragraphs):
@@ -225,6 +230,7 @@ def _access(results: Results) -> str:
     plans = results.plans
     parts = []
     if access := results.access:
+        parts.append(say("Green a head is by a two-step floating catchment, in straight lines."))
         parts.append(
             say(
                 "A resident is served if a space of at least {min_area_ha:g} ha lies within {distance_m:g} m.",
@@ -255,6 +261,32 @@ def _access(results: Results) -> str:
     if plans and results.access:
         parts.append(say("Under every plan, residents stay where they are today."))
     return say.sentences(*parts)
+
+
+def _services(results: Results) -> str:
+    say = results.say
+    services = results.services
+    if services is None:
+        return ""
+    return say.sentences(
+        say(
+            "Surface temperature is each class's own, blurred over 60 and 300 m. Its defaults were set on Landsat "
+            "scenes of Münster, and suit a humid summer."
+        )
+        * bool(len(services.heat)),
+        say("Here the classes' temperatures were fitted to the thermal scene.") * bool(services.calibration),
+        say(
+            "A storm's runoff is by curve number (TR-55), and open water holds its own rain. A year's retention is by "
+            "the runoff coefficients of InVEST's guide."
+        )
+        * bool(len(services.runoff)),
+        say("Runoff goes downhill, and fills and spills from hollows (Barnes and others, 2021).")
+        * bool(len(services.balance)),
+        say("Carbon is by the mean rates of urban canopy in the United States (Nowak and others, 2013).")
+        * bool(len(services.carbon)),
+        say("The table of coefficients has the values that were used, with any of the study's own.")
+        * bool(len(services.heat) or len(services.runoff)),
+    )
 
 
 def _models(results: Results) -> str:

@@ -5,7 +5,7 @@ from bluegreen.report.blocks import Blocks, Chart, Sheet, Text
 from bluegreen.report.results import Results
 from bluegreen.results.models import HeldOut, MapModel, Surrogate, TargetModel
 
-_SCORES = ("model", "scheme", "rows", "rmse", "rmse_sd", "mae", "mape", "r", "r2")
+SCORES = ("model", "scheme", "rows", "rmse", "rmse_sd", "mae", "mape", "r", "r2")
 
 
 def blocks(results: Results) -> Blocks:
@@ -27,10 +27,10 @@ def blocks(results: Results) -> Blocks:
 def target_verdict(results: Results, model: TargetModel) -> str:
     name = results.models.target_name
     opening = results.say("GA-BP was asked to predict {name} for rows that it had not seen.", name=name)
-    return _verdict(results, opening, model.held_out)
+    return verdict(results, opening, model.held_out)
 
 
-def _verdict(results: Results, opening: str, held_out: HeldOut) -> str:
+def verdict(results: Results, opening: str, held_out: HeldOut) -> str:
     return results.say.sentences(opening, *map(results.say.note, held_out.verdict))
 
 
@@ -40,12 +40,12 @@ def _surrogate(results: Results, model: Surrogate) -> Blocks:
         "Grades come from the formula, not from the network. The index is a weighted mean of its "
         "indicators, so a linear model is expected to reproduce it best."
     )
-    yield Text(_verdict(results, opening, model.held_out))
+    yield Text(verdict(results, opening, model.held_out))
     yield Sheet(
         "validation",
         say("Held-out error in predicting the index from its indicators"),
         model.held_out.scores,
-        _SCORES,
+        SCORES,
         is_open=True,
     )
     yield Sheet("validation_rows", say("Held-out predictions of the index"), model.held_out.rows)
@@ -63,7 +63,7 @@ def _target(results: Results, model: TargetModel) -> Blocks:
         "validation_target",
         say("Held-out error in predicting the independent target"),
         model.held_out.scores,
-        _SCORES,
+        SCORES,
         is_open=True,
     )
     yield Sheet("validation_target_rows", say("Held-out predictions of the independent target"), model.held_out.rows)
@@ -88,12 +88,12 @@ def _target(results: Results, model: TargetModel) -> Blocks:
 def _from_maps(results: Results, model: MapModel) -> Blocks:
     say = results.say
     opening = say("Where the tables have no data, the index was estimated from the maps alone.")
-    yield Text(_verdict(results, opening, model.held_out))
+    yield Text(verdict(results, opening, model.held_out))
     yield Sheet(
         "validation_imagery",
         say("Held-out error in estimating the index from maps alone"),
         model.held_out.scores,
-        _SCORES,
+        SCORES,
         is_open=True,
     )
     yield Sheet("validation_imagery_rows", say("Held-out estimates of the index from maps alone"), model.held_out.rows)

@@ -7,10 +7,11 @@ import geopandas as gpd
 import shapely
 
 from bluegreen.errors import InputError, listing, require_choice, require_used
-from bluegreen.geo.classmap import class_values, falls_between
+from bluegreen.geo.class_values import class_values
 from bluegreen.geo.footprint import Footprint, coarsest_grid, common_ground_of_images, on_common_ground
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import CellSizes, cell_sizes
+from bluegreen.geo.inside import falls_between
 from bluegreen.geo.known_legends import published
 from bluegreen.geo.legend import Legend, means_no_class
 from bluegreen.geo.raster import Raster, blank

@@ -1,6 +1,7 @@
 """A study area's maps, made small for drawing."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from bluegreen.design.sites import NO_SITES, Sites, built
 from bluegreen.geo.raster_file import FileRaster
@@ -14,6 +15,7 @@ from bluegreen.results.plans import TODAY
 from bluegreen.study.stages.areas import StudyArea
 from bluegreen.study.stages.metrics import MeasuredMaps
 
+_DRAWN = ("heat_c", "scene_c", "runoff_mm", "ponding_m", "flow_m3")
 _MARGIN = 7  # the ground that is shown around a boundary is its size divided by this
 
 
@@ -42,6 +44,12 @@ def atlas_of(area: StudyArea, maps: Maps, measured: MeasuredMaps) -> Atlas:
 def with_access(atlas: Atlas, city: City, access: Access) -> Atlas:
     catchment = city.peopled
     return replace(atlas, served=Served.of(city.frame, access.points, catchment.spaces(catchment.groups[0])))
+
+
+def with_services(atlas: Atlas, rasters: dict[str, Path]) -> Atlas:
+    return replace(
+        atlas, planes={name: atlas.view.cells(FileRaster(rasters[name])) for name in _DRAWN if name in rasters}
+    )
 
 
 def with_plans(atlas: Atlas, city: City, plans: dict[str, Sites]) -> Atlas:

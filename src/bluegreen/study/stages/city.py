@@ -9,6 +9,7 @@ import pandas as pd
 
 from bluegreen import progress
 from bluegreen.accessibility.catchment import Catchment, open_catchment
+from bluegreen.accessibility.residents import Fields
 from bluegreen.accessibility.spaces import Cover
 from bluegreen.accessibility.standards import scorecard
 from bluegreen.errors import listing
@@ -22,6 +23,7 @@ from bluegreen.measures.pattern_table import Pattern
 from bluegreen.notes import notify
 from bluegreen.results.access import Access
 from bluegreen.results.land import Maps
+from bluegreen.services.conditions import Conditions
 from bluegreen.study.reach import frame_of, zones_in
 from bluegreen.study.settings import AccessSettings, Districts
 from bluegreen.study.stage import Workspace, live_stage, stage
@@ -63,7 +65,7 @@ def place_residents(work: Workspace, ground: Ground, access: AccessSettings) -> 
             access.population,
             ground.frame,
             ground.zones,
-            field=access.field,
+            fields=Fields(access.field, access.counts, access.by),
             layers={"green": access.parks, "blue": access.water},
             streets=access.streets,
             cover=ground.cover,
@@ -82,10 +84,17 @@ def assess_reach(
 
 @live_stage
 def latest_city(
-    work: Workspace, ground: Ground, catchment: Catchment | None, metrics: pd.DataFrame, spacing: Spacing
+    work: Workspace,
+    ground: Ground,
+    catchment: Catchment | None,
+    metrics: pd.DataFrame,
+    spacing: Spacing,
+    conditions: Conditions | None,
 ) -> City:
     pattern = Pattern(metrics[metrics["year"] == metrics["year"].max()]) if len(metrics) else None
-    return City(ground.frame, ground.zones, ground.cover, catchment, pattern, spacing.min_area_ha, spacing.link_m)
+    return City(
+        ground.frame, ground.zones, ground.cover, catchment, pattern, spacing.min_area_ha, spacing.link_m, conditions
+    )
 
 
 @stage
@@ -96,6 +105,7 @@ def measure_years(
     metrics: pd.DataFrame,
     catchment: Catchment | None,
     spacing: Spacing,
+    conditions: Conditions | None,
     names: Sequence[str],
     doubtful_years: Sequence[int],
 ) -> Values:
@@ -108,7 +118,17 @@ def measure_years(
         progress.stop_if_cancelled()
         cover = _cover(area, maps, int(year), frame)
         walks = catchment and replace(catchment, cover=cover)
-        city = City(frame, area.zones, cover, walks, Pattern(rows), spacing.min_area_ha, spacing.link_m, work.workers)
+        city = City(
+            frame,
+            area.zones,
+            cover,
+            walks,
+            Pattern(rows),
+            spacing.min_area_ha,
+            spacing.link_m,
+            conditions,
+            work.workers,
+        )
         for measure in measures:
             city.require(measure, f"The indicator '{measure.name}'")
         values = Values.of(city, measures, city.mapped_places)

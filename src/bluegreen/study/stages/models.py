@@ -11,6 +11,7 @@ from bluegreen.networks.ensemble import PRESETS, Settings, fit_ensemble
 from bluegreen.networks.factors import find_factors
 from bluegreen.networks.folds import MIN_ROWS, repeated, series_years
 from bluegreen.networks.models import Examples, model_of
+from bluegreen.networks.places import spatial_blocks
 from bluegreen.networks.validation import Validation, validate
 from bluegreen.notes import notify
 from bluegreen.quality.forecast import forecast
@@ -19,6 +20,7 @@ from bluegreen.quality.indicators import pattern_indicators
 from bluegreen.quality.scales import LEVELS, fit_bounds, level_names, score
 from bluegreen.quality.scenarios import seek_level, what_if
 from bluegreen.results.models import HeldOut, MapModel, Models, Outlook, Surrogate, TargetModel
+from bluegreen.services.squares import TARGET
 from bluegreen.study.settings import ModelSettings
 from bluegreen.study.stage import Workspace, live_stage, stage
 from bluegreen.study.stages.index import Graded
@@ -38,9 +40,7 @@ def fit_models(work: Workspace, graded: Graded, pattern: Values | None, settings
     """`pattern` has the default indicators, where some rows have maps but no grade."""
     index = graded.index
     is_learnable = _is_learnable(index.table["lqci"].to_numpy(), "LQCI")
-    network = PRESETS[settings.preset]
-    # Averaging steadies a fit to few rows. Many rows are steady enough, and make each network slow.
-    network = replace(network, members=int(np.clip(_ROWS_IN_ALL // len(index.table), 1, network.members)))
+    network = _network(settings, len(index.table))
     return Models(
         surrogate=_of_scores(work, index, network, seed) if is_learnable else None,
         target=None if settings.target is None else _of_target(work, graded, settings.target, network, seed),
@@ -48,6 +48,23 @@ def fit_models(work: Workspace, graded: Graded, pattern: Values | None, settings
         target_name=settings.target,
         network=network,
     )
+
+
+def fit_heat(work: Workspace, squares: pd.DataFrame, settings: ModelSettings, seed: int) -> TargetModel | None:
+    """The squares' temperature from their cover and pattern, with blocks of them held out."""
+    blocks = spatial_blocks(squares)
+    names = list(squares.columns.drop(["square", "easting", "northing", TARGET]))
+    if blocks is None or not names:
+        notify("services", "The thermal scene covers too little varied ground for a network of heat.")
+        return None
+    keys = pd.DataFrame({"square": squares["square"]})
+    return fit_target(work, Examples(squares, names, TARGET, blocks), keys, _network(settings, len(squares)), seed)
+
+
+def _network(settings: ModelSettings, rows: int) -> Settings:
+    """Averaging steadies a fit to few rows. Many rows are steady enough, and make each network slow."""
+    network = PRESETS[settings.preset]
+    return replace(network, members=int(np.clip(_ROWS_IN_ALL // rows, 1, network.members)))
 
 
 @stage

@@ -1,0 +1,1 @@
+"""What green and water do: cooling, stormwater and carbon."""

@@ -1,0 +1,20 @@
+"""What a city's services depend on besides its map, so that another year's map or a plan's can be put in."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from bluegreen.geo.reading import RasterLike
+from bluegreen.services.drainage import Terrain, read_terrain
+from bluegreen.services.land import Land
+from bluegreen.services.rainfall import Rainfall
+
+
+@dataclass(frozen=True)
+class Conditions:
+    land: Land  # with the latest map
+    rainfall: Rainfall
+    heights: RasterLike | None
+
+    @cached_property
+    def terrain(self) -> Terrain | None:
+        return None if self.heights is None else read_terrain(self.heights, self.land)

@@ -1,0 +1,164 @@
+"""A map whose classes have coefficients, on its soil."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+import pandas as pd
+from rasterio.windows import Window
+
+from bluegreen.errors import InputError, listing
+from bluegreen.geo.class_values import class_values
+from bluegreen.geo.grid import Grid
+from bluegreen.geo.ground import CellSizes, cell_sizes
+from bluegreen.geo.inside import falls_between, inside
+from bluegreen.geo.legend import ClassKey, Legend
+from bluegreen.geo.outside import NoData
+from bluegreen.geo.raster import Raster
+from bluegreen.geo.reading import RasterLike, open_map, open_raster
+from bluegreen.geo.roles import known_on_map, require_one_role, roles_on_map, sealed_shares
+from bluegreen.geo.tiles import placed_in, tiles
+from bluegreen.services.coefficients import SOILS, Classes, coefficients_of
+
+if TYPE_CHECKING:  # these are slow to import, and seldom needed
+    import shapely
+
+    from bluegreen.geo.vector import VectorLike
+    from bluegreen.tables.reading import TableLike
+
+WHOLE = "all"
+GREEN = ("trees", "plants", "wetland")
+TILE = 1024  # cells a side
+Zone: TypeAlias = "shapely.Geometry | None"  # in the grid's coordinates. None is the whole map
+
+
+@dataclass(frozen=True)
+class Land:
+    raster: Raster
+    sizes: CellSizes
+    coefficients: pd.DataFrame
+    soil: int | Raster = 1  # a position in SOILS, or a raster of 1 to 4 on the map's grid
+
+    @property
+    def grid(self) -> Grid:
+        return self.raster.grid
+
+    @property
+    def outside(self) -> int:
+        """The position, after all classes, of cells with no data."""
+        return len(self.coefficients)
+
+    def positions(self, window: Window) -> np.ndarray:
+        """Each cell's row among the coefficients."""
+        (values,), valid = self.raster.read(window)
+        positions = self.position_of(values)
+        positions[~valid] = self.outside
+        return positions
+
+    def position_of(self, values: np.ndarray) -> np.ndarray:
+        if values.dtype == np.uint8:
+            return self._position_of_byte.take(values)
+        return np.searchsorted(self.coefficients.index.to_numpy(), values)
+
+    @cached_property
+    def _position_of_byte(self) -> np.ndarray:
+        return self.position_of(np.arange(256))
+
+    def column(self, name: str, outside: float = 0) -> np.ndarray:
+        """A coefficient, by position."""
+        return np.append(self.coefficients[name].to_numpy(np.float32), np.float32(outside))
+
+    def has_role(self, *roles: str) -> np.ndarray:
+        """By position."""
+        return np.append(self.coefficients["role"].isin(roles), False)
+
+    def soils(self, window: Window) -> np.ndarray | int:
+        """Soil surveys leave out water and old towns. Those get the last group, which drains worst."""
+        if isinstance(self.soil, int):
+            return self.soil
+        (values,), valid = self.soil.read(window)
+        return np.where(valid & (values > 0), values - 1, len(SOILS) - 1).astype(np.intp)
+
+    def kinds(self, window: Window) -> np.ndarray:
+        """Each cell's place in a flat table by position and soil."""
+        return self.positions(window) * len(SOILS) + self.soils(window)
+
+    def areas_m2(self, zone: Zone) -> np.ndarray:
+        """By class and soil."""
+        count = (self.outside + 1) * len(SOILS)
+        areas = np.zeros(count)
+        for window, is_own in parts_of(zone, self.grid):
+            by_row = self.kinds(window) + count * np.arange(window.height)[:, None]
+            cells = np.bincount(by_row.ravel() if is_own is None else by_row[is_own], minlength=count * window.height)
+            areas += self.sizes.area_m2[window.toslices()[0]] @ cells.reshape(-1, count)
+        return areas.reshape(-1, len(SOILS))[:-1]
+
+    def lacking(self, columns: Sequence[str]) -> list[str]:
+        """The classes that have no value for some of these coefficients."""
+        return list(self.coefficients["class"][self.coefficients[list(columns)].isna().any(axis=1)])
+
+    def require(self, columns: Sequence[str]) -> None:
+        if names := self.lacking(columns):
+            wanted = listing(name for name in columns if self.coefficients[name].isna().any())
+            raise InputError(
+                f"{self.raster.name} has no coefficients for the class {listing(names)}. Say what it is, as in --group "
+                f"built={names[0]} or under [classes] in a study: blue, green, canopy, built, roads, crops or bare. "
+                f"Or give its {wanted} in a table of coefficients."
+            )
+
+    def on_soil(self, soil: "RasterLike") -> "Land":
+        if isinstance(soil, str) and len(soil.strip()) <= len("A/D"):
+            if soil.strip().upper() not in list(SOILS):
+                raise InputError(f"The soil group is '{soil}'. Give A, B, C or D, or a raster of 1 to 4.")
+            return replace(self, soil=SOILS.index(soil.strip().upper()))
+        raster = open_raster(soil).on(self.grid, categorical=True)
+        if strays := sorted(set(class_values(raster).tolist()) - set(range(len(SOILS) + 1))):
+            raise InputError(
+                f"{raster.name} has the soil groups {listing(strays)}. Give 1 to 4 for A to D, and make a dual group "
+                "such as A/D a 4 unless it is drained."
+            )
+        return replace(self, soil=raster)
+
+
+def parts_of(zone: Zone, grid: Grid) -> Iterator[tuple[Window, np.ndarray | None]]:
+    """Windows over a zone, with its cells in each. One too small for a cell's centre gets the cell that it lies in."""
+    if zone is not None and falls_between(zone, grid):
+        zone = zone.point_on_surface()
+    over = grid.whole if zone is None else grid.window_over(zone.bounds)
+    if over is None:
+        return
+    for tile in tiles(grid.crop(over), TILE):
+        window = placed_in(tile.window, over)
+        yield window, None if zone is None else inside(zone, grid.crop(window))
+
+
+def open_land(
+    source: RasterLike,
+    groups: Mapping[str, Sequence[ClassKey]] | None,
+    table: "TableLike | None",
+    cell_size_m: float | None,
+    nodata: NoData,
+) -> Land:
+    """For a map outside a study."""
+    groups = groups or {}
+    raster = open_map(source, classes=chain(*groups.values()), cell_size_m=cell_size_m, nodata=nodata)
+    sizes = cell_sizes(raster.grid, raster.name)
+    values = class_values(raster).tolist()
+    members = {name: [raster.legend.value(key, raster.name) for key in keys] for name, keys in groups.items()}
+    names = {value: raster.legend.name(value) for value in values}
+    roles = roles_on_map(raster.legend, values, members)
+    require_one_role(members, names, "among the groups")
+    classes = Classes(Legend(names), roles, sealed_shares(names, known_on_map(raster.legend, values, members)))
+    return Land(raster, sizes, coefficients_of(classes, sizes.typical_m, table))
+
+
+def zones_of(grid: Grid, districts: "VectorLike | None", field: str | None) -> dict[str, Zone]:
+    if districts is None:
+        return {WHOLE: None}
+    from bluegreen.geo.zones import read_zones
+
+    named = read_zones(districts, grid, field)
+    return {WHOLE: None} | {f"{name} (district)" if name == WHOLE else name: shape for name, shape in named.items()}
