@@ -3,11 +3,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import shapely
 from builders import cells_box, layer, read
 from catalogue_server import publish, serving
 
 from bluegreen import InputError, Source, fetch, run_study
 from bluegreen.satellite import catalogue
+from bluegreen.satellite.fetch import grid_over
+from bluegreen.satellite.sensors import HIDDEN
 
 AREA = layer([cells_box(30, 30, 90, 130)])
 
@@ -121,3 +124,29 @@ def test_a_boundary_and_years_are_enough_for_a_report(server, tmp_path, without_
     result = run_study(tmp_path / "s.toml", tmp_path / "out")
     assert result.tables["metrics"].query("`class` == 'blue'")["PLAND"].tolist() == pytest.approx([30] * 3, abs=0.1)
     assert result.tables["map_quality"]["clear_percent"].tolist() == pytest.approx([100, 75, 100])
+
+
+def test_a_scene_with_a_dead_band_gives_way_to_the_next(server, tmp_path, caplog):
+    (server.folder / "faults").write_text(json.dumps([["c1a_B04", 404, 999]]))
+    assert fetched(server, tmp_path, [2023], max_scenes=1)[2023].scenes == ["c1b"] and "passed over" in caplog.text
+
+
+def test_landsat_keeps_its_own_cells_and_its_first_tier():
+    grid = grid_over([AREA], Source("landsat"))
+    assert (grid.transform.c % 30, grid.transform.f % 30) == (15, 15)
+
+    def item(day, tier, cloud):
+        properties = {"datetime": f"2020-07-0{day}", "landsat:collection_category": tier, "eo:cloud_cover": cloud}
+        return {"id": tier, "properties": properties}
+
+    assert catalogue._ranked([item(1, "T2", 0), item(2, "T1", 30)]) == [[item(2, "T1", 30)]]
+
+
+@pytest.mark.parametrize(("latitude", "months"), [(45, [5, 6, 9]), (-34, [11, 12, 3]), (5, list(range(1, 13)))])
+def test_the_season_follows_the_hemisphere(latitude, months):
+    grid = grid_over([layer([shapely.box(20, latitude, 20.1, latitude + 0.1)], "EPSG:4326")], Source())
+    assert catalogue.season_of(grid, (5, 6, 9)) == months
+
+
+def test_snow_is_no_clear_ground():
+    assert HIDDEN["SCL"](np.array([[4, 11]])).tolist() == HIDDEN["QA_PIXEL"](np.array([[64, 96]])).tolist() == [0, 1]

@@ -14,6 +14,7 @@ from rasterio.rpc import RPC
 
 from bluegreen import Calibration, InputError, open_raster, prepare
 from bluegreen.satellite import composite, package
+from bluegreen.study.stages.images import _is_survey
 
 SIX = ("blue", "green", "red", "nir", "swir1", "swir2")
 
@@ -180,3 +181,29 @@ def test_scenes_side_by_side_give_a_median_and_a_count(tmp_path):
 def test_medians_equal_numpys(seed, views):
     stored = 2 * np.random.default_rng(seed).integers(0, 4, (views, 2, 3, 4)).astype(np.uint16)
     assert (composite._medians(stored) == np.ma.median(np.ma.masked_equal(stored, 0), axis=0).filled(0)).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "dtype", "cause"),
+    [
+        ("town_L2A_{}.tif", 1, "float32", None),
+        ("town_L2A_{}.tif", 65535, "uint16", "not Sentinel-2's 10,000"),
+        ("HLS.L30.T50SMT.2023182T024512.v2.0.{}.tif", 1e4, "int16", "Landsat band of HLS"),
+    ],
+)
+def test_loose_bands_on_another_scale_are_right_or_refused(tmp_path, name, times, dtype, cause):
+    for band, value in {"B03": 0.07, "B04": 0.05, "B08": 0.4}.items():
+        geotiff(tmp_path / name.format(band), np.full((30, 30), value * times).astype(dtype))
+    if cause:
+        with pytest.raises(InputError, match=cause):
+            prepare(tmp_path)
+    else:
+        assert prepare(tmp_path).image.read().values[:, 5, 5] == pytest.approx([0.07, 0.05, 0.4], abs=1e-4)
+
+
+def test_a_folder_of_scenes_with_their_thumbnails_is_no_survey(tmp_path):
+    for name in ("a_thumb_large.jpeg", "a_thumb_small.jpeg", "b_thumb_large.jpeg"):
+        (tmp_path / name).write_bytes(b"\xff\xd8\xff")
+    assert _is_survey([tmp_path])
+    (tmp_path / "a_MTL.txt").touch()
+    assert not _is_survey([tmp_path])

@@ -76,7 +76,7 @@ def fetch(
     boundary: Annotated[Path, Argument(help="Polygons of the area.")],
     years: Annotated[str, Option(help="As in 2018-2024 or 2015,2020.")],
     out: Annotated[Path, Option(help="The folder for YEAR.tif.")],
-    months: Months = None,
+    months: Annotated[str | None, Option(help="As in 6-9 or 11-2.  [default: the growing season]")] = None,
     satellite: Annotated[str, Option(help="sentinel-2 or landsat.")] = "sentinel-2",
     catalogue: Annotated[
         str | None, Option(help="earth-search, planetary-computer or a URL.  [default: by satellite]")

@@ -16,8 +16,9 @@ from bluegreen.geo.grid import Grid, utm_zone
 from bluegreen.geo.raster import Pixels, Raster
 from bluegreen.geo.raster_file import FileRaster
 from bluegreen.geo.reading import open_image
+from bluegreen.geo.sampling import sample_values
 from bluegreen.notes import notify
-from bluegreen.satellite.product import Product, per_radiance, sunlight
+from bluegreen.satellite.product import MOST_REFLECTANCE, Product, per_radiance, sunlight
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,9 @@ def read_stated(paths: Sequence[Path], stated: Calibration) -> Product:
             f"{stored.name} comes with no product metadata. Name its product's folder or archive instead, or state its "
             "--bands and --gains (and for Level 1, --irradiance, --sun-elevation and --date)."
         )
+
+    if not stated.gains and not stated.irradiance and (middle := np.median(sample_values(stored))) > MOST_REFLECTANCE:
+        raise InputError(f"{stored.name} has values around {middle:,.0f}, which are no reflectance. State its --gains.")
 
     def each(name: str, default: float) -> np.ndarray:
         if len(numbers := getattr(stated, name) or [default]) not in (1, len(stored.bands)):

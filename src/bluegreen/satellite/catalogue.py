@@ -4,7 +4,6 @@ import calendar
 import hashlib
 import logging
 import time
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +30,9 @@ SATELLITES = {
 }
 PAUSES_S = (1.0, 4.0, 15.0)
 MAX_ITEMS = 10_000
+_TIMEOUT_S = 120
+_TROPIC = 23.5  # degrees of latitude, within which every month grows
+_GROWING_MONTHS = (5, 6, 7, 8, 9)  # in the north
 _GDAL = {
     "GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR",
     "GDAL_HTTP_TIMEOUT": "120",
@@ -47,7 +49,8 @@ class Source:
         catalogue: "earth-search", "planetary-computer" or a STAC URL. None takes the first for Sentinel-2, and the
             second for Landsat.
         collection: The catalogue's name for the collection. None takes the satellite's usual one.
-        months: Use scenes of these months only, from 1 to 12. Empty takes all.
+        months: Use scenes of these months only, from 1 to 12. Empty takes the growing season: May to September in
+            the north, November to March in the south, and all in the tropics.
         max_cloud: Pass over scenes with more than this percent of cloud.
         max_scenes: Use this many of the clearest scenes for each footprint and year.
     """
@@ -74,9 +77,29 @@ class Source:
     def cell_m(self) -> float:
         return SATELLITES[self.satellite][1]
 
+    @property
+    def corner_m(self) -> float:
+        """How far its cells' edges lie past multiples of their size."""
+        return 15.0 if self.satellite == "landsat" else 0.0
 
-def search(source: Source, grid: Grid, year: int) -> list[Item]:
-    """The clearest scenes of each footprint. Months such as 11, 12, 1 run on into the next year."""
+
+@dataclass(frozen=True)
+class Found:
+    footprints: list[list[Item]]  # each one's scenes, from the best down
+    wanted: int  # of each
+
+
+def season_of(grid: Grid, northern: Sequence[int]) -> list[int]:
+    """Some months of the northern year, as they fall at a place."""
+    _, south, _, north = grid.bounds_in("EPSG:4326")
+    latitude = (south + north) / 2
+    if abs(latitude) < _TROPIC:
+        return list(range(1, 13))
+    return [month if latitude > 0 else (month + 5) % 12 + 1 for month in northern]
+
+
+def search(source: Source, grid: Grid, year: int) -> Found:
+    """Months such as 11, 12, 1 run on into the next year."""
     require_extra("stac", "pystac_client", "odc.stac", "planetary_computer")
     from pystac import STACError, STACTypeError
     from pystac_client import Client
@@ -84,7 +107,7 @@ def search(source: Source, grid: Grid, year: int) -> list[Item]:
     from pystac_client.stac_api_io import StacApiIO
     from urllib3 import Retry
 
-    months = list(source.months or range(1, 13))
+    months = list(source.months or season_of(grid, _GROWING_MONTHS))
     collection = source.collection or SATELLITES[source.satellite][0]
     last_year = year + (months[-1] < months[0])
     period = f"{year}-{months[0]:02}-01/{last_year}-{months[-1]:02}-{calendar.monthrange(last_year, months[-1])[1]}"
@@ -92,7 +115,7 @@ def search(source: Source, grid: Grid, year: int) -> list[Item]:
         len(PAUSES_S) + 1, backoff_factor=PAUSES_S[0], status_forcelist=(429, 500, 502, 503, 504), allowed_methods=None
     )
     try:
-        client = Client.open(source.url, stac_io=StacApiIO(max_retries=retry, timeout=120))
+        client = Client.open(source.url, stac_io=StacApiIO(max_retries=retry), timeout=_TIMEOUT_S)
         found = client.search(
             collections=[collection],
             bbox=grid.bounds_in("EPSG:4326"),
@@ -116,25 +139,26 @@ def search(source: Source, grid: Grid, year: int) -> list[Item]:
             f"{listing(months)} with at most {source.max_cloud:g}% cloud. Widen the months or the cloud "
             "limit, or try another satellite."
         )
-    return _clearest(usable, source.max_scenes)
+    return Found(_ranked(usable), source.max_scenes)
 
 
 def _cloud(item: Item) -> float:
     return item["properties"].get("eo:cloud_cover") or 0.0
 
 
-def _clearest(items: list[Item], most: int) -> list[Item]:
+def _ranked(items: list[Item]) -> list[list[Item]]:
     """Footprints are told apart by their boxes, so that slivers at a swath's edge cannot crowd out whole scenes."""
-    taken: Counter[tuple] = Counter()
-    chosen = {}
-    for item in sorted(items, key=lambda item: (_cloud(item), item["id"])):
-        footprint = tuple(np.round(np.array(item.get("bbox", ())) / 0.25))
-        if (footprint, day_of(item)) not in chosen and taken[
-            footprint
-        ] < most:  # a scene may be there twice, reprocessed
-            chosen[footprint, day_of(item)] = item
-            taken[footprint] += 1
-    return list(chosen.values())
+    footprints: dict[tuple, dict[str, Item]] = {}
+    for item in sorted(items, key=lambda item: (_is_misplaced(item), _cloud(item), item["id"])):
+        by_day = footprints.setdefault(tuple(np.round(np.array(item.get("bbox", ())) / 0.25)), {})
+        by_day.setdefault(day_of(item), item)  # a scene may be there twice, reprocessed
+    ranked = [list(by_day.values()) for by_day in footprints.values()]
+    return [[item for item in own if not _is_misplaced(item)] or own for own in ranked]
+
+
+def _is_misplaced(item: Item) -> bool:
+    """Landsat's Tier 2 may lie cells off."""
+    return item["properties"].get("landsat:collection_category") == "T2"
 
 
 def download(grid: Grid, cache: Path, task: tuple[Item, str]) -> Path:

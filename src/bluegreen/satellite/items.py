@@ -39,7 +39,7 @@ def asset_keys(item: Item) -> dict[str, str]:
     keys = {key.lower().removesuffix(".tif"): key for key in item["assets"]}
     sensor = SENTINEL_2 if is_sentinel(item) else LANDSAT.get(_platform(item))
     spellings = {band: [band, *_COMMON_NAMES.get(band, ())] for band in BANDS} | {
-        "SCL": ["scl"],
+        "SCL": ["scl", "scl_20m"],
         "QA_PIXEL": ["qa_pixel"],
     }
     for band, band_id in zip(BANDS, sensor.band_ids if sensor else (), strict=False):

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from bluegreen.errors import InputError
 from bluegreen.geo.raster import Raster
 
+MOST_REFLECTANCE = 2.0  # which even bright cloud stays under
+
 
 @dataclass(frozen=True)
 class Product:

@@ -24,6 +24,11 @@ def is_metadata(path: Path) -> bool:
     return bool(matching(f"{landsat.METADATA}|{sentinel.METADATA}|{_ITEM}", [Member(path)]))
 
 
+def describes_product(path: Path) -> bool:
+    """A survey may have JSON beside its photos, so that does not count."""
+    return bool(matching(f"{landsat.METADATA}|{sentinel.METADATA}", [Member(path)]))
+
+
 def find_products(paths: Sequence[Path], stated: Calibration) -> list[Product]:
     products = [product for path in paths if is_product(path) for product in _held_by(path)]
     images = [Member(existing_file(path)) for path in paths if not is_product(path)]
@@ -83,6 +88,11 @@ def _loose(files: list[Member]) -> list[Product]:
     scenes: dict[tuple[str, str], list[Member]] = {}
     for file in files:
         prefix = re.sub(sentinel.BAND_FILE, r"\1", file.name, flags=re.IGNORECASE)
+        if prefix.upper().startswith("HLS.L30"):
+            raise InputError(
+                f"{file} is a Landsat band of HLS, whose numbers are not Sentinel-2's. Name the files B02 to B07 in "
+                "order, with --bands blue,green,red,nir,swir1,swir2 --gains 0.0001."
+            )
         if re.match(r"L[COTEM]0?\d", prefix):
             raise InputError(
                 f"{file} is a Landsat band, which needs its *_MTL.txt. Put that beside it, and name the folder."

@@ -24,10 +24,10 @@ LANDSAT = {
 }
 SENTINEL_2 = Sensor(("B02", "B03", "B04", "B08", "B11", "B12"))
 
-# Each takes a quality layer's values, and gives the cells that are fill, cloud or shadow.
+# Each takes a quality layer's values, and gives the cells that are fill, cloud, shadow or snow.
 HIDDEN: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "QA_PIXEL": lambda values: values[0] & 0b11111 > 0,  # fill, dilated cloud, cirrus, cloud, shadow
-    "BQA": lambda values: (values[0] & 0b10001 > 0) | (values[0] >> 7 & 3 == 3),
-    "SCL": lambda values: np.isin(np.arange(256), (0, 1, 3, 8, 9, 10))[values[0].astype(np.uint8)],
-    "MSK_CLASSI": lambda values: values[:2].max(axis=0) > 0,  # opaque cloud, cirrus
+    "QA_PIXEL": lambda values: values[0] & 0b111111 > 0,  # fill, dilated cloud, cirrus, cloud, shadow, snow
+    "BQA": lambda values: (values[0] & 0b10001 > 0) | (values[0] >> 7 & 3 == 3) | (values[0] >> 9 & 3 == 3),
+    "SCL": lambda values: np.isin(np.arange(256), (0, 1, 3, 8, 9, 10, 11))[values[0].astype(np.uint8)],
+    "MSK_CLASSI": lambda values: values[:3].max(axis=0) > 0,  # opaque cloud, cirrus, snow
 }

@@ -11,13 +11,14 @@ from bluegreen.geo.raster import Raster, Stack
 from bluegreen.geo.sampling import sample_values
 from bluegreen.notes import notify
 from bluegreen.satellite.package import Member, matching
-from bluegreen.satellite.product import Product
+from bluegreen.satellite.product import MOST_REFLECTANCE, Product
 from bluegreen.satellite.sensors import BANDS, SENTINEL_2
 
 METADATA = r"MTD_MSIL(1C|2A)\.xml"
 BAND_FILE = r"(|.*[_.-])(B[01]\d|B8A|SCL)(_[126]0m)?\.(jp2|tiff?)"
 OFFSET = -0.1  # of reflectance, since processing baseline 04.00
 SCALE = 1e-4  # one over ESA's quantification value
+_LEAST_STORED = 0.0255  # what bytes would come to
 _OFFSET_SINCE = datetime.date(2022, 1, 25)
 _BAND_ORDER = ("B01", "B02", "B03", "B04", "B05", "B06", "B07", "B08", "B8A", "B09", "B10", "B11", "B12")
 
@@ -48,6 +49,15 @@ def read_loose(files: list[Member]) -> Product:
     found = re.findall(r"(?<!\d)(20\d\d)-?(0\d|1[0-2])-?([0-2]\d|3[01])(?!\d)", str(files[0]))
     date = datetime.date(*map(int, found[-1])) if found else None
     is_surface = any(re.search("L2A|SCL|_[126]0m", str(file), re.IGNORECASE) for file in files)
+    bright = np.percentile(_filled_sample(stored), 95, axis=0).max()
+    if stored.dtype.kind == "f" and bright <= MOST_REFLECTANCE:
+        count = len(stored.bands)
+        return Product(name, date, stored, (1.0,) * count, (0.0,) * count, is_surface, quality)
+    if not _LEAST_STORED < bright * SCALE <= MOST_REFLECTANCE:
+        raise InputError(
+            f"{name} has values up to about {bright:,.0f}, which are not Sentinel-2's 10,000 for full reflectance. "
+            "Name the files in order, and state their --bands and --gains."
+        )
     # Reprocessed archives carry the offset for earlier dates too. It then shows as a floor under the darkest band.
     is_recent = date is not None and date >= _OFFSET_SINCE
     floor = np.percentile(_filled_sample(stored), 0.1, axis=0).min()

@@ -98,7 +98,9 @@ class Imagery(Section):
         {}, "Each year's image, band files, scenes, satellite products or folder of drone photos."
     )
     fetch: Fetch | None = key(None, "Years to download, as in the section below.")
-    months: list[Annotated[int, Field(ge=1, le=12)]] = key([], "Use satellite scenes of these months only, in order.")
+    months: list[Annotated[int, Field(ge=1, le=12)]] = key(
+        [], "Use satellite scenes of these months only, in order. Downloads default to the growing season."
+    )
     resolution_m: float | None = key(None, "The cell size of a drone mosaic. By default, that of its photos.", gt=0)
     align: bool = key(True, "Move each year's image onto the latest, if it is 0.3 cells or more off.")
     normalise: bool = key(True, "Classify each year as it would look in the base year's light, haze and season.")

@@ -26,7 +26,7 @@ from bluegreen.satellite.fetch import composite_of, grid_over
 from bluegreen.satellite.matching import match
 from bluegreen.satellite.prepare import around, in_season
 from bluegreen.satellite.product import Product
-from bluegreen.satellite.product_files import find_products, is_product
+from bluegreen.satellite.product_files import describes_product, find_products, is_product
 from bluegreen.satellite.scene import Scene
 from bluegreen.satellite.sensors import BANDS
 from bluegreen.study.settings import CitySettings, Imagery
@@ -93,8 +93,8 @@ def make_image(work: Workspace, origin: Origin, grid: Grid) -> Raster:
         if origin.catalogue is None:
             write_composite(list(map(Scene, _products(origin))), grid, boundary, out, work.workers, cropped)
         else:
-            items = search(origin.catalogue, grid, origin.year)
-            composite_of(items, grid, boundary, work.disk.folder.with_name("downloads"), out, work.workers, cropped)
+            found = search(origin.catalogue, grid, origin.year)
+            composite_of(found, grid, boundary, work.disk.folder.with_name("downloads"), out, work.workers, cropped)
     image = FileRaster(out)
     image.name = str(origin.files[0] if origin.files else origin.year)
     return image
@@ -175,7 +175,7 @@ def expected_image(work: Workspace, city: CitySettings, year: int) -> tuple[Grid
         if origin.catalogue is not None:
             if city.boundary is None:
                 raise InputError("[imagery.fetch] needs to know where. Name a boundary.")
-            return grid_over(_shapes(city), origin.catalogue.cell_m), BANDS
+            return grid_over(_shapes(city), origin.catalogue), BANDS
         if _is_survey(origin.files):
             return open_survey(origin.files).rough_grid, ("red", "green", "blue")
         stored = [product.stored for product in _products(origin)]
@@ -187,8 +187,9 @@ def _products(origin: Origin) -> list[Product]:
 
 
 def _is_survey(paths: list[Path]) -> bool:
-    """A product's folder has a preview or two, and a survey's has many photos."""
-    return len(paths) == 1 and sum(map(is_jpeg, (*paths[0].glob("*"), *paths[0].glob("images/*")))) > 2
+    """A product has a preview or two, and metadata. A survey has many photos."""
+    files = [*paths[0].glob("*"), *paths[0].glob("images/*")] if len(paths) == 1 else []
+    return sum(map(is_jpeg, files)) > 2 and not any(map(describes_product, files))
 
 
 def _shapes(city: CitySettings) -> list[VectorLike]:
