@@ -1,4 +1,4 @@
-"""A STAC API on loopback, with real items whose bands are synthetic cloud-optimised GeoTIFFs."""
+"""Public services on loopback: a STAC API with real items and synthetic bands, files, Nominatim and Overpass."""
 
 import copy
 import json
@@ -8,6 +8,7 @@ import sys
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import parse_qs, urlparse
 
 import numpy as np
 import rasterio
@@ -69,8 +70,15 @@ class Handler(BaseHTTPRequestHandler):
             (kind for pattern, kind, times in faults if pattern in self.path and seen.count(pattern) < times), None
         )
         body = body if isinstance(body, bytes) else json.dumps(body).replace("ADDRESS", ADDRESS).encode()
+        if fault in ("html", "time-out"):
+            page = b"<html>Busy</html>" if fault == "html" else (FOLDER / "time-out.json").read_bytes()
+            body, status, headers = page, 200, {}
+        if fault == "whole":
+            body, status, headers = (FOLDER / self.path[1:]).read_bytes(), 200, {}
+        if fault == 429:
+            headers["Retry_After"] = "1"
         with (FOLDER / "log").open("a") as log:
-            print(len(body) * (self.command != "HEAD"), self.path, file=log)
+            print(len(body) * (self.command != "HEAD"), self.path, self.headers["User-Agent"].split()[0], file=log)
         self.send_response(fault if isinstance(fault, int) else status)
         for name, value in {"Content-Length": len(body), "Accept-Ranges": "bytes", **headers}.items():
             self.send_header(name.replace("_", "-"), value)
@@ -94,6 +102,13 @@ class Handler(BaseHTTPRequestHandler):
             )
         if self.path.startswith("/token"):
             return self.answer({"msft:expiry": "2999-01-01T00:00:00Z", "token": "se=1&sig=2"})
+        if self.path.startswith("/nominatim/search"):
+            found = FOLDER / f"{parse_qs(urlparse(self.path).query)['q'][0]}.places"
+            return self.answer(found.read_bytes() if found.exists() else [])
+        if self.path.endswith("/status"):
+            return self.answer(b"OK")
+        if not (FOLDER / self.path[1:]).is_file():
+            return self.answer(b"", 404)
         content = (FOLDER / self.path[1:]).read_bytes()
         if wanted := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", "")):
             first, last = int(wanted[1]), min(int(wanted[2]), len(content) - 1)
@@ -103,12 +118,20 @@ class Handler(BaseHTTPRequestHandler):
     do_HEAD = do_GET
 
     def do_POST(self):
-        query = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        sent = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.path.endswith("/interpreter"):
+            (asked,) = parse_qs(sent.decode())["data"]
+            with (FOLDER / "queries").open("a") as log:
+                print(asked, file=log)
+            return self.answer((FOLDER / ("buildings.json" if "building" in asked else "walking.json")).read_bytes())
+        query = json.loads(sent)
         (start, end), page = query["datetime"].split("/"), query.get("page", 0)
         items = [json.loads(path.read_text()) for path in sorted(FOLDER.glob("*.item"))]
         items = [item for item in items if start <= item["properties"]["datetime"] <= end]
+        if (FOLDER / "by collection").exists():
+            items = [item for item in items if item["collection"] in query["collections"]]
         onward = {"rel": "next", "href": "ADDRESS/search", "method": "POST", "body": {"page": page + 1}, "merge": True}
-        self.answer(
+        return self.answer(
             {
                 "type": "FeatureCollection",
                 "features": items[page : page + 1],

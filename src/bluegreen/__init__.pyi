@@ -59,7 +59,9 @@ from .study.study import Study as Study
 from .tables.reading import read_table as read_table
 
 __version__: str
+from .opendata.reachable import check_sources as check_sources
 from .services.carbon import carbon as carbon
 from .services.heat import heat as heat
 from .services.invest_cooling import InvestCooling as InvestCooling
 from .services.runoff import runoff as runoff
+from .starter.place import init_place as init_place

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from bluegreen.errors import InputError
 
 PathLike = str | os.PathLike[str]
@@ -80,3 +82,8 @@ def _sha256(path: Path, *_: int) -> str:
 def file_safe(name: str) -> str:
     """A user's name as part of a file's, which can lead to no other folder."""
     return "".join(letter if letter.isalnum() or letter in "-_" else f"%{ord(letter):02X}" for letter in name)[:80]
+
+
+def user_cache() -> Path:
+    """For what is worth keeping from one study to the next."""
+    return Path(os.environ.get("BLUEGREEN_CACHE") or user_cache_path("bluegreen", appauthor=False))

@@ -10,15 +10,21 @@ import shapely
 from bluegreen.accessibility.residents import Fields, PopulatedArea, Residents, read_residents
 from bluegreen.accessibility.routes import Routes, Straight, Streets
 from bluegreen.accessibility.spaces import PATH_M, Cover, is_large
+from bluegreen.accessibility.streets import Network
 from bluegreen.accessibility.supply import Supply, supply_of_map, supply_of_shapes
 from bluegreen.errors import InputError, listing
+from bluegreen.files import PathLike
 from bluegreen.geo.frame import Frame
+from bluegreen.geo.grid import LOCAL_METRES, Bounds
+from bluegreen.geo.osm import Osm, read_osm
 from bluegreen.geo.patches import merged
 from bluegreen.geo.reading import RasterLike
 from bluegreen.geo.roles import OPEN_GROUND
 from bluegreen.geo.vector import VectorLike, describe, read_areas, read_lines
 from bluegreen.geo.zones import Zones, outline_of
 from bluegreen.notes import notify
+
+_AROUND_DEGREES = 0.03  # a few kilometres, past any walk
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,7 @@ def open_catchment(
     fields: Fields,
     layers: Mapping[str, VectorLike | None],
     streets: VectorLike | None,
+    osm: PathLike | None,
     cover: Cover | None,
     distance_m: float,
     min_area_ha: float,
@@ -102,12 +109,20 @@ def open_catchment(
         for group, source in layers.items()
         if source is not None
     }
+    mapped = None if osm is None else read_osm(osm, _bounds_in_degrees(frame, zones))
+    if mapped is not None:
+        given = _spaces_of(mapped, frame, cover, min_area_ha) | given
     residents, members = place_people(population, fields, frame, shapes, cover, given, distance_m / 6)
     routes: Routes = Straight(residents, frame)
+    is_water = partial(_is_water, cover, given)
     if streets is not None:
-        routes = Streets(
-            residents, frame, frame.in_metres(read_lines(streets, frame.grid)), partial(_is_water, cover, given)
-        )
+        network = Network.of(frame.in_metres(read_lines(streets, frame.grid)), frame)
+        routes = Streets(residents, frame, network, is_water, has_paths=False)
+    elif mapped is not None and len(mapped.streets):
+        network = Network.as_drawn(frame.in_metres(read_lines(mapped.streets, frame.grid)), frame)
+        routes = Streets(residents, frame, network, is_water, has_paths=True)
+    elif mapped is not None:
+        notify("access", "OpenStreetMap has no streets here, so distances are straight lines.")
     catchment = Catchment(frame, residents, routes, shapes, members, given, cover, distance_m, min_area_ha)
     for group, spaces in given.items():
         if small := len(spaces) - len(catchment.spaces(group)):
@@ -116,7 +131,7 @@ def open_catchment(
                 "{count} of the {total} spaces of {source} are under {area:g} ha, and serve nobody.",
                 count=small,
                 total=len(spaces),
-                source=describe(layers[group]),
+                source=describe(layers[group]) if layers[group] is not None else "OpenStreetMap",
                 area=min_area_ha,
             )
     if not catchment.groups:
@@ -126,6 +141,30 @@ def open_catchment(
             "access", "Without a layer of parks, mapped green stands in as a proxy. It may not be open to the public."
         )
     return catchment
+
+
+def _bounds_in_degrees(frame: Frame, zones: Zones) -> Bounds:
+    """Of the area and the ground around it, since a file may hold a whole province."""
+    if frame.grid.crs is None or frame.grid.crs == LOCAL_METRES:
+        raise InputError("OpenStreetMap cannot be laid over data with no coordinate system. Assign one.")
+    boundary = next(iter(zones.values()))
+    grid = frame.grid if boundary is None else frame.grid.spanning(boundary.bounds)
+    west, south, east, north = grid.bounds_in("EPSG:4326")
+    return west - _AROUND_DEGREES, south - _AROUND_DEGREES, east + _AROUND_DEGREES, north + _AROUND_DEGREES
+
+
+def _spaces_of(osm: Osm, frame: Frame, cover: Cover | None, min_area_ha: float) -> dict[str, np.ndarray]:
+    """OpenStreetMap's water leaves out the sea, so a map's water is added to it."""
+    found = {
+        group: frame.in_metres(read_areas(features, frame.grid).geometry.to_numpy())
+        for group, features in (("green", osm.parks), ("blue", osm.water))
+        if len(features)
+    }
+    if "green" not in found:
+        notify("access", "OpenStreetMap has no public park here.")
+    if "blue" in found and cover is not None and cover.groups.get("blue"):
+        found["blue"] = np.r_[found["blue"], cover.spaces("blue", min_area_ha)]
+    return {group: merged(shapes, PATH_M) for group, shapes in found.items()}
 
 
 def place_people(

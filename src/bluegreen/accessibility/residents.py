@@ -1,8 +1,10 @@
 """Where people live, as points in metres that keep the total."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
 import geopandas as gpd
@@ -13,7 +15,7 @@ from rasterio.warp import transform
 from rasterio.windows import Window
 
 from bluegreen.accessibility.subgroups import EVERYONE, Subgroup, as_values, counted, sorted_by
-from bluegreen.errors import InputError
+from bluegreen.errors import InputError, require_choice, require_used
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import cell_sizes
 from bluegreen.geo.outside import map_without_margin
@@ -28,6 +30,8 @@ MAX_POINTS = 5_000_000
 _SPREAD_POINTS = 400_000  # about the most that areas are spread over, which bounds the time of access
 _IMPOSSIBLE_COUNT = 999_999_999  # of one cell or shape, so it stands for no data
 _ORDINARY_COUNT = 9_999  # up to which a count of people, such as 999, is never a code for no data
+_M2 = {"ha": 1e4, "km2": 1e6}
+_DENSITY = re.compile(r"densit|_pd_|密度", re.IGNORECASE)
 _FIELDS = ("population", "inhabitants", "residents", "people", "pop", "人口", "常住人口")
 
 
@@ -53,6 +57,7 @@ class Fields:
     population: str | None = None
     counts: Sequence[str] = ()  # each counts some of them
     by: Sequence[str] = ()  # each sorts them
+    per: str | None = None  # of a raster instead: the ground that its numbers are for
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,7 @@ def read_residents(
     Those inside are then placed on its most suitable points, which are `spacing_m` or so apart.
     """
     if is_vector(source):
+        require_used("people per ground", fields.per, "a raster of residents", None)
         features = read_shapes(source, frame.grid)
         name = fields.population or next((name for name in _FIELDS if find_field(features, name)), _FIELDS[0])
         totals = amounts(features, name, source)
@@ -88,7 +94,7 @@ def read_residents(
     elif field := next(filter(None, [fields.population, *fields.counts, *fields.by]), None):
         raise InputError(f"The population is a raster, which has no field '{field}'. Leave the field out.")
     else:
-        spread = _of_raster(source, frame, spacing_m)
+        spread = _of_raster(source, fields.per, frame, spacing_m)
     ranks = area.suitability(spread.xy)
     inside = ~np.isnan(ranks)
     if area.extent is not None:
@@ -205,11 +211,16 @@ def _lattice(polygon: shapely.Geometry, step: float) -> np.ndarray:
     return xy[shapely.intersects_xy(polygon, *xy.T)]
 
 
-def _of_raster(source: RasterLike, frame: Frame, spacing_m: float) -> _Spread:
+def _of_raster(source: RasterLike, per: str | None, frame: Frame, spacing_m: float) -> _Spread:
     raster = open_raster(source)
     if len(raster.bands) != 1:
         raise InputError(
             f"{raster.name} has {len(raster.bands)} bands. Give one, with the number of people in each cell."
+        )
+    require_choice("ground that the people are counted for:", per or "cell", ["cell", *_M2])
+    if per is None and _DENSITY.search(f"{Path(raster.name).name} {raster.bands[0]}"):
+        raise InputError(
+            f"{raster.name} may hold densities, not counts. Say which with --per, or per in a study: km2, ha or cell."
         )
     if raster.dtype == np.uint8:
         raster = map_without_margin(raster, {0})
@@ -226,6 +237,8 @@ def _of_raster(source: RasterLike, frame: Frame, spacing_m: float) -> _Spread:
     cells = cells[
         without_stand_ins(pd.DataFrame({"people": cells[:, 2]}), raster.name, _ORDINARY_COUNT)["people"].notna()
     ]
+    if per in _M2 and len(cells):
+        cells[:, 2] *= cell_sizes(grid, raster.name).area_m2[cells[:, 1].astype(int)] / _M2[per]
     wanted = round(cell_sizes(raster.grid, raster.name).typical_m / spacing_m)
     split = int(np.clip(min(wanted, np.sqrt(_SPREAD_POINTS / max(len(cells), 1))), 1, 50))
     offsets = (np.indices((split, split)).reshape(2, -1).T + 0.5) / split

@@ -15,6 +15,7 @@ from bluegreen.accessibility.walking import Links, homes_within
 from bluegreen.geo.frame import Frame
 
 _ENTRY_M = 40.0  # a space can be entered from a street this near
+_AT_EDGE_M = 0.5  # a path that ends on the outline is at a gate
 _OUTLINE_POINTS = 2_000_000  # bounds the memory of the search for the nearest space
 
 
@@ -34,7 +35,7 @@ class Straight:
         self._residents = residents
         self._frame = frame
 
-    def within(self, spaces: np.ndarray, distance_m: float) -> sparse.csc_array:
+    def within(self, spaces: np.ndarray, distance_m: float | np.ndarray) -> sparse.csc_array:
         columns, rows = self._residents.tree.query(spaces, "dwithin", distance_m * self._frame.scale_at(spaces))
         return sparse.csc_array((np.ones(len(rows), bool), (rows, columns)), (len(self._residents.xy), len(spaces)))
 
@@ -52,12 +53,20 @@ class Straight:
 
 
 class Streets:
-    """People walk straight to a street nearby, along the streets, and straight into the space."""
+    """People walk straight to a street nearby, along the streets, and straight into the space.
+
+    Where the network `has_paths`, as OpenStreetMap's does, a space that some of them enter is reached only by those.
+    """
 
     def __init__(
-        self, residents: Residents, frame: Frame, lines: np.ndarray, is_water: Callable[[np.ndarray], np.ndarray]
+        self,
+        residents: Residents,
+        frame: Frame,
+        network: Network,
+        is_water: Callable[[np.ndarray], np.ndarray],
+        has_paths: bool,
     ) -> None:
-        network = Network.of(lines, frame)
+        self._may_be_path = network.is_main & has_paths
         self._doors, walks = network.doors(residents.xy, is_water)
         self._walks_m = walks / frame.scale(residents.xy)
         self._graph = network.graph
@@ -66,35 +75,47 @@ class Streets:
         self._tree = shapely.STRtree(shapely.points(network.nodes))
         self._straight = Straight(residents, frame)
 
-    def _entries(self, spaces: np.ndarray) -> sparse.csr_array:
-        """Space by node: the metres from each space to the streets beside it."""
+    def _entries(self, spaces: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+        """Space by node: the metres from each space to its ways in. Also how near a home walks straight to each."""
         scales = self._frame.scale_at(spaces)
         space, node = self._tree.query(spaces, "dwithin", _ENTRY_M * scales)
-        lengths = shapely.distance(spaces[space], self._tree.geometries[node]) / scales[space] + 1e-9
-        return sparse.csr_array((lengths, (space, node)), (len(spaces), self._graph.shape[0]))
+        lengths = shapely.distance(spaces[space], self._tree.geometries[node]) / scales[space]
+        shape = (len(spaces), self._graph.shape[0])
+        is_inside = (lengths <= _AT_EDGE_M) & self._may_be_path[node]
+        paths = sparse.csr_array((np.ones(is_inside.sum()), (space[is_inside], node[is_inside])), shape)
+        has_paths = np.diff(paths.indptr) > 0
+        beside_paths = (paths @ self._graph).tocoo()
+        leads_in = np.isin(space * shape[1] + node, beside_paths.row.astype(int) * shape[1] + beside_paths.col)
+        kept = is_inside | leads_in | ~has_paths[space]
+        entries = sparse.csr_array((lengths[kept] + 1e-9, (space[kept], node[kept])), shape)
+        return entries, np.where(has_paths, 0, _ENTRY_M)
 
     def _walk(self, entries: Links, distance_m: float) -> tuple[np.ndarray, np.ndarray]:
         return homes_within(entries, Links.of(self._graph), self._homes, len(self._doors[0]), float(distance_m))
 
     def within(self, spaces: np.ndarray, distance_m: float) -> sparse.csc_array:
-        starts, homes = self._walk(Links.of(self._entries(spaces)), distance_m)
+        entries, straight_m = self._entries(spaces)
+        starts, homes = self._walk(Links.of(entries), distance_m)
         along = sparse.csc_array((np.ones(len(homes), bool), homes, starts), (len(self._doors[0]), len(spaces)))
-        return (along + self._straight.within(spaces, min(_ENTRY_M, distance_m))).tocsc()
+        return (along + self._straight.within(spaces, np.minimum(straight_m, distance_m))).tocsc()
 
     def served(self, spaces: np.ndarray, distance_m: float) -> np.ndarray:
-        entries = Links.of(self._entries(spaces))
+        matrix, straight_m = self._entries(spaces)
+        entries = Links.of(matrix)
         as_one_space = entries._replace(starts=np.array([0, len(entries.ends)], np.int64))
         _, homes = self._walk(as_one_space, distance_m)
-        served = self._straight.served(spaces, min(_ENTRY_M, distance_m))
+        served = self._straight.within(spaces, np.minimum(straight_m, distance_m)).sum(axis=1) > 0
         served[homes] = True
         return served
 
     def distances(self, spaces: np.ndarray) -> np.ndarray:
-        straight = self._straight.distances(spaces)
         if len(spaces) == 0:
-            return straight
+            return self._straight.distances(spaces)
+        entries, straight_m = self._entries(spaces)
+        straight = self._straight.distances(spaces[straight_m > 0])
+        straight[self._straight.served(spaces[straight_m == 0], 0)] = 0
         # Each space is one more node, with one-way links, so that no route is shortened by passing through it.
         no_links = sparse.csr_array((len(spaces), len(spaces)))
-        graph = sparse.block_array([[self._graph, None], [self._entries(spaces), no_links]], format="csr")
+        graph = sparse.block_array([[self._graph, None], [entries, no_links]], format="csr")
         along = dijkstra(graph, indices=self._graph.shape[0] + np.arange(len(spaces)), min_only=True)
         return np.where(straight <= _ENTRY_M, straight, (along[self._doors] + self._walks_m).min(axis=0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -35,12 +36,28 @@ class Network:
                 "access", "Gaps of under {gap:g} m in the streets were closed ({count}).", count=len(links), gap=_GAP_M
             )
             stretches = _noded(np.r_[stretches, links])
+        return cls.as_drawn(stretches, frame)
+
+    @classmethod
+    def as_drawn(cls, stretches: np.ndarray, frame: Frame) -> "Network":
+        """Lines join only at the vertices that they share, so a bridge does not join what it crosses."""
         xy, line = shapely.get_coordinates(shapely.segmentize(stretches, _EDGE_M), return_index=True)
-        nodes, numbers = np.unique(xy, axis=0, return_inverse=True)
-        start, end = np.unique(np.column_stack([numbers[:-1], numbers[1:]])[line[1:] == line[:-1]], axis=0).T
+        distinct, numbers = np.unique(xy @ [1, 1j], return_inverse=True)
+        nodes = np.column_stack([distinct.real, distinct.imag])
+        start, end = np.divmod(np.unique((numbers[:-1] * len(nodes) + numbers[1:])[line[1:] == line[:-1]]), len(nodes))
         lengths = np.linalg.norm(nodes[start] - nodes[end], axis=1) / frame.scale(nodes[start])
         graph = sparse.csr_array((lengths, (start, end)), (len(nodes),) * 2)
         return cls(nodes, graph.maximum(graph.T))
+
+    @cached_property
+    def network_of(self) -> np.ndarray:
+        """Each node's connected part."""
+        return connected_components(self.graph, directed=False)[1]
+
+    @cached_property
+    def is_main(self) -> np.ndarray:
+        sizes = np.bincount(self.network_of)
+        return sizes[self.network_of] >= _MAIN_SHARE * sizes.max()
 
     def doors(self, homes: np.ndarray, is_water: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """The nodes at which each home may join, and how far they are, as (door, home).
@@ -48,7 +65,8 @@ class Network:
         They are the two nearest, the nearest of another network close by, and the nearest of a main network. So a
         loose path strands nobody. But nobody crosses water to another network.
         """
-        count, network_of = connected_components(self.graph, directed=False)
+        network_of = self.network_of
+        count = network_of.max() + 1
         wanted = min(2 if count == 1 else _NEIGHBOURS, len(self.nodes))
         distances, nodes = KDTree(self.nodes).query(homes, np.arange(wanted) + 1)
         if count == 1:
@@ -56,7 +74,7 @@ class Network:
         own = network_of[nodes[:, 0]]
         other = np.arange(len(homes)), (network_of[nodes] != own[:, None]).argmax(axis=1)
         sizes = np.bincount(network_of)
-        main = np.flatnonzero(sizes[network_of] >= _MAIN_SHARE * sizes.max())
+        main = np.flatnonzero(self.is_main)
         to_main, nearest = KDTree(self.nodes[main]).query(homes)
         doors = np.vstack([nodes[:, :2].T, nodes[other], main[nearest]])
         walks = np.vstack([distances[:, :2].T, distances[other], to_main])

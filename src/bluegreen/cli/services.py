@@ -17,6 +17,7 @@ from bluegreen.cli.options import (
     Json,
     NoData,
     PeopleField,
+    Per,
     RasterOut,
     Scheduler,
     TableOut,
@@ -50,6 +51,7 @@ def heat(
     field: PeopleField = None,
     counts: Counts = None,
     by: By = None,
+    per: Per = None,
     invest: Annotated[
         float | None, Option(metavar="UHI", help="Give InVEST's air temperature, for this greatest heat island in °C.")
     ] = None,
@@ -81,6 +83,7 @@ def heat(
         field=field,
         counts=items(counts),
         by=items(by),
+        per=per,
         invest=None if invest is None else bluegreen.InvestCooling(invest, **given),
         cell_size_m=cell_size,
         nodata=outside(nodata),

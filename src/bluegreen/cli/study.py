@@ -7,13 +7,15 @@ from typer import Argument, Option, Typer
 
 import bluegreen
 from bluegreen.cli.display import show_facts, show_table
-from bluegreen.cli.options import Jobs, Json, Scheduler, Seed, StudyFile, StudySeed
+from bluegreen.cli.options import Jobs, Json, Scheduler, Seed, StudyFile, StudySeed, pairs
+from bluegreen.errors import require_used
 
 if TYPE_CHECKING:
     from bluegreen.study.result import StudyResult
 
 commands = Typer()
 Folder = Annotated[Path, Option(help="The folder for the results.")]
+Mirror = Annotated[list[str] | None, Option(help="Another address or a folder, as in esri=URL. Repeatable.")]
 Language = Annotated[str, Option(help="en or zh.")]
 
 
@@ -39,10 +41,45 @@ def demo(
 
 
 @commands.command()
-def init(folder: Annotated[Path, Argument(help="Where to start the study.")], language: Language = "en") -> None:
-    """Write a commented study file and the spreadsheets to fill in."""
-    study = bluegreen.init_study(folder, language=language)
-    print(f"Edit {study}, then run: bluegreen run {study} --out {folder / 'results'}")
+def init(
+    folder: Annotated[Path, Argument(help="Where to start the study.")],
+    place: Annotated[str | None, Option(help="A city's name, for a study that gathers open data.")] = None,
+    boundary: Annotated[Path | None, Option(help="Or its polygons.")] = None,
+    choose: Annotated[int, Option(help="Which of the places that match to take.")] = 1,
+    built_up: Annotated[
+        bool | None, Option("--built-up/--whole", help="Narrow it to its built-up area.  [default: if over 1,500 km²]")
+    ] = None,
+    mirror: Mirror = None,
+    language: Language = "en",
+) -> None:
+    """Write a study: from a city's name or boundary, or else a blank one with spreadsheets to fill in."""
+    if place is None and boundary is None:
+        require_used("--choose, --built-up or --mirror", choose != 1 or built_up is not None or mirror, "--place", None)
+        study = bluegreen.init_study(folder, language=language)
+        print(f"Edit {study}, then run: bluegreen run {study} --out {folder / 'results'}")
+        return
+    started = bluegreen.init_place(
+        folder, place, boundary=boundary, choose=choose, built_up=built_up, mirrors=_mirrors(mirror), language=language
+    )
+    show_table(started.matches.round(1))
+    part = "the built-up area of " * started.is_narrowed
+    print(f"\nThe study is of {part}{started.place}: {started.area_km2:,.1f} km².")
+    if len(started.matches) > 1:
+        print("For another of these, start a new folder with --choose and its number.")
+    print(f"Run: bluegreen run {started.study} --out {folder / 'results'}")
+
+
+@commands.command()
+def sources(mirror: Mirror = None, as_json: Json = False) -> None:
+    """Check which sources of open data can be reached from here."""
+    table = bluegreen.check_sources(_mirrors(mirror))
+    show_table(table if as_json else table[["source", "answer", "seconds", "licence"]], as_json)
+
+
+def _mirrors(texts: list[str] | None) -> dict[str, str]:
+    """An address may hold = itself."""
+    pairs(texts, "--mirror")
+    return {name.strip(): address.strip() for name, _, address in (text.partition("=") for text in texts or [])}
 
 
 @commands.command()

@@ -99,7 +99,9 @@ def _footprints(source: VectorLike, cover: Cover) -> tuple[np.ndarray, np.ndarra
         for name, scale in (("height", 1), ("floors", STOREY_M))
         if find_field(features, name)
     )
-    heights = np.nan_to_num(next(given, np.full(len(features), BUILDING_M)), nan=BUILDING_M)
+    heights = np.full(len(features), BUILDING_M, float)
+    for own in reversed(list(given)):
+        heights = np.where(np.isnan(own), heights, own)
     shapes = cover.frame.in_metres(features.geometry.to_numpy())
     kept = heights > 0
     return shapes[kept], heights[kept]

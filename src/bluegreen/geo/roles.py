@@ -50,6 +50,11 @@ ROLE_OF_GROUP: dict[str, Role] = {
     "residential": "built",  # last, so that homes are never open land
 }
 OPEN_GROUND: tuple[Role, ...] = ("water", "wetland", "trees", "plants", "crops", "bare", "roads")  # nobody lives here
+USUAL_MEMBERS: dict[str, tuple[Role, ...]] = {
+    "blue": ("water",),
+    "green": ("trees", "plants", "wetland"),
+    "canopy": ("trees",),
+}
 GROUPS = ("green", *ROLE_OF_GROUP)
 _EXCLUSIVE = ("blue", "green", "built", "roads", "crops", "bare")
 # These narrow a class, or add nothing, and never change what it is.

@@ -43,6 +43,17 @@ def open_series(
     return _on_one_legend(dict(zip(sources, rasters, strict=True)))
 
 
+def require_one_version(sources: Iterable[RasterLike]) -> None:
+    """Before maps are compared. WorldCover's files say their version in their names."""
+    names = [Path(source).name for source in sources if isinstance(source, str | os.PathLike)]
+    versions = {found[1] for name in names if (found := re.search(r"WorldCover.*_(v\d{3})", name, re.IGNORECASE))}
+    if len(versions) > 1:
+        raise InputError(
+            f"The maps are versions {' and '.join(sorted(versions))} of WorldCover, which differ by their method far "
+            "more than by change on the ground. Take one of them, or Esri's annual maps."
+        )
+
+
 def _on_one_legend(rasters: dict[Label, Raster]) -> dict[Label, Raster]:
     """Maps that were classified apart may number the same class differently. Their names decide."""
     legends = [raster.legend for raster in rasters.values()]

@@ -20,7 +20,7 @@ from bluegreen.geo.legend import ClassKey, Legend
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.raster_file import FileRaster
-from bluegreen.geo.series import Maps, labelled, open_series
+from bluegreen.geo.series import Maps, labelled, open_series, require_one_version
 from bluegreen.geo.tiles import Tile, tiles
 from bluegreen.geo.writing import RasterOutput
 from bluegreen.landcover.areas import cross_areas
@@ -73,6 +73,7 @@ def land_change(
     sources = labelled(maps)
     if len(sources) < 2:
         raise InputError("Change needs at least two maps. Give one for each year.")
+    require_one_version(sources.values())
     rasters = open_series(sources, chain(*(groups or {}).values()), cell_size_m, nodata)
     with start_workers(jobs) as workers:
         series = {label: as_class_map(raster, workers) for label, raster in on_common_ground(rasters, workers).items()}

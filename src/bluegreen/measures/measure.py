@@ -34,7 +34,11 @@ class Needs(Enum):
 
     @property
     def is_of_residents(self) -> bool:
-        return self in (Needs.WALKS_TO_GREEN, Needs.WALKS_TO_BLUE, Needs.DISTRICTS, Needs.HEAT)
+        return self.is_of_walks or self == Needs.HEAT
+
+    @property
+    def is_of_walks(self) -> bool:
+        return self in (Needs.WALKS_TO_GREEN, Needs.WALKS_TO_BLUE, Needs.DISTRICTS)
 
     @property
     def is_of_services(self) -> bool:

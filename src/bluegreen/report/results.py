@@ -38,6 +38,7 @@ class Results:
     models: Models
     outlook: Outlook
     atlases: list[Atlas]
+    credits: pd.DataFrame  # of open data
     notes: list[Note]
 
     @cached_property

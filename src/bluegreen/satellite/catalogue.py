@@ -5,12 +5,13 @@ import hashlib
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
 
 import numpy as np
+from affine import Affine
 from rasterio.errors import RasterioError
 
 from bluegreen.errors import InputError, listing, require_choice, require_extra
@@ -77,10 +78,14 @@ class Source:
     def cell_m(self) -> float:
         return SATELLITES[self.satellite][1]
 
-    @property
-    def corner_m(self) -> float:
-        """How far its cells' edges lie past multiples of their size."""
-        return 15.0 if self.satellite == "landsat" else 0.0
+    def on_own_cells(self, grid: Grid) -> Grid:
+        """From a grid whose edges lie on multiples of the cell size. Landsat's lie half a cell past those."""
+        shift = self.cell_m / 2 if self.satellite == "landsat" else 0
+        return replace(grid, transform=Affine.translation(shift, shift) @ grid.transform)
+
+
+class NoSceneError(InputError):
+    """The catalogue answered, and has nothing that suits."""
 
 
 @dataclass(frozen=True)
@@ -133,7 +138,7 @@ def search(source: Source, grid: Grid, year: int) -> Found:
     if len(items) > MAX_ITEMS:
         raise InputError(f"Over {MAX_ITEMS:,} scenes match in {year}. Give a smaller boundary or fewer months.")
     if not usable:
-        raise InputError(
+        raise NoSceneError(
             f"{source.url} has no usable scene of {collection} for {period}: {len(items)} were found, and "
             "none in months "
             f"{listing(months)} with at most {source.max_cloud:g}% cloud. Widen the months or the cloud "

@@ -1,14 +1,12 @@
 """Yearly composites for a boundary, from a catalogue."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from affine import Affine
 from rasterio.crs import CRS
 
 from bluegreen.errors import InputError
@@ -82,10 +80,9 @@ def grid_over(layers: Sequence[VectorLike], source: Source) -> Grid:
     grid = north_up(
         (*boxes[:, :2].min(axis=0) - margin, *boxes[:, 2:].max(axis=0) + margin), cell_m, CRS.from_user_input(crs)
     )
-    grid = replace(grid, transform=Affine.translation(source.corner_m, source.corner_m) @ grid.transform)
     if grid.width * grid.height > MAX_CELLS:
         raise InputError(f"{describe(layers[0])} spans over {MAX_CELLS:,} cells of {cell_m:g} m. Split it.")
-    return grid
+    return source.on_own_cells(grid)
 
 
 def composite_of(

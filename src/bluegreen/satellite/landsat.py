@@ -12,6 +12,7 @@ from bluegreen.satellite.sensors import BANDS, LANDSAT
 
 METADATA = r".*_MTL\.txt"
 TEMPERATURE = "surface_c"
+ST_KELVIN = (0.00341802, 149.0)  # the gain and offset of Collection 2's stored temperatures
 ZERO_C = 273.15  # kelvin
 
 

@@ -68,6 +68,7 @@ def heat(
     field: str | None = None,
     counts: Sequence[str] = (),
     by: Sequence[str] = (),
+    per: str | None = None,
     invest: InvestCooling | None = None,
     cell_size_m: float | None = None,
     nodata: NoData = None,
@@ -90,6 +91,7 @@ def heat(
         field: The field of the population. None means `population`.
         counts: Fields that count some of the residents, such as those over 65. Empty reports none.
         by: Fields to sort the residents by, such as income. Empty reports none.
+        per: For a raster of densities, "km2" or "ha". None takes it as counts, unless its name says otherwise.
         invest: An `InvestCooling`, for InVEST's air temperature instead. None gives surface temperature.
         cell_size_m: Metres a cell, for a raster that is not georeferenced. None keeps the raster's own grid.
         nodata: A value that is outside, besides what the file declares, or "none" if nothing else is. None finds an
@@ -108,7 +110,7 @@ def heat(
             check_output(path, inputs, suffixes)
     require_used("parks", parks, "a thermal scene", thermal)
     require_used("a district field", district_field, "districts", districts)
-    require_used("a field of the population", [*filter(None, [field]), *counts, *by], "a population", population)
+    require_used("a field of the population", [*filter(None, [field, per]), *counts, *by], "a population", population)
     if invest is not None and thermal is not None:
         raise InputError("InVEST's model gives air temperature, and a thermal scene shows the surface. Leave one out.")
     land = open_land(landcover, groups, coefficients, cell_size_m, nodata)
@@ -122,7 +124,7 @@ def heat(
         table = heat_by_place(found, zones, observed.scene if observed else None)
         subgroups = pd.DataFrame()
         if population is not None:
-            residents, xy, members = _residents(land, zones, population, field, counts, by)
+            residents, xy, members = _residents(land, zones, population, field, counts, by, per)
             # What counts as hot is a rule for the surface.
             unsuited = ["hot_percent"] if invest else []
             table = with_residents(table, found.at(xy), residents, members).drop(columns=unsuited)
@@ -168,6 +170,7 @@ def _residents(
     field: str | None,
     counts: Sequence[str],
     by: Sequence[str],
+    per: str | None,
 ) -> tuple["Residents", np.ndarray, dict[str, np.ndarray]]:
     """With their places on the grid, and each zone's own."""
     from bluegreen.accessibility.catchment import place_people
@@ -177,5 +180,7 @@ def _residents(
     roles = land.coefficients["role"]
     cover = Cover.of(land.raster, {"blue": list(roles.index[roles == "water"])}, roles.to_dict())
     shapes = {name: cover.frame.in_metres(shape) for name, shape in zones.items()}
-    residents, members = place_people(population, Fields(field, counts, by), cover.frame, shapes, cover, {}, _SPACING_M)
+    residents, members = place_people(
+        population, Fields(field, counts, by, per), cover.frame, shapes, cover, {}, _SPACING_M
+    )
     return residents, cover.frame.xy_on_grid(residents.xy), members

@@ -19,7 +19,7 @@ from bluegreen.geo.legend import ClassKey, Legend
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.reading import RasterLike, open_map, open_raster
-from bluegreen.geo.roles import known_on_map, require_one_role, roles_on_map, sealed_shares
+from bluegreen.geo.roles import USUAL_MEMBERS, known_on_map, require_one_role, roles_on_map, sealed_shares
 from bluegreen.geo.tiles import placed_in, tiles
 from bluegreen.services.coefficients import SOILS, Classes, coefficients_of
 
@@ -30,7 +30,7 @@ if TYPE_CHECKING:  # these are slow to import, and seldom needed
     from bluegreen.tables.reading import TableLike
 
 WHOLE = "all"
-GREEN = ("trees", "plants", "wetland")
+GREEN = USUAL_MEMBERS["green"]
 TILE = 1024  # cells a side
 Zone: TypeAlias = "shapely.Geometry | None"  # in the grid's coordinates. None is the whole map
 

@@ -10,11 +10,10 @@ from bluegreen.geo.graining import Graining
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.reading import RasterLike, open_raster
 from bluegreen.notes import notify
-from bluegreen.satellite.landsat import ZERO_C
+from bluegreen.satellite.landsat import ST_KELVIN, ZERO_C
 from bluegreen.satellite.product_files import find_temperatures, is_product
 from bluegreen.satellite.scene import Scene
 
-_LANDSAT_KELVIN = (0.00341802, 149.0)  # the gain and offset of Collection 2's stored numbers
 _PLAUSIBLE_C = (-5, 70)  # of a scene's median
 _SUMMER_C = 20
 _CLOUD_C = 20  # below the median, which no ground is in summer
@@ -35,7 +34,7 @@ def read_thermal(source: RasterLike, graining: Graining) -> np.ndarray:
     degrees = np.where(valid, values, np.nan).astype(np.float32)
     stored = float(np.median(degrees[valid]))
     if stored > 1000:
-        gain, offset = _LANDSAT_KELVIN
+        gain, offset = ST_KELVIN
         degrees = degrees * gain + offset
     if stored > 200:
         degrees -= ZERO_C

@@ -10,6 +10,7 @@ from bluegreen.geo.known_legends import KnownLegend, Role, legend_named, recogni
 from bluegreen.geo.legend import ClassKey, Legend, numbers_among
 from bluegreen.geo.roles import (
     GROUPS,
+    USUAL_MEMBERS,
     built_stand_ins,
     require_one_role,
     role_of,
@@ -23,12 +24,6 @@ from bluegreen.notes import notify
 from bluegreen.study.settings import Classes
 
 Groups = dict[str, list[int]]
-
-_DEFAULT_MEMBERS: dict[str, tuple[Role, ...]] = {
-    "blue": ("water",),
-    "green": ("trees", "plants", "wetland"),
-    "canopy": ("trees",),
-}
 
 
 @dataclass(frozen=True)
@@ -169,7 +164,7 @@ def _default_groups(groups: Groups, roles: Mapping[int, Role], names: Mapping[in
     """Only where every class is known, since one that is not might be a park."""
     found = {
         group: groups[group] or [value for value in names if roles.get(value) in members]
-        for group, members in _DEFAULT_MEMBERS.items()
+        for group, members in USUAL_MEMBERS.items()
     }
     if names.keys() - roles.keys() or not (found["blue"] or found["green"]):
         raise InputError(

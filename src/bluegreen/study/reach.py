@@ -47,9 +47,11 @@ def access(
     field: str | None = None,
     counts: Sequence[str] = (),
     by: Sequence[str] = (),
+    per: str | None = None,
     districts: VectorLike | None = None,
     district_field: str | None = None,
     streets: VectorLike | None = None,
+    osm: PathLike | None = None,
     distance_m: float = 300,
     min_area_ha: float = 0.5,
     standards: Mapping[str, float] | None = None,
@@ -68,9 +70,11 @@ def access(
         field: The field of the population. None means `population`.
         counts: Fields that count some of the residents, such as those over 65. Empty reports none.
         by: Fields to sort the residents by, such as income. Empty reports none.
+        per: For a raster of densities, "km2" or "ha". None takes it as counts, unless its name says otherwise.
         districts: Polygons to report one by one. None reports only the whole.
         district_field: The field that names the districts. None looks for one, and otherwise numbers them.
         streets: Lines to walk along. None measures straight lines.
+        osm: An .osm or .osm.pbf file, for whichever of parks, water and streets is not given. None reads none.
         distance_m: Metres within which a space serves.
         min_area_ha: Hectares from which a space counts.
         standards: Other thresholds for the scorecard, as in `{"canopy_percent": 25}`. None keeps the usual ones.
@@ -83,7 +87,7 @@ def access(
         An `Access` with a `table` by place and kind of space, the scorecard of `standards`, the `subgroups`,
         and the `residents`.
     """
-    inputs = [population, parks, water, landcover, districts, streets]
+    inputs = [population, parks, water, landcover, districts, streets, osm]
     if out is not None:
         check_folder(out, _FILES, inputs)
     require_used("groups of classes", groups, "a map", landcover)
@@ -97,9 +101,10 @@ def access(
         population,
         frame,
         zones,
-        fields=Fields(field, counts, by),
+        fields=Fields(field, counts, by, per),
         layers=layers,
         streets=streets,
+        osm=osm,
         cover=cover,
         distance_m=distance_m,
         min_area_ha=min_area_ha,

@@ -3,17 +3,20 @@
 import pickle
 from pathlib import Path
 
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from bluegreen.design.export import can_export
 from bluegreen.files import file_safe
 from bluegreen.notes import Note, collect_notes, repeat
+from bluegreen.opendata.sources import SOURCES
 from bluegreen.report.findings import findings
 from bluegreen.report.results import Results
 from bluegreen.report.writing import write_report
 from bluegreen.results.atlas import Atlas
 from bluegreen.results.land import stacked
 from bluegreen.study.folder import files_in
+from bluegreen.study.gathered import Gathered
 from bluegreen.study.graph import Graph
 from bluegreen.study.result import Report
 from bluegreen.study.stages.atlas import atlas_of, with_access, with_plans, with_services
@@ -21,11 +24,12 @@ from bluegreen.study.stages.atlas import atlas_of, with_access, with_plans, with
 _MOST_ATLASES = 12  # more cities' maps would make the page too heavy to mail
 
 
-def make_report(graph: Graph) -> Report:
+def make_report(graph: Graph, gathered: Gathered) -> Report:
     # The limit that the workers set has not reached the libraries that were imported since.
     with threadpool_limits(1), collect_notes() as notes:
+        repeat(list(gathered.notes))
         graph.check()
-        results = _results(graph, notes)
+        results = _results(graph, gathered, notes)
         files = _map_files(graph)
         if results.plans:
             files |= files_in(graph.plan_files(can_export()), "design")
@@ -42,7 +46,7 @@ def make_report(graph: Graph) -> Report:
     )
 
 
-def _results(graph: Graph, notes: list[Note]) -> Results:
+def _results(graph: Graph, gathered: Gathered, notes: list[Note]) -> Results:
     settings = graph.settings
     cities = [graph.mapped[place] for place in graph.measured]
     grades = graph.grades
@@ -63,8 +67,17 @@ def _results(graph: Graph, notes: list[Note]) -> Results:
         models=graph.models,
         outlook=graph.outlook,
         atlases=_atlases(graph, has_plans),
+        credits=_credits(graph, gathered),
         notes=list(notes),
     )
+
+
+def _credits(graph: Graph, gathered: Gathered) -> pd.DataFrame:
+    """OpenStreetMap is credited for a study's own extract too."""
+    access = graph.settings.access
+    names = dict.fromkeys([*gathered.sources, *["overpass"] * bool(access and access.osm)])
+    rows = [(SOURCES[name].title, SOURCES[name].credit, SOURCES[name].licence) for name in names]
+    return pd.DataFrame(rows, columns=["source", "credit", "licence"])
 
 
 def _atlases(graph: Graph, has_plans: bool) -> list[Atlas]:

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
+    ValidationInfo,
     model_validator,
 )
 
@@ -52,6 +54,14 @@ Layers = Annotated[list[Shapes], BeforeValidator(_as_list)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 ClassKeys = Annotated[list[int | str], BeforeValidator(_as_list)]
 Year = Annotated[int, Field(ge=1800, lt=2200)]
+
+
+def _as_address(value: str, info: ValidationInfo) -> str:
+    is_url = value.startswith(("http://", "https://"))
+    return value if is_url else str((info.context or {}).get("folder", Path()) / Path(value).expanduser())
+
+
+Mirror = Annotated[str, AfterValidator(_as_address)]
 
 
 class Section(BaseModel):
@@ -175,13 +185,19 @@ class ModelSettings(Section):
 
 
 class AccessSettings(Section):
-    population: CellsOrShapes = key(..., "Points or polygons with a field `population`, or a raster of counts.")
+    population: CellsOrShapes | None = key(
+        None, "Points or polygons with a field `population`, or a raster. It is needed, unless [open_data] gathers it."
+    )
+    per: Literal["cell", "ha", "km2"] | None = key(
+        None, "For a raster of densities, ha or km2. By default, it holds counts."
+    )
     field: str | None = key(None, "That field, if it has another name.")
     counts: Names = key([], "Fields that count some of the residents, such as those over 65, to report apart.")
     by: Names = key([], "Fields to sort the residents by, such as income. Numbers give fifths.")
     parks: Shapes | None = key(None, "Public green space. Without it, mapped green stands in as a proxy.")
     water: Shapes | None = key(None, "Polygons of water. Without them, mapped water is used.")
     streets: Shapes | None = key(None, "Lines to walk along. Without them, distances are straight.")
+    osm: File | None = key(None, "An .osm or .osm.pbf file, for whichever of parks, water and streets is not given.")
     distance_m: float = key(300, "How near a space must be.", gt=0)
     min_area_ha: float = key(0.5, "How large a space must be to count.", ge=0)
     standards: dict[str, float] = key({}, "Other thresholds for the scorecard, as in { canopy_percent = 25 }.")
@@ -259,6 +275,26 @@ class DesignSettings(Section):
         return self.model_copy(update={name: DesignSettings.model_fields[name].default for name in others})
 
 
+class OpenData(Section):
+    landcover: Literal["esri", "worldcover"] = key("esri", "Esri's annual maps, or WorldCover for one year.")
+    years: Annotated[list[Year], BeforeValidator(_as_years)] = key(
+        [], "The years of land cover. By default 2018, 2021 and 2024, or 2021 for WorldCover."
+    )
+    town_green: Literal["worldcover", "sentinel-2", "none"] = key(
+        "worldcover", "What shows the green inside Esri's built land. Only Sentinel-2 follows it year by year."
+    )
+    skip: Annotated[list[Literal["residents", "osm", "buildings", "terrain", "thermal"]], BeforeValidator(_as_list)] = (
+        key([], "What not to gather: residents, osm, buildings, terrain or thermal.")
+    )
+    mirrors: dict[str, Mirror] = key({}, 'Other addresses or folders, as in { esri = "https://..." }.')
+
+    @model_validator(mode="after")
+    def _one_version(self) -> Self:
+        if self.landcover == "worldcover" and self.years not in ([], [2020], [2021]):
+            raise ValueError("WorldCover's 2020 and 2021 are two versions, and their difference is no change. Name one")
+        return self
+
+
 class CitySettings(Section):
     place: str | None = key(None, "The study area's name in tables. By default, the title up to its first comma.")
     boundary: Shapes | None = key(None, "Polygons to measure inside. By default, the whole raster.")
@@ -292,6 +328,7 @@ class StudySettings(CitySettings):
     synthetic: bool = key(False, "Label the report as made from synthetic data.")
     seed: int = key(0, "Seed of every random choice.", ge=0, lt=2**31)
     classes: Classes = Classes()
+    open_data: OpenData | None = None
     cities: list[CitySettings] = key(
         [], "Several study areas on one scale. Each takes the keys from `place` to `landcover`."
     )
@@ -332,7 +369,15 @@ class StudySettings(CitySettings):
             raise ValueError("[access] and [design] are for one city, so give it a study of its own")
         if self.cities and (self.services.thermal is not None or self.services.terrain is not None):
             raise ValueError("thermal and terrain under [services] are for one city, so give it a study of its own")
-        if not (self.years or self.cities or self.tables or self.access):
+        if self.open_data and (self.cities or self.boundary is None):
+            raise ValueError("[open_data] is for one city, and needs its boundary")
+        if (
+            self.access
+            and self.access.population is None
+            and (not self.open_data or "residents" in self.open_data.skip)
+        ):
+            raise ValueError("[access] needs a 'population'")
+        if not (self.years or self.cities or self.tables or self.access or self.open_data):
             raise ValueError("there is nothing to grade, so add [imagery.years], [landcover.years] or tables")
         return self
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
-from platformdirs import user_cache_path
 
+from bluegreen.files import user_cache
 from bluegreen.landcover.features import Described
 
 _MOST_BYTES = 2e9  # about 120 megapixels. Those that were used longest ago go first
@@ -18,7 +18,7 @@ _MOST_BYTES = 2e9  # about 120 megapixels. Those that were used longest ago go f
 
 def kept(key: object, describe: Callable[[], Described]) -> Described:
     """A cache that cannot be read or written only costs time."""
-    folder = Path(os.environ.get("BLUEGREEN_CACHE") or user_cache_path("bluegreen", appauthor=False)) / "features"
+    folder = user_cache() / "features"
     path = folder / f"{hashlib.sha256(repr(key).encode()).hexdigest()}.features"
     with suppress(OSError, ValueError, EOFError, BadZipFile), path.open("rb") as file:
         found = Described(**np.load(file))

@@ -3,7 +3,7 @@
 from bluegreen.measures.catalogue import measure_named, measures
 from bluegreen.measures.measure import Grows
 from bluegreen.quality.gaps import FILLS
-from bluegreen.report.blocks import Blocks, Text
+from bluegreen.report.blocks import Blocks, Sheet, Text
 from bluegreen.report.results import Results
 from bluegreen.version import __version__
 
@@ -42,6 +42,9 @@ def blocks(results: Results) -> Blocks:
     )
     paragraphs = [*filter(None, (part(results) for part in (_maps, _index, _access, _services, _models))), closing]
     yield from map(Text, paragraphs)
+    yield Sheet(
+        "sources", say("Open data, with its credits and licences"), results.credits, list(results.credits), True
+    )
     for cited, entry in REFERENCES.items():
         if any(cited in paragraph for paragraph in paragraphs):
             yield Text(entry, "reference")

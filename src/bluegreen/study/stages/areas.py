@@ -15,7 +15,7 @@ from bluegreen.geo.inside import falls_between
 from bluegreen.geo.known_legends import published
 from bluegreen.geo.legend import Legend, means_no_class
 from bluegreen.geo.raster import Raster, blank
-from bluegreen.geo.series import open_series
+from bluegreen.geo.series import open_series, require_one_version
 from bluegreen.geo.zones import Places, Zones, outline_of, read_boundary, read_places
 from bluegreen.landcover.accuracy import read_reference
 from bluegreen.landcover.choices import Options, settled
@@ -147,6 +147,7 @@ def open_area(
 
 
 def _open_maps(city: CitySettings, classes: Classes) -> dict[int, Raster]:
+    require_one_version(city.landcover.years.values())
     named = declared_keys(classes)
     named += [value for value, name in classes.names.items() if not means_no_class(name)]
     if classes.legend:

@@ -53,6 +53,7 @@ def ground_of_maps(work: Workspace, area: StudyArea, maps: Maps) -> Ground:
 def ground_of_shapes(
     work: Workspace, place: str, access: AccessSettings, boundary: VectorLike | None, districts: Districts | None
 ) -> Ground:
+    assert access.population is not None
     frame = frame_of(access.population, [boundary, access.parks, access.water, access.streets])
     layer, field = (districts.file, districts.field) if districts else (None, None)
     return Ground(frame, zones_in(frame, place, boundary, layer, field), None)
@@ -60,14 +61,16 @@ def ground_of_shapes(
 
 @live_stage
 def place_residents(work: Workspace, ground: Ground, access: AccessSettings) -> Catchment:
+    assert access.population is not None
     with progress.step("Placing the residents"):
         return open_catchment(
             access.population,
             ground.frame,
             ground.zones,
-            fields=Fields(access.field, access.counts, access.by),
+            fields=Fields(access.field, access.counts, access.by, access.per),
             layers={"green": access.parks, "blue": access.water},
             streets=access.streets,
+            osm=access.osm,
             cover=ground.cover,
             distance_m=access.distance_m,
             min_area_ha=access.min_area_ha,

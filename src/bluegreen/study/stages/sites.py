@@ -13,6 +13,7 @@ from bluegreen.design.objectives import kinds_for
 from bluegreen.design.shaping import fit_outlines
 from bluegreen.design.sites import KINDS, UNIT_COSTS, Sites, outside_exclusions, read_sites, site_classes
 from bluegreen.errors import InputError, listing, require_choice
+from bluegreen.files import existing_file
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.known_legends import Role
 from bluegreen.geo.legend import Legend
@@ -36,7 +37,7 @@ def check_layers(work: Workspace, sources: Sequence[Path]) -> None:
         for path in sources:
             if is_vector(path):
                 read_stated(path)
-            else:
+            elif not existing_file(path).name.lower().endswith((".osm", ".pbf")):
                 open_raster(path)
 
 

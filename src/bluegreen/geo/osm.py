@@ -1,0 +1,85 @@
+"""An OpenStreetMap file as a walker meets it: the ways that are open on foot, public parks, and open water."""
+
+import warnings
+from dataclasses import dataclass
+from importlib.resources import as_file, files
+
+import geopandas as gpd
+import pandas as pd
+import pyogrio
+from pyogrio.errors import DataLayerError, DataSourceError, FeatureError
+
+from bluegreen.errors import InputError
+from bluegreen.files import PathLike, existing_file
+from bluegreen.geo.grid import Bounds
+
+_NOT_FOR_WALKING = (
+    *("motorway", "motorway_link", "busway", "bus_guideway", "raceway", "escape", "services", "rest_area"),
+    *("construction", "proposed", "planned", "abandoned", "disused", "razed", "no", "platform"),
+)
+_CLOSED = ("private", "no", "customers", "military", "permit")
+_OPEN = ("yes", "designated", "permissive", "public")
+_PARKS = (
+    "leisure IN ('park', 'garden', 'recreation_ground', 'common') OR landuse IN ('recreation_ground', 'village_green')"
+)
+_WATER = "\"natural\" = 'water' OR landuse = 'reservoir' OR waterway = 'riverbank'"
+
+
+@dataclass(frozen=True)
+class Osm:
+    """In degrees. Each may be empty."""
+
+    streets: gpd.GeoDataFrame  # which meet only where they share a vertex
+    parks: gpd.GeoDataFrame
+    water: gpd.GeoDataFrame
+
+
+def read_osm(source: PathLike, bounds: Bounds | None = None) -> Osm:
+    lines = _layer(source, "lines", "highway IS NOT NULL", bounds)
+    areas = _layer(source, "multipolygons", f"{_PARKS} OR {_WATER} OR highway IS NOT NULL", bounds)
+    # A square is walked along its edge, which is all that its ways are joined to.
+    squares = areas[areas["highway"].notna()]
+    ways = pd.concat([lines, squares.set_geometry(squares.boundary).explode()], ignore_index=True)
+    areas = areas.set_geometry(areas.make_valid(method="structure", keep_collapsed=False))
+    areas = areas[~areas.is_empty]
+    is_water = (areas["natural"] == "water") | (areas["landuse"] == "reservoir") | (areas["waterway"] == "riverbank")
+    is_hidden = (areas["covered"] == "yes") | (areas["intermittent"] == "yes") | (areas["water"] == "wastewater")
+    is_green = areas["leisure"].isin(["park", "garden", "recreation_ground", "common"])
+    is_green |= areas["landuse"].isin(["recreation_ground", "village_green"])
+    is_private = areas["access"].isin(_CLOSED) | areas["garden_type"].isin(["residential", "private", "roof_garden"])
+    parks, water = (areas.loc[own, ["name", "geometry"]] for own in (is_green & ~is_private, is_water & ~is_hidden))
+    return Osm(ways.loc[_is_walkable(ways), ["highway", "geometry"]], parks, water)
+
+
+def read_buildings(source: PathLike, bounds: Bounds | None = None) -> gpd.GeoDataFrame:
+    """With `height` in metres and `floors`, where those are plain numbers."""
+    found = _layer(source, "multipolygons", "building IS NOT NULL AND building <> 'no'", bounds)
+    numbers = {
+        name: pd.to_numeric(found[tag].astype("string").str.removesuffix("m").str.strip(), errors="coerce").astype(
+            float
+        )
+        for name, tag in (("height", "height"), ("floors", "building_levels"))
+    }
+    return gpd.GeoDataFrame({name: each.where(each > 0) for name, each in numbers.items()}, geometry=found.geometry)
+
+
+def _is_walkable(ways: gpd.GeoDataFrame) -> pd.Series:
+    """A tag for people on foot overrules the general one."""
+    is_barred = ways["access"].isin(_CLOSED) | (ways["service"] == "private") | (ways["motorroad"] == "yes")
+    is_open = ways["foot"].isin(_OPEN) | ~(is_barred | ways["foot"].isin(_CLOSED))
+    return is_open & ~ways["highway"].isin(_NOT_FOR_WALKING) & (ways["indoor"] != "yes")
+
+
+def _layer(source: PathLike, layer: str, where: str, bounds: Bounds | None) -> gpd.GeoDataFrame:
+    path = existing_file(source)
+    if not path.name.lower().endswith((".osm", ".pbf")):
+        raise InputError(f"{path} is no file of OpenStreetMap. Give an .osm or .osm.pbf file.")
+    # Editors save nodes in any order, and GDAL's faster index needs them sorted.
+    indexing = "YES" if path.suffix.lower() == ".pbf" else "NO"
+    try:
+        with as_file(files("bluegreen.geo") / "osmconf.ini") as rules, warnings.catch_warnings(action="ignore"):
+            options = {"CONFIG_FILE": str(rules), "USE_CUSTOM_INDEXING": indexing}
+            found = pyogrio.read_dataframe(path, layer=layer, where=where, bbox=bounds, on_invalid="ignore", **options)
+    except (DataSourceError, DataLayerError, FeatureError) as error:
+        raise InputError(f"{path} cannot be read as OpenStreetMap ({error}). Download it again.") from error
+    return found[found.geometry.notna()].reset_index(drop=True)
