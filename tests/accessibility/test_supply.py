@@ -33,7 +33,7 @@ def town_of(**fields):
 
 
 def test_parts_of_the_population_by_hand():
-    people = town_of(old=[20, 60, 0, None, 0], income=["900", "100", "5", "300", "n/a"], tenure=list("abaab"))
+    people = town_of(old=[20, 60, 0, None, 0], income=["900", "100", "5", "300", "-666666666"], tenure=[1, 2, 1, 1, 2])
     parks = layer([cells_box(0, 0, 10, 10)])
     table = access(people, parks=parks, counts=["old"], by=["income", "tenure"]).subgroups
     assert table["part"].tolist()[:3] == ["everyone", "", "lowest fifth"]
@@ -45,6 +45,11 @@ def test_parts_of_the_population_by_hand():
 def test_an_income_or_a_share_is_no_count(values):
     with pytest.raises(InputError, match="give it as 'by'"):
         access(town_of(field=values), parks=layer([cells_box(0, 0, 10, 10)]), counts=["field"])
+
+
+def test_a_field_that_is_called_a_percentage_is_no_count():
+    with pytest.raises(InputError, match="give it as 'by'"):
+        access(town_of(pct_old=[5, 9, 0, 30, 20]), parks=layer([cells_box(0, 0, 10, 10)]), counts=["pct_old"])
 
 
 def test_the_standards_state_their_thresholds():

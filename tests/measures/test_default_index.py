@@ -285,3 +285,10 @@ def test_declared_residential_land_stands_for_the_homes():
         for more in ({}, {"residential": BUILT})
     ]
     assert near[0] < 40 and near[1] > 80
+
+
+def test_roofs_that_one_map_calls_bare_earn_nothing_by_coming_back():
+    forest, suburb = (town_and_suburb(GREEN, green) for green in (0, 0.45))
+    misread = np.where(suburb != forest, 4, suburb)
+    found = scores(forest, suburb, misread, suburb, classes=CLASSES | {"names": CLASSES["names"] | {4: "bare"}})
+    assert found[3] == pytest.approx(found[1], abs=0.01)

@@ -96,10 +96,12 @@ def put(path, content):
     Path(path).write_bytes(content)
 
 
-def test_every_command_is_listed():
+def test_every_command_that_writes_is_listed():
     top = get_command(app).commands
     names = [*(set(top) - {"model"}), *(f"model {name}" for name in top["model"].commands)]
-    assert [name for name in names if not any(line.startswith(f"{name} ") for line in (*COMMANDS, *SLOW))] == []
+    assert [name for name in names if not any(line.startswith(f"{name} ") for line in (*COMMANDS, *SLOW))] == [
+        "sources"
+    ]
 
 
 @pytest.mark.parametrize("line", COMMANDS, ids=lambda line: "-".join(line.split()[:2]))

@@ -89,7 +89,7 @@ def test_the_findings_are_drawn_from_the_results(demo):
 
 
 def test_every_figure_is_written_for_a_paper(demo):
-    assert len(demo.figures) == 20
+    assert len(demo.figures) == 24
     for name in demo.figures:
         with Image.open(demo.folder / "figures" / f"{name}.png") as picture:
             assert picture.info["dpi"] == pytest.approx((300, 300), abs=0.01) and picture.width == 2160

@@ -114,3 +114,14 @@ def test_the_demos_network_finds_what_its_thermal_scene_was_made_of(demo):
     scores = tables["validation_heat"].set_index("model")
     assert scores["scheme"].iloc[0] == "place-kfold" and scores["rmse"]["ga-bp"] < 0.4 * scores["rmse"]["mean"]
     assert {"cool_islands", "capture", "ponds", "carbon", "subgroups"} <= tables.keys()
+
+
+def test_terrain_is_needed_only_inside_the_boundary():
+    heights = raster(np.hypot(*(np.indices((80, 80)) - 40)) / 10 + 5)
+    paved = {"years": {2024: raster(np.where(cells() == 1, 3, cells()).astype(np.uint8))}}
+    classes = GROUPS | {"blue": []}
+    found = study(
+        boundary=layer([cells_box(5, 5, 75, 75)]), landcover=paved, classes=classes, services={"terrain": heights}
+    ).services()
+    balance = found.balance.iloc[0]
+    assert found.runoff["ponded_m3"][0] > 0 and 2 * balance["rain_m3"] == pytest.approx(balance.sum())

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import rasterio
 from builders import cells_box, geotiff, layer, raster, read, town
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -35,10 +36,13 @@ def test_tr55s_table_of_runoff(data):
     assert misses.size == 286 and (misses > 0.011).sum() == 1 and misses.max() < 0.014  # one is misprinted
 
 
-def test_tr55s_districts_follow_from_their_sealed_share():
-    table = pd.DataFrame({"class": [1, 2, 3], "sealed": [0.85, 0.65, 0.38]})
-    used = runoff(raster(np.array([[1, 2, 3]], np.uint8)), coefficients=table).coefficients.filter(like="cn_")
-    assert used.round().to_numpy().tolist() == [[89, 92, 94, 95], [77, 85, 90, 92], [61, 75, 83, 87]]
+def test_the_paving_of_a_suburb_runs_off_in_a_small_storm_too():
+    """Of 25 mm, paving sheds 19.7 and a lawn nothing."""
+    table = pd.DataFrame({"class": [1, 2, 3], "sealed": [0.35, None, None], "CN": [None, 98, None], "source": "x"})
+    found = runoff(
+        raster(np.array([[1, 2, 3]], np.uint8)), coefficients=table.assign(role=[None, None, "Green"]), rain_mm=25
+    )
+    assert plane(found, "runoff_mm")[0] == pytest.approx([0.35 * 19.7, 19.7, 0], abs=0.01)
 
 
 def test_invests_storm_and_year_are_matched(data, tmp_path, command):
@@ -142,8 +146,27 @@ def test_a_rain_garden_catches_from_upstream_until_it_is_full():
 def test_a_river_carries_water_off_though_a_bridge_dams_it_in_the_terrain():
     rows, columns = np.indices((20, 11))
     heights = abs(columns - 5.0) + 3 * ((rows == 0) | (rows == 19))
-    found = storm(np.where(columns == 5, 1, 3), heights, 200)
+    found = storm(np.where((columns == 5) & (rows % 17 != 1), 1, 3), heights + abs(rows - 10) / 100, 200)
     assert found.balance["ponded_m3"] == 0 and found.balance["gone_m3"] == pytest.approx(found.table["runoff_m3"][0])
+
+
+def bowl():
+    return np.hypot(*(np.indices((21, 21)) - 10)) / 10
+
+
+def test_a_gap_in_the_map_is_no_drain():
+    cells = np.full((21, 21), 3, np.uint8)
+    cells[10, 10] = 0
+    found = runoff(raster(cells, nodata=0), groups=GROUPS, terrain=raster(bowl()))
+    assert found.balance["ponded_m3"] == pytest.approx(storm(0 * cells + 3, bowl(), 50).balance["ponded_m3"], rel=0.01)
+
+
+def test_heights_in_feet_pond_as_those_in_metres(tmp_path):
+    with rasterio.open(geotiff(tmp_path / "feet.tif", bowl() / 0.3048 + 9), "r+") as file:
+        file.units = ["ft"]
+    cells = np.full((21, 21), 3, np.uint8)
+    found = runoff(raster(cells), groups=GROUPS, terrain=tmp_path / "feet.tif")
+    assert plane(found, "ponding_m") == pytest.approx(plane(storm(cells, bowl(), 50), "ponding_m"), abs=1e-4)
 
 
 def test_the_capture_ratio_is_a_share_of_the_rain_by_hand():
@@ -167,6 +190,11 @@ def rain_record():
         lambda table: pd.DataFrame(
             {"年": table["date"].str[:4], "月": 1, "日": 2, "降水量(0.1mm)": 10 * table["rain"]}
         ),
+        lambda table: table.assign(rain=table["rain"].replace(0, None)),
+        lambda table: table.assign(rain=table["rain"].mask(table.index % 100 == 5, 999.9)),
+        lambda table: table.assign(rain=10 * table["rain"]).rename(columns={"rain": "Rain (tenths of mm)"}),
+        lambda table: table.assign(rain=table["rain"] / 10).rename(columns={"rain": "rain_cm"}),
+        lambda table: table[(table["rain"] > 0) | (table.index % 100 == 5)],
         lambda table: table.assign(rain=table["rain"].astype(object).replace(0.0, "T"), tmax=20.5),
     ],
 )
@@ -200,7 +228,10 @@ def test_bad_input_is_named_and_writes_nothing(tmp_path, command):
         ({"rain_mm": -5}, "millimetres"),
         ({"capture_percent": 75}, "daily rain"),
         ({"daily_rain": record, "capture_percent": 0.75}, "percentage"),
-        ({"daily_rain": record[:200]}, "under a year"),
+        ({"daily_rain": record[:200]}, "no whole calendar year"),
+        ({"daily_rain": record[record["date"].str[5:7].between("05", "09")]}, "every season"),
+        ({"daily_rain": record.assign(rain=record["rain"] / 25.4)}, "inches"),
+        ({"terrain": raster(np.where(np.arange(40) < 20, 50 + hills(0), 0))}, "does not cover"),
         ({"daily_rain": pd.concat([record, record])}, "one row a day"),
         ({"daily_rain": record.assign(rain=record["rain"] * 10)}, "tenths"),
         ({"terrain": raster(hills(0)), "sites": layer([cells_box(50, 50, 52, 52), cells_box(1, 1, 3, 3)])}, "shape 1"),

@@ -30,6 +30,7 @@ MAX_POINTS = 5_000_000
 _SPREAD_POINTS = 400_000  # about the most that areas are spread over, which bounds the time of access
 _IMPOSSIBLE_COUNT = 999_999_999  # of one cell or shape, so it stands for no data
 _ORDINARY_COUNT = 9_999  # up to which a count of people, such as 999, is never a code for no data
+_CENSUS_GAPS = -111_111_111 * np.arange(2, 10)  # as the US Census Bureau writes them
 _M2 = {"ha": 1e4, "km2": 1e6}
 _DENSITY = re.compile(r"densit|_pd_|密度", re.IGNORECASE)
 _FIELDS = ("population", "inhabitants", "residents", "people", "pop", "人口", "常住人口")
@@ -129,14 +130,18 @@ def amounts(features: gpd.GeoDataFrame, field: str, source: VectorLike) -> np.nd
     column = features[require_field(features, field, source)]
     if pd.api.types.is_numeric_dtype(column):
         numbers = column.to_numpy(float, na_value=np.nan)
-        return np.where(is_stand_in(numbers, _ORDINARY_COUNT), np.nan, numbers)
+        return _without_codes(numbers)
     for cell in column.unique():
         if not is_missing(cell) and "." not in readings(cell):
             raise InputError(
                 f"{describe(source)} has '{cell}' in its field '{field}'. Give numbers, with points as decimal marks."
             )
     numbers = np.array([readings(cell).get(".", np.nan) for cell in column])
-    return np.where(is_stand_in(numbers, _ORDINARY_COUNT), np.nan, numbers)
+    return _without_codes(numbers)
+
+
+def _without_codes(numbers: np.ndarray) -> np.ndarray:
+    return np.where(is_stand_in(numbers, _ORDINARY_COUNT) | np.isin(numbers, _CENSUS_GAPS), np.nan, numbers)
 
 
 def _of_shapes(

@@ -1,5 +1,6 @@
 """Parts of the population, such as the old or the poorest fifth."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from bluegreen.tables.values import is_missing, readings
 EVERYONE = "everyone"
 FIFTHS = ("lowest fifth", "second fifth", "middle fifth", "fourth fifth", "highest fifth")
 _MOST_KINDS = 20  # of a field of words
+_SHARE = re.compile(r"%|pct|percent|share|\brate\b|比例|占比|比重|率", re.IGNORECASE)
+_MOST_CODE = 12  # whole numbers up to this name kinds, as 1 for owners and 2 for tenants
 _ROUNDING = 1.02  # by which a count from another survey may pass the population
 
 
@@ -31,7 +34,9 @@ class Subgroup:
 def counted(field: str, counts: np.ndarray, totals: np.ndarray, people: np.ndarray, source: str) -> Subgroup:
     """Counts and totals are those of the shape that each point belongs to."""
     known = counts[np.isfinite(counts)]
-    is_share = known.max(initial=0) <= 1 and (known % 1).any()
+    # A count from a model may have fractions, but then it is not held to a percentage's range.
+    limit = 100 if np.median(totals) > 200 else 1
+    is_share = _SHARE.search(field) or (known.max(initial=0) <= limit and (known % 1).any())
     if is_share or (known < 0).any() or not known.any() or people @ (counts > _ROUNDING * totals) > 0.01 * people.sum():
         raise InputError(
             f"The field '{field}' of {source} does not count some of the residents. To compare people by a value such "
@@ -68,7 +73,10 @@ def as_values(column: pd.Series, numbers: Callable[[], np.ndarray]) -> pd.Series
     """Floats if most of a field reads as numbers, and else text."""
     texts = column.map(text_of).map(lambda text: None if is_missing(text) else text)
     if np.mean([bool(readings(text)) for text in texts.dropna().unique()] or [False]) > 0.5:
-        return pd.Series(numbers(), dtype=float)
+        values = pd.Series(numbers(), dtype=float)
+        if not values.dropna().isin(range(_MOST_CODE + 1)).all():
+            return values
+        texts = values.map(lambda code: None if np.isnan(code) else f"{code:.0f}")
     return texts.astype(object).reset_index(drop=True)
 
 

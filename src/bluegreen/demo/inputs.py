@@ -161,7 +161,7 @@ def _with_subgroups(people: gpd.GeoDataFrame, fields: Sequence[str], rng: np.ran
 
 def _daily_rain(rng: np.random.Generator) -> pd.DataFrame:
     days = pd.date_range(f"{YEARS[-1] - 29}-01-01", f"{YEARS[-1]}-12-31")
-    monsoon = 1 + 0.8 * np.cos(2 * np.pi * (days.dayofyear.to_numpy() - 200) / 365)
+    monsoon = 1 + 0.8 * np.cos(2 * np.pi * (days.day_of_year.to_numpy() - 200) / 365)
     rain = (rng.random(len(days)) < 0.3) * rng.gamma(0.5, 16 * monsoon)
     return pd.DataFrame({"date": days.strftime("%Y-%m-%d"), "rain (mm)": rain.round(1)})
 

@@ -51,6 +51,7 @@ class Growth:
 
     shares: dict[str, np.ndarray]  # of its grains
     cleared: np.ndarray  # the share of each that was green or water, and is not yet built on
+    settled: np.ndarray  # and the share that was, and is
     accounts: dict[tuple[str, str], Account]  # by place and measure
 
     @classmethod
@@ -58,9 +59,11 @@ class Growth:
         cls, town: Surroundings, places: Sequence[str], measures: Sequence[Measure], earlier: "Growth | None"
     ) -> "Growth":
         now = town.grains.shares
-        earlier = earlier or cls(now, np.zeros_like(now["built"]), {})
+        earlier = earlier or cls(now, 0 * now["built"], 0 * now["built"], {})
         then = earlier.shares
-        cleared = np.maximum(earlier.cleared + then["green"] + then["blue"] - now["green"] - now["blue"], 0)
+        # Roofs that one map calls bare are on former green when they come back.
+        left = np.minimum(earlier.settled, np.maximum(then["built"] - now["built"], 0))
+        cleared = np.maximum(earlier.cleared + left + then["green"] + then["blue"] - now["green"] - now["blue"], 0)
         gained = np.maximum(now["built"] - then["built"], 0)
         taken = np.minimum(cleared, gained)
         # A home's weight also grows with its new neighbours, so the ground that counts is that around it.
@@ -75,7 +78,7 @@ class Growth:
                     last = earlier.accounts.get((place, measure.name))
                     account = last.after(homes, shares, on_green[own]) if last else Account(homes, shares, 0 * homes)
                     accounts[place, measure.name] = account
-        return cls(now, cleared - taken, accounts)
+        return cls(now, cleared - taken, earlier.settled - left + taken, accounts)
 
     def earned(self, values: Values) -> Values:
         withheld = pd.DataFrame(0.0, values.table.index, values.table.columns)

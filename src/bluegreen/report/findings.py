@@ -238,7 +238,8 @@ def _access(results: Results) -> str:
             min_area_ha=access.min_area_ha,
             distance_m=access.distance_m,
         ),
-        say("{place} is served worst, with {served_percent:.0f}% within reach.", **worst) * (len(rows) > 2),
+        say("{place} is served worst, with {served_percent:.0f}% within reach.", **worst)
+        * bool(len(rows) > 2 and worst["left_out"] > 0),
         _supply(results, whole),
         say("Mapped green stands in for public parks, so true access is likely lower.")
         * bool(whole["basis"] == "proxy"),
@@ -268,7 +269,7 @@ def _design(results: Results) -> str:
             **plan,
         )
     ]
-    if "green_newly_served" in plan:
+    if plan.get("green_newly_served") or "access" in plans.brief.objectives:
         parts.append(say("It brings green within reach of {green_newly_served:,.0f} more residents.", **plan))
     for measure in filter(None, map(objective_named, plans.brief.objectives)):
         if measure.name != "green_served" and measure.name in plan:

@@ -2,29 +2,17 @@
 
 import numpy as np
 import shapely
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from bluegreen.geo.legend import Legend
-from bluegreen.geo.raster import Pixels
 from bluegreen.report import cartography, style
 from bluegreen.report.language import Voice
-from bluegreen.report.map_sheet import add_shape, sheet
+from bluegreen.report.map_sheet import add_shape, paint, sheet
 from bluegreen.report.results import Results
 from bluegreen.results.atlas import Atlas
 
 _MOST_LABELS = 30  # more would cover each other
 _MOST_PLANS = 6  # two rows of panels
-
-
-def _paint(axes: Axes, atlas: Atlas, pixels: Pixels, legend: Legend, alpha: float = 1.0) -> None:
-    cells, palette = cartography.painted(pixels, legend)
-    colours = (255 - alpha * (255 - palette)).astype(np.uint8)
-    extent = (0, atlas.view.shown.width, atlas.view.shown.height, 0)
-    axes.imshow(colours[cells], extent=extent, aspect=axes.get_aspect(), interpolation="nearest")
-    for shape in cartography.outlines(atlas).values():
-        add_shape(axes, shape, "none", style.INK)
 
 
 def _key(figure: Figure, colours: dict[str, str]) -> None:
@@ -38,7 +26,7 @@ def land_cover(results: Results) -> Figure:
     years = np.array(list(atlas.maps))[np.unique(np.linspace(0, len(atlas.maps) - 1, 9).round().astype(int))]
     figure, grid = sheet(atlas, list(map(str, years)))
     for axes, year in zip(grid, years, strict=True):
-        _paint(axes, atlas, atlas.maps[year], atlas.legend)
+        paint(axes, atlas, atlas.maps[year], atlas.legend)
     _key(figure, dict(list(cartography.swatches(atlas.legend).items())[:24]))
     return figure
 
@@ -53,7 +41,7 @@ def gain_loss(results: Results) -> Figure:
     ]
     figure, grid = sheet(atlas, titles)
     for axes, pixels in zip(grid, atlas.changes.values(), strict=True):
-        _paint(axes, atlas, pixels, atlas.change_legend)
+        paint(axes, atlas, pixels, atlas.change_legend)
     _key(figure, {say.word(name): colour for name, colour in cartography.swatches(atlas.change_legend).items()})
     return figure
 
@@ -99,7 +87,7 @@ def plans_on_map(atlas: Atlas, say: Voice) -> Figure:
     shown = dict(list(atlas.plans.items())[:_MOST_PLANS])
     figure, grid = sheet(atlas, list(map(say.plan, shown)))
     for axes, plan in zip(grid, shown.values(), strict=True):
-        _paint(axes, atlas, plan.cells, atlas.legend, alpha=0.6)
+        paint(axes, atlas, plan.cells, atlas.legend, alpha=0.6)
         sites = cartography.in_cells(atlas, plan.sites)
         add_shape(axes, sites, style.ORANGE + "55", style.ORANGE, 1.3)
     faded = {name: f"{colour}99" for name, colour in list(cartography.swatches(atlas.legend).items())[:23]}

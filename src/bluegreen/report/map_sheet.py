@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -9,6 +10,8 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 
+from bluegreen.geo.legend import Legend
+from bluegreen.geo.raster import Pixels
 from bluegreen.report import cartography, style
 from bluegreen.results.atlas import Atlas
 
@@ -40,3 +43,12 @@ def sheet(atlas: Atlas, titles: list[str]) -> tuple[Figure, list[Axes]]:
 def add_shape(axes: Axes, shape: object, fill: str, edge: str, width: float = 0.6) -> None:
     path = Path.make_compound_path(*(Path(ring, closed=True) for ring in cartography.rings(shape)))
     axes.add_artist(PathPatch(path, facecolor=fill, edgecolor=edge, lw=width))
+
+
+def paint(axes: Axes, atlas: Atlas, pixels: Pixels, legend: Legend, alpha: float = 1.0) -> None:
+    cells, palette = cartography.painted(pixels, legend)
+    colours = (255 - alpha * (255 - palette)).astype(np.uint8)
+    extent = (0, atlas.view.shown.width, atlas.view.shown.height, 0)
+    axes.imshow(colours[cells], extent=extent, aspect=axes.get_aspect(), interpolation="nearest")
+    for shape in cartography.outlines(atlas).values():
+        add_shape(axes, shape, "none", style.INK)

@@ -8,7 +8,7 @@ from matplotlib.image import AxesImage
 
 from bluegreen.geo.inside import inside
 from bluegreen.report import cartography, style
-from bluegreen.report.map_sheet import HALO, add_shape, sheet
+from bluegreen.report.map_sheet import HALO, add_shape, paint, sheet
 from bluegreen.report.results import Results
 from bluegreen.results.atlas import Atlas
 
@@ -42,15 +42,15 @@ def runoff(results: Results) -> Figure:
     atlas = results.atlases[0]
     assert results.services is not None
     has_terrain = "ponding_m" in atlas.planes
-    titles = [say("What runs off"), *[say("Where it flows and stands")] * has_terrain]
+    titles = [say("What runs off"), *[say("Flow paths (dark blue) and standing water")] * has_terrain]
     figure, grid = _sheet_with_bars(atlas, titles)
     scale = Normalize(0, results.services.rainfall.storm_mm)
     _bar(figure, _draw(grid[0], atlas, _plane(atlas, "runoff_mm"), "BuPu", scale), grid[:1], say("Runoff (mm)"))
     if has_terrain:
         flow = _plane(atlas, "flow_m3")
-        _draw(grid[1], atlas, 0 * flow, "Greys", Normalize(-1, 15))
+        paint(grid[1], atlas, atlas.maps[max(atlas.maps)], atlas.legend, alpha=0.3)
         least = max(np.percentile(flow.compressed(), 100 - _STREAM_PERCENT), 1e-6)
-        _draw(grid[1], atlas, np.ma.masked_less(flow, least), "Blues", LogNorm(least / 30, 30 * least))
+        _draw(grid[1], atlas, np.ma.masked_less(flow, least), "Blues", LogNorm(least / 300, 10 * least))
         depths = np.ma.masked_less(_plane(atlas, "ponding_m"), _WET_M)
         _bar(figure, _draw(grid[1], atlas, depths, "autumn_r", Normalize(0, 1)), grid[1:], say("Standing water (m)"))
     return figure

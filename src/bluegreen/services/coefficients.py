@@ -1,7 +1,6 @@
 """What each class does: by its role, unless the user's table says otherwise. The manual cites every default."""
 
 import csv
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from bluegreen.errors import InputError, listing
 from bluegreen.geo.known_legends import Role
 from bluegreen.geo.legend import Legend
 
@@ -22,10 +20,11 @@ SURFACE = ["surface_c"]
 CURVE_NUMBERS = ["cn_a", "cn_b", "cn_c", "cn_d"]
 YEARLY = ["rc_a", "rc_b", "rc_c", "rc_d"]
 CARBON = ["carbon_kg_m2", "uptake_kg_m2"]
-_RANGES = {
+RANGES = {
     "sealed": (0, 1),
     "surface_c": (-40, 40),
     **dict.fromkeys(CURVE_NUMBERS, (0, 100)),
+    "as_paving": (0, 1),  # the share that runs off as paving does, beside the rest with its curve numbers
     "storage_mm": (0, 20_000),
     **dict.fromkeys([*YEARLY, "sponge", "shade", "albedo", "green_area", "building_intensity"], (0, 1)),
     "kc": (0, 2),
@@ -54,56 +53,44 @@ def defaults() -> dict[str, dict[str, float]]:
 
 def coefficients_of(classes: Classes, cell_m: float, table: "TableLike | None") -> pd.DataFrame:
     """A row for each class, by its value in order. What is not known is NaN."""
-    given = {} if table is None else _read(table, classes.legend)
+    given: dict[int, dict[str, float]] = {}
+    given_roles: dict[int, Role] = {}
+    if table is not None:
+        from bluegreen.services.coefficient_table import read_coefficients
+
+        given, given_roles = read_coefficients(table, classes.legend)
+    roles = {**classes.roles, **given_roles}
     rows = {}
     for value, name in sorted(classes.legend.names.items()):
-        role = classes.roles.get(value)
+        role = roles.get(value)
         own = given.get(value, {})
         sealed = own.get("sealed", classes.sealed.get(value) if role in _MAY_BE_MIXED else None)
         if sealed is None and role == "built" and cell_m >= _ROOFS_APART_M:
             sealed = _BUILT_UP_SEALED
         # Curve numbers of the user's own mean what they say, as they do in InVEST.
-        no_storage = {"storage_mm": 0.0} if own.keys() & CURVE_NUMBERS else {}
-        rows[value] = {"class": name, "role": role or "unknown", **_by_role(role, sealed), **no_storage, **own}
-    found = pd.DataFrame.from_dict(rows, orient="index").reindex(columns=["class", "role", *_RANGES])
-    return found.rename_axis("code").astype(dict.fromkeys(_RANGES, float))
+        as_given = {"as_paving": 0.0, "storage_mm": 0.0} if own.keys() & CURVE_NUMBERS else {}
+        # Once the trees are known, no other class is canopy.
+        no_canopy = dict.fromkeys(CARBON, 0.0) if "trees" in roles.values() else {}
+        rows[value] = {
+            "class": name,
+            "role": role or "unknown",
+            **no_canopy,
+            **_by_role(role, sealed),
+            **as_given,
+            **own,
+        }
+    found = pd.DataFrame.from_dict(rows, orient="index").reindex(columns=["class", "role", *RANGES])
+    return found.rename_axis("code").astype(dict.fromkeys(RANGES, float))
 
 
 def _by_role(role: Role | None, sealed: float | None) -> dict[str, float]:
-    """A class that is partly sealed is lawn for the rest, as in TR-55's urban districts."""
+    """A class that is partly sealed is lawn for the rest, as in TR-55's urban districts.
+
+    Its two parts run off apart. A mean of their curve numbers would let a suburb swallow a small storm whole.
+    """
     by_role = defaults()
     if sealed is None:
-        return {"sealed": float(role in ("built", "roads")), **by_role.get(role or "", {})}
+        return {"sealed": float(role in ("built", "roads")), "as_paving": 0.0, **by_role.get(role or "", {})}
     mixed = {name: sealed * value + (1 - sealed) * by_role["plants"][name] for name, value in by_role["built"].items()}
-    return mixed | {"sealed": sealed, "green_area": float(role == "plants")}
-
-
-def _read(table: "TableLike", legend: Legend) -> dict[int, dict[str, float]]:
-    """A table may list classes that the map lacks, by their numbers."""
-    from bluegreen.names.text import text_of
-    from bluegreen.tables.records import number_in, read_records
-
-    fields = {"class": ["lucode", "类别", "地类"], **{name: [] for name in _RANGES}}
-    source, records = read_records(table, fields, unused=_is_for_another_model)
-    given: dict[int, dict[str, float]] = {}
-    for row, record in records:
-        place = f"{source}, row {row}"
-        if "class" not in record:
-            raise InputError(f"{place} names no class. Give its name or number.")
-        value = legend.value(text_of(record.pop("class")), f"{place}: the map")
-        if value in given:
-            raise InputError(f"{place} repeats the class {legend.name(value)}. Keep one row for each.")
-        given[value] = {name: number_in(record, name, place) for name in record}
-        for name, number in given[value].items():
-            low, high = _RANGES[name]
-            if not low <= number <= high or math.isnan(number):
-                raise InputError(f"{place}: {name} is {number:g}. Give a number from {low} to {high}.")
-    if not any(own for value, own in given.items() if value in legend.names):
-        classes = listing(legend.names.values())
-        raise InputError(f"{source} gives no coefficient for any class of the map ({classes}). Check its rows.")
-    return given
-
-
-def _is_for_another_model(heading: str) -> bool:
-    """Columns of InVEST's tables, and of the table that bluegreen writes."""
-    return heading.casefold().startswith(("emc_", "urban_nature", "is_connected", "code", "role"))
+    lawn = {name: by_role["plants"][name] for name in CURVE_NUMBERS}
+    return mixed | lawn | {"sealed": sealed, "as_paving": sealed, "green_area": float(role == "plants")}

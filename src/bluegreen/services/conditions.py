@@ -5,7 +5,7 @@ from functools import cached_property
 
 from bluegreen.geo.reading import RasterLike
 from bluegreen.services.drainage import Terrain, read_terrain
-from bluegreen.services.land import Land
+from bluegreen.services.land import Land, Zone
 from bluegreen.services.rainfall import Rainfall
 
 
@@ -14,7 +14,8 @@ class Conditions:
     land: Land  # with the latest map
     rainfall: Rainfall
     heights: RasterLike | None
+    boundary: Zone  # within which they are needed
 
     @cached_property
     def terrain(self) -> Terrain | None:
-        return None if self.heights is None else read_terrain(self.heights, self.land)
+        return None if self.heights is None else read_terrain(self.heights, self.land, self.boundary)

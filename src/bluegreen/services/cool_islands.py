@@ -5,25 +5,28 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 import pandas as pd
+import shapely
 from rasterio.features import rasterize
 from scipy import ndimage
 
 from bluegreen.geo.graining import Graining
 from bluegreen.geo.ground import M2_PER_HA
-from bluegreen.services.land import GREEN, Land
+from bluegreen.services.land import GREEN, Land, Zone
 from bluegreen.services.surface_heat import means_of
 
 _LEAST_HA = 2  # the sensor sees 100 m
-_COUNTRYSIDE_HA = 1000  # mapped green this large is no park
+_COUNTRYSIDE_HA = 500  # mapped green this large is no park
 _RING_M = 60
 _RINGS = 12
 _MOST_OF_RISE = 0.9  # where the reach ends. The turning point itself jumps with a tenth of a degree
-_IN_TOWN = 0.15  # the sealed share of the land within 300 m
+_IN_TOWN = {"lake": 0.15, "park": 0.15, "green area": 0.3}  # the least sealed share of the land within 300 m
 _MOST_SPACES = 300  # of each kind, the largest first
 _COLUMNS = ["kind", "area_ha", "inside_c", "cooling_c", "reach_m", "turning_m", "cooled_ha", "x", "y"]
 
 
-def cool_islands(land: Land, graining: Graining, scene: np.ndarray, parks: np.ndarray | None) -> pd.DataFrame:
+def cool_islands(
+    land: Land, graining: Graining, scene: np.ndarray, parks: np.ndarray | None, boundary: Zone
+) -> pd.DataFrame:
     """`parks` are shapes in the grid's coordinates. Without them, mapped green stands in."""
     masks = land.has_role("water"), land.has_role(*GREEN)
     mapped, water, green, sealed = means_of(land, graining, *masks, land.column("sealed"))
@@ -39,15 +42,21 @@ def cool_islands(land: Land, graining: Graining, scene: np.ndarray, parks: np.nd
     on_land = np.where(is_water, np.nan, scene)
     rows = [
         (kind, *row)
-        for kind, mask in (("lake", is_water), ("park", is_park & ~is_water))
-        for row in _measured(mask, scene, on_land, sealed, graining)
+        for kind, mask in (("lake", is_water), ("green area" if parks is None else "park", is_park & ~is_water))
+        for row in _measured(mask, scene, on_land, sealed, _IN_TOWN[kind], graining)
+        if boundary is None or shapely.contains_xy(boundary, *row[-2:])
     ]
     table = pd.DataFrame(rows, columns=_COLUMNS).sort_values("cooled_ha", ascending=False, ignore_index=True)
     return table.assign(number=table.index + 1)[["number", *_COLUMNS]]
 
 
 def _measured(
-    mask: np.ndarray, scene: np.ndarray, on_land: np.ndarray, sealed: np.ndarray, graining: Graining
+    mask: np.ndarray,
+    scene: np.ndarray,
+    on_land: np.ndarray,
+    sealed: np.ndarray,
+    least_sealed: float,
+    graining: Graining,
 ) -> Iterator[tuple[float, ...]]:
     grain_ha = graining.side_m**2 / M2_PER_HA
     ring_m = max(_RING_M, max(graining.sides_m))
@@ -64,7 +73,7 @@ def _measured(
         is_seen = np.isfinite(np.where(is_own, scene[near], on_land[near])) & (rings <= _RINGS)
         counts = np.bincount(rings[is_seen], minlength=_RINGS + 1)
         is_beside = is_seen & ~is_own & (distances <= 300)
-        if counts[0] < grains / 2 or not counts[1] or sealed[near][is_beside].mean() < _IN_TOWN:
+        if counts[0] < grains / 2 or not counts[1] or sealed[near][is_beside].mean() < least_sealed:
             continue
         means = np.bincount(rings[is_seen], scene[near][is_seen], _RINGS + 1) / np.where(counts, counts, np.nan)
         turning, reach = _turning_and_reach(means)

@@ -4,18 +4,15 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from rasterio.fill import fillnodata
 
 from bluegreen.compiled import kernel
-from bluegreen.errors import InputError
-from bluegreen.geo.reading import RasterLike, open_raster
-from bluegreen.notes import notify
+from bluegreen.geo.reading import RasterLike
+from bluegreen.services.heights import heights_under
 from bluegreen.services.hollows import Tree, settle, tree_of
-from bluegreen.services.land import Land
+from bluegreen.services.land import Land, Zone
 from bluegreen.services.storm import M_PER_MM, by_kind, surplus_mm
 
-MAX_CELLS = 50_000_000
-_MOST_GAPS = 0.01  # of the land. Fewer are voids, and are bridged
+_BRIDGE_M = 30  # water on both sides of a gap this wide is one river
 _BOTTOMLESS_M3 = 1e15
 
 
@@ -23,6 +20,7 @@ _BOTTOMLESS_M3 = 1e15
 class Terrain:
     """What the heights say, whatever covers them."""
 
+    is_beyond: np.ndarray  # the ground past the edge, to which water is gone
     downstream: np.ndarray  # by flat position. A cell on the edge may point to itself
     order: np.ndarray  # from the outlets up
     hollows: np.ndarray  # numbered from 1
@@ -39,33 +37,15 @@ class Flood:
     ponding_m: np.ndarray  # on land
     flow_m3: np.ndarray  # that passes on from each cell
     caught_m3: np.ndarray  # by ponds and rain gardens, besides their own rain
-    spare_m3: np.ndarray  # the room that those had for it
+    above_m3: np.ndarray  # that stands over those, where they lie in a hollow that fills
+    spare_m3: np.ndarray  # the room that they had
     gone_m3: float  # over the map's edge, or into water that reaches it
 
 
-def read_terrain(source: RasterLike, land: Land) -> Terrain:
+def read_terrain(source: RasterLike, land: Land, boundary: Zone = None) -> Terrain:
     import pyflwdir
 
-    raster = open_raster(source)
-    if land.grid.width * land.grid.height > MAX_CELLS:
-        raise InputError(f"{land.raster.name} has over {MAX_CELLS:,} cells, too many to route water on. Crop it.")
-    if len(raster.bands) != 1:
-        raise InputError(f"{raster.name} has {len(raster.bands)} bands. Give one, with heights in metres.")
-    (heights,), is_known = raster.on(land.grid).read()
-    positions = land.positions(land.grid.whole)
-    is_mapped = positions != land.outside
-    is_land = is_mapped & ~land.has_role("water").take(positions)
-    gaps = np.mean(~is_known[is_land]) if is_land.any() else 0
-    if gaps > _MOST_GAPS or not is_known.any():
-        raise InputError(
-            f"{raster.name} does not cover the map: {gaps:.0%} of the land of {land.raster.name} has no height. "
-            "Give terrain for all of it, or crop the map."
-        )
-    heights = np.where(is_known, heights, heights[is_known].min()).astype(np.float32)
-    if (is_mapped & ~is_known).any():
-        notify("services", "Gaps in {source} are bridged from the heights around them.", source=raster.name)
-        heights = fillnodata(heights, is_known)
-    heights[~is_mapped] = np.nan
+    heights = heights_under(source, land, boundary)
     filled, directions = pyflwdir.fill_depressions(heights, nodata=np.nan)
     is_hollow = filled > heights
     _, hollows = cv2.connectedComponents(is_hollow.view(np.uint8))
@@ -76,7 +56,7 @@ def read_terrain(source: RasterLike, land: Land) -> Terrain:
     hollow_m3 = np.bincount(hollows.flat[cells], (filled.flat[cells] - lows) * areas_m2, 1)
     flow = pyflwdir.from_array(directions, "d8", check_ftype=False)
     tree = tree_of(cells, lows, areas_m2, land.grid.shape)
-    return Terrain(flow.idxs_ds, flow.idxs_seq, hollows, hollow_m3, cells, lows, tree)
+    return Terrain(np.isnan(heights), flow.idxs_ds, flow.idxs_seq, hollows, hollow_m3, cells, lows, tree)
 
 
 def flood(land: Land, terrain: Terrain, rain_mm: float, is_site: np.ndarray | None = None) -> Flood:
@@ -85,7 +65,9 @@ def flood(land: Land, terrain: Terrain, rain_mm: float, is_site: np.ndarray | No
     areas_m2 = land.sizes.area_m2[:, None]
     positions = land.positions(whole)
     is_water = land.has_role("water").take(positions)
-    is_river = _reaching_edge(is_water if is_site is None else is_water & ~is_site, positions == land.outside)
+    is_river = _reaching_edge(
+        is_water if is_site is None else is_water & ~is_site, terrain.is_beyond, land.sizes.typical_m
+    )
     flow_m3 = by_kind(surplus_mm(land, rain_mm), 0).take(land.kinds(whole)) * (M_PER_MM * areas_m2)
     spare_m3 = np.where(is_river, _BOTTOMLESS_M3, np.maximum(-flow_m3, 0))
     np.maximum(flow_m3, 0, out=flow_m3)
@@ -96,19 +78,21 @@ def flood(land: Land, terrain: Terrain, rain_mm: float, is_site: np.ndarray | No
     depths, taken_m3[cells] = settle(terrain.tree, terrain.heights, cell_m2, taken_m3[cells], spare_m3.flat[cells])
     ponding_m = np.zeros(land.grid.shape, np.float32)
     ponding_m.flat[cells] = depths * ~is_water.flat[cells]
-    taken_m3[cells] += depths * cell_m2 * is_water.flat[cells]
+    above_m3 = np.zeros(land.grid.shape)
+    above_m3.flat[cells] = depths * cell_m2 * is_water.flat[cells]
     caught_m3 = taken_m3.reshape(land.grid.shape)
-    gone_m3 += caught_m3[is_river].sum()
-    caught_m3[is_river] = spare_m3[is_river] = 0
-    return Flood(ponding_m, flow_m3.astype(np.float32), caught_m3, spare_m3, float(gone_m3))
+    gone_m3 += caught_m3[is_river].sum() + above_m3[is_river].sum() + flow_m3[terrain.is_beyond].sum()
+    caught_m3[is_river] = above_m3[is_river] = spare_m3[is_river] = 0
+    return Flood(ponding_m, flow_m3.astype(np.float32), caught_m3, above_m3, spare_m3, float(gone_m3))
 
 
-def _reaching_edge(is_water: np.ndarray, is_outside: np.ndarray) -> np.ndarray:
-    count, labels = cv2.connectedComponents(is_water.view(np.uint8))
-    is_edge = cv2.dilate(is_outside.view(np.uint8), np.ones((3, 3)), borderType=cv2.BORDER_CONSTANT, borderValue=(1,))
+def _reaching_edge(is_water: np.ndarray, is_beyond: np.ndarray, cell_m: float) -> np.ndarray:
+    span = 2 * round(_BRIDGE_M / 2 / cell_m) + 1
+    count, labels = cv2.connectedComponents(cv2.dilate(is_water.view(np.uint8), np.ones((span, span))))
+    is_edge = cv2.dilate(is_beyond.view(np.uint8), np.ones((3, 3)), borderType=cv2.BORDER_CONSTANT, borderValue=(1,))
     reaches = np.zeros(count, bool)
     reaches[labels[is_water & (is_edge > 0)]] = True
-    return reaches[np.asarray(labels, int)]
+    return reaches[np.asarray(labels, int)] & is_water
 
 
 def _stores(terrain: Terrain, spare_m3: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -21,6 +21,7 @@ from bluegreen.geo.raster import Raster
 from bluegreen.geo.reading import RasterLike, open_map, open_raster
 from bluegreen.geo.roles import USUAL_MEMBERS, known_on_map, require_one_role, roles_on_map, sealed_shares
 from bluegreen.geo.tiles import placed_in, tiles
+from bluegreen.notes import notify
 from bluegreen.services.coefficients import SOILS, Classes, coefficients_of
 
 if TYPE_CHECKING:  # these are slow to import, and seldom needed
@@ -31,6 +32,7 @@ if TYPE_CHECKING:  # these are slow to import, and seldom needed
 
 WHOLE = "all"
 GREEN = USUAL_MEMBERS["green"]
+_NEARLY_ALL = 0.99
 TILE = 1024  # cells a side
 Zone: TypeAlias = "shapely.Geometry | None"  # in the grid's coordinates. None is the whole map
 
@@ -105,7 +107,7 @@ class Land:
             wanted = listing(name for name in columns if self.coefficients[name].isna().any())
             raise InputError(
                 f"{self.raster.name} has no coefficients for the class {listing(names)}. Say what it is, as in --group "
-                f"built={names[0]} or under [classes] in a study: blue, green, canopy, built, roads, crops or bare. "
+                f"ROLE={names[0]} or under [classes] in a study: blue, green, canopy, built, roads, crops or bare. "
                 f"Or give its {wanted} in a table of coefficients."
             )
 
@@ -119,6 +121,19 @@ class Land:
             raise InputError(
                 f"{raster.name} has the soil groups {listing(strays)}. Give 1 to 4 for A to D, and make a dual group "
                 "such as A/D a 4 unless it is drained."
+            )
+        known = mapped = 0
+        for window, _ in parts_of(None, self.grid):
+            (groups,), valid = raster.read(window)
+            is_mapped = self.positions(window) != self.outside
+            known += int(np.sum(is_mapped & valid & (groups > 0)))
+            mapped += int(is_mapped.sum())
+        if known < _NEARLY_ALL * mapped:
+            notify(
+                "services",
+                "{source} gives no soil for {share:.0%} of the map, which is taken to be of group D.",
+                source=raster.name,
+                share=float(1 - known / mapped),
             )
         return replace(self, soil=raster)
 

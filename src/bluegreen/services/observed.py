@@ -30,5 +30,5 @@ def observe(land: Land, boundary: Zone, source: RasterLike, parks: np.ndarray | 
     scene = HeatField(graining, np.nan_to_num(degrees), means_of(land, graining)[0] * np.isfinite(degrees))
     within = np.where(scene.weights_in(boundary, scene.mapped) > 0, degrees, np.nan)
     return Observed(
-        scene, fit, cool_islands(land, graining, degrees, parks), squares_of(land, graining, within, workers)
+        scene, fit, cool_islands(land, graining, degrees, parks, boundary), squares_of(land, graining, within, workers)
     )

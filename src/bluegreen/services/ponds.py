@@ -1,6 +1,6 @@
 """Ponds and rain gardens: those on the map, and planned ones."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -12,6 +12,7 @@ from bluegreen.errors import InputError
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.raster import ArrayRaster
 from bluegreen.geo.vector import VectorLike, describe, find_field, read_areas
+from bluegreen.names.text import text_of
 from bluegreen.services.coefficients import defaults
 from bluegreen.services.drainage import Flood
 from bluegreen.services.land import Land
@@ -21,8 +22,14 @@ _MOST_DEPTHS = 200  # each is a class
 _MOST_LISTED = 200  # of the map's own ponds
 
 
-def with_sites(land: Land, source: VectorLike) -> tuple[Land, np.ndarray]:
-    """The map with the sites as water that can rise by their `depth_m`, and their numbers by cell."""
+@dataclass(frozen=True)
+class Planned:
+    numbers: np.ndarray  # by cell, from 1
+    names: list[str]
+
+
+def with_sites(land: Land, source: VectorLike) -> tuple[Land, Planned]:
+    """The map with the sites as water that can rise by their `depth_m`."""
     features = read_areas(source, land.grid)
     depths_mm = np.full(len(features), defaults()["water"]["storage_mm"])
     if find_field(features, "depth_m"):
@@ -44,17 +51,25 @@ def with_sites(land: Land, source: VectorLike) -> tuple[Land, np.ndarray]:
             f"smaller than a cell of {land.sizes.typical_m:.3g} m. Move it, or use a finer map."
         )
     codes = land.coefficients.index.max() + 1 + np.arange(len(distinct))
-    rows = [{"class": "site", "role": "water", "sealed": 0, **defaults()["water"], "storage_mm": mm} for mm in distinct]
+    rows = [
+        {"class": "site", "role": "water", "sealed": 0, "as_paving": 0, **defaults()["water"], "storage_mm": mm}
+        for mm in distinct
+    ]
     coefficients = pd.concat([land.coefficients, pd.DataFrame(rows, codes)])
     changed = np.where(numbers > 0, codes[kinds][numbers - 1], values).astype(np.int32)
     raster = ArrayRaster(np.ma.array(changed, mask=~valid), land.grid)
     raster.name = land.raster.name
-    return replace(land, raster=raster, coefficients=coefficients), numbers
+    field = find_field(features, "name")
+    given_names = features[field].map(text_of) if field else [""] * len(features)
+    names = [name or f"site {number}" for number, name in enumerate(given_names, 1)]
+    return replace(land, raster=raster, coefficients=coefficients), Planned(numbers, names)
 
 
-def catches(land: Land, found: Flood, sites: np.ndarray | None) -> pd.DataFrame:
+def catches(land: Land, found: Flood, plan: Planned | None) -> pd.DataFrame:
     """Every planned site, and then the map's own ponds that catch most."""
-    planned = 0 if sites is None else int(sites.max())
+    sites = plan.numbers if plan else None
+    names = plan.names if plan else []
+    planned = len(names)
     is_own = (found.spare_m3 > 0) & (True if sites is None else sites == 0)
     numbers = np.where(
         is_own, cv2.connectedComponents(is_own.view(np.uint8))[1] + planned, 0 if sites is None else sites
@@ -66,12 +81,13 @@ def catches(land: Land, found: Flood, sites: np.ndarray | None) -> pd.DataFrame:
             "area_ha": land.sizes.area_m2[rows] / M2_PER_HA,
             "room_m3": found.spare_m3[rows, columns],
             "caught_m3": found.caught_m3[rows, columns],
+            "above_m3": found.above_m3[rows, columns],
             "x": x,
             "y": y,
         }
     )
-    how = {"area_ha": "sum", "room_m3": "sum", "caught_m3": "sum", "x": "mean", "y": "mean"}
+    how = {"area_ha": "sum", "room_m3": "sum", "caught_m3": "sum", "above_m3": "sum", "x": "mean", "y": "mean"}
     table = cells.groupby(numbers[rows, columns]).agg(how)
     own = table[planned:].query("caught_m3 > 0").nlargest(_MOST_LISTED, "caught_m3")
-    names = [f"site {number}" for number in range(1, planned + 1)] + [f"pond {rank}" for rank in range(1, len(own) + 1)]
+    names = names + [f"pond {rank}" for rank in range(1, len(own) + 1)]
     return pd.concat([table[:planned], own]).set_axis(names).rename_axis("name").reset_index()

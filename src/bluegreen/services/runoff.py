@@ -81,19 +81,19 @@ def runoff(
     land = open_land(landcover, groups, coefficients, cell_size_m, nodata).on_soil(soil)
     require_coefficients(land, rainfall)
     zones = zones_of(land.grid, districts, district_field)
-    ground = numbers = None
+    ground = planned = None
     if terrain is not None:
         from bluegreen.services.drainage import read_terrain
         from bluegreen.services.ponds import with_sites
 
         ground = read_terrain(terrain, land)
         if sites is not None:
-            land, numbers = with_sites(land, sites)
+            land, planned = with_sites(land, sites)
     with start_workers(jobs) as workers:
         if out is None:
-            return assess_runoff(land, zones, rainfall, ground, numbers, None, workers)
+            return assess_runoff(land, zones, rainfall, ground, planned, None, workers)
         with publishing(out, "runoff", inputs) as drafts:
-            result = assess_runoff(land, zones, rainfall, ground, numbers, drafts, workers)
+            result = assess_runoff(land, zones, rainfall, ground, planned, drafts, workers)
             for name, table in result.tables.items():
                 write_table(table, drafts / f"{name}.csv")
     return replace(result, rasters={name: FileRaster(Path(out) / f"{name}.tif") for name in result.rasters})

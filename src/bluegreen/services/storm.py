@@ -8,6 +8,7 @@ from bluegreen.services.land import Land
 
 STORM = [*CURVE_NUMBERS, "storage_mm"]
 M_PER_MM = 0.001
+_PAVING = np.array(98)
 _FIRST_LOSS = 0.2  # of what the ground can hold, which it takes before anything runs off
 
 
@@ -20,7 +21,8 @@ def runoff_depth(rain_mm: float, curve_numbers: np.ndarray) -> np.ndarray:
 def surplus_mm(land: Land, rain_mm: float) -> np.ndarray:
     """By class and soil. Below 0, it is the room that a pond or a rain garden has left."""
     table = land.coefficients
-    return runoff_depth(rain_mm, table[CURVE_NUMBERS].to_numpy()) - table[["storage_mm"]].to_numpy()
+    own, of_paving = (runoff_depth(rain_mm, numbers) for numbers in (table[CURVE_NUMBERS].to_numpy(), _PAVING))
+    return own + table[["as_paving"]].to_numpy() * (of_paving - own) - table[["storage_mm"]].to_numpy()
 
 
 def runoff_mm(land: Land, rain_mm: float) -> np.ndarray:

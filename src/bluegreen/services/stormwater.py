@@ -20,6 +20,7 @@ from bluegreen.workers import Workers
 
 if TYPE_CHECKING:  # it is slow to import, and seldom needed
     from bluegreen.services.drainage import Flood, Terrain
+    from bluegreen.services.ponds import Planned
 
 FLOODED_M = 0.15  # a kerb's height, from which China's drainage code counts a road as flooded (GB 50014)
 
@@ -71,11 +72,11 @@ def assess_runoff(
     zones: Mapping[str, Zone],
     rainfall: Rainfall,
     terrain: "Terrain | None",
-    sites: np.ndarray | None,
+    sites: "Planned | None",
     folder: Path | None,
     workers: Workers,
 ) -> Runoff:
-    """`sites` numbers the cells of planned ponds. Without a folder, the rasters stay in memory."""
+    """Without a folder, the rasters stay in memory."""
     rows = [{"place": place, **_row(land, land.areas_m2(zone), rainfall)} for place, zone in zones.items()]
     table = pd.DataFrame(rows)
     rasters: dict[str, Raster] = {"runoff_mm": _ByKind(land, runoff_mm(land, rainfall.storm_mm), "runoff_mm")}
@@ -87,7 +88,7 @@ def assess_runoff(
         from bluegreen.services.drainage import flood
         from bluegreen.services.ponds import catches
 
-        found = flood(land, terrain, rainfall.storm_mm, None if sites is None else sites > 0)
+        found = flood(land, terrain, rainfall.storm_mm, None if sites is None else sites.numbers > 0)
         table = table.join(pd.DataFrame([ponded_in(zone, land, found) for zone in zones.values()]))
         balance = _balance(land, found, rainfall.storm_mm)
         ponds = catches(land, found, sites)
@@ -95,7 +96,7 @@ def assess_runoff(
         for name, plane in (("ponding_m", found.ponding_m), ("flow_m3", found.flow_m3)):
             rasters[name] = ArrayRaster(np.ma.array(plane, mask=is_outside), land.grid, bands=[name])
     per_mm = table["storage_m3"][0] / rainfall.design_mm if rainfall.design_mm else 0
-    used = land.coefficients[["class", "role", *CURVE_NUMBERS, "storage_mm", *YEARLY, "sponge"]]
+    used = land.coefficients[["class", "role", *CURVE_NUMBERS, "as_paving", "storage_mm", *YEARLY, "sponge"]]
     written = {
         name: write_raster(raster, folder and folder / f"{name}.tif", workers, "Mapping runoff")
         for name, raster in rasters.items()
@@ -133,7 +134,7 @@ def _balance(land: Land, found: "Flood", rain_mm: float) -> dict[str, float]:
     return {
         "rain_m3": rain_m3,
         "held_m3": rain_m3 - storm_row(land, areas_m2, rain_mm)["runoff_m3"],
-        "caught_m3": float(found.caught_m3.sum()),
+        "caught_m3": float(found.caught_m3.sum() + found.above_m3.sum()),
         "ponded_m3": ponded_in(None, land, found)["ponded_m3"],
         "gone_m3": found.gone_m3,
     }

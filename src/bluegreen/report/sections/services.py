@@ -35,7 +35,19 @@ def blocks(results: Results) -> Blocks:
     if len(services.heat) or len(services.runoff):
         if services.carbon.empty:
             yield Text(say("For carbon, list the classes of trees as canopy under [classes]."), "missing")
-        shown = ("place", "class", "role", "sealed", "surface_c", "cn_a", "cn_b", "cn_c", "cn_d", "storage_mm")
+        shown = (
+            "place",
+            "class",
+            "role",
+            "sealed",
+            "surface_c",
+            "cn_a",
+            "cn_b",
+            "cn_c",
+            "cn_d",
+            "as_paving",
+            "storage_mm",
+        )
         yield Sheet("coefficients", say("What each class is taken to do"), services.coefficients, shown)
 
 
@@ -114,7 +126,10 @@ def _runoff(results: Results, services: Services) -> Blocks:
     yield Sheet("capture", caption, services.capture, list(services.capture), is_open=True)
     yield Sheet("water_balance", say("Where the storm's rain goes, over the whole map"), services.balance)
     yield Sheet(
-        "ponds", say("What each pond catches of the storm"), services.ponds, ("area_ha", "room_m3", "caught_m3")
+        "ponds",
+        say("What each pond catches of the storm"),
+        services.ponds,
+        ("area_ha", "room_m3", "caught_m3", "above_m3", "x", "y"),
     )
     if services.balance.empty:
         yield Text(say("To see where the storm flows and stands, name terrain under [services]."), "missing")

@@ -64,7 +64,7 @@ def open_conditions(work: Workspace, area: StudyArea, maps: Maps, settings: Serv
     )
     if any(is_changed(settings, name) for name in _OF_RUNOFF):
         require_coefficients(land, rainfall)
-    return Conditions(land, rainfall, settings.terrain)
+    return Conditions(land, rainfall, settings.terrain, area.boundary)
 
 
 @stage
@@ -86,6 +86,7 @@ def assess_services(
     work: Workspace, area: StudyArea, conditions: Conditions, observed: Observed | None, catchment: Catchment | None
 ) -> Assessed:
     land = conditions.land
+    terrain = conditions.terrain
     found = Services(
         conditions.rainfall,
         SOILS[land.soil] if isinstance(land.soil, int) else None,
@@ -95,9 +96,7 @@ def assess_services(
     if not land.lacking(SURFACE):
         found = _with_heat(found, work, area, land, observed, catchment)
     if not land.lacking(STORM):
-        runoff = assess_runoff(
-            land, area.zones, conditions.rainfall, conditions.terrain, None, work.folder, work.workers
-        )
+        runoff = assess_runoff(land, area.zones, conditions.rainfall, terrain, None, work.folder, work.workers)
         balance = runoff.tables.get("balance", pd.DataFrame())
         found = replace(found, runoff=runoff.table, capture=runoff.capture, ponds=runoff.ponds, balance=balance)
     if has_canopy(land) and not land.lacking(CARBON):
