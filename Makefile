@@ -29,6 +29,7 @@ bench: .venv/installed .venv-peers/installed
 	$(BIN)/python benchmarks/ready.py
 	$(BIN)/python benchmarks/history.py
 	$(BIN)/python benchmarks/networks.py
+	$(BIN)/python benchmarks/walking.py
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/speed.py --limits
 	$(BIN)/python benchmarks/reruns.py

@@ -77,6 +77,48 @@ def invest_arguments(folder, names, out):
     return {key: str(Path(folder, name)) for key, name in names.items()} | {"workspace_dir": out, "n_workers": -1}
 
 
+def as_xml(source, out):
+    """OSMnx reads no .pbf, and no way with nodes that an extract has cut off."""
+    import osmium
+
+    nodes = set()
+    with osmium.SimpleWriter(out) as writer:
+        for element in osmium.FileProcessor(source):
+            if element.is_node():
+                nodes.add(element.id)
+            if not element.is_way() or all(node.ref in nodes for node in element.nodes):
+                writer.add(element)
+
+
+def walk(source, people, parks, out):
+    """Each home's walk to a park, by its nodes inside or else by those within 40 m."""
+    import geopandas as gpd
+    import networkx
+    import osmnx
+
+    osmnx.settings.useful_tags_way += ["foot"]
+    graph = osmnx.graph_from_xml(source, bidirectional=True, simplify=False, retain_all=True)
+
+    def is_open(tags):
+        kind = tags.get("highway", "no")
+        is_public = tags.get("access") not in ("private", "no") or tags.get("foot") == "yes"
+        is_way = kind not in ("no", "motorway", "motorway_link", "construction", "proposed", "platform")
+        return is_way and is_public and tags.get("foot") != "no"
+
+    graph.remove_edges_from([edge for *edge, tags in graph.edges(keys=True, data=True) if not is_open(tags)])
+    graph = osmnx.truncate.largest_component(graph)
+    homes = gpd.read_file(people)
+    crs = homes.estimate_utm_crs()
+    nodes = osmnx.graph_to_gdfs(graph, edges=False).to_crs(crs)
+    for park in gpd.read_file(parks).to_crs(crs).geometry:
+        distances = nodes.iloc[nodes.sindex.query(park, "dwithin", distance=40)].distance(park)
+        for node, metres in (distances[distances <= 0.5] if distances.min() <= 0.5 else distances).items():
+            graph.add_edge("parks", node, length=metres)
+    lengths = networkx.single_source_dijkstra_path_length(graph, "parks", weight="length")
+    (_, nearest), to_node = nodes.sindex.nearest(homes.to_crs(crs).geometry, return_all=False, return_distance=True)
+    np.save(out, [lengths[node] for node in nodes.index[nearest]] + to_node)
+
+
 def segment(source, out):
     from skimage import graph, segmentation
 
