@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 QUICK_TESTS := tests/tables tests/geo tests/outputs/test_every_command.py tests/quality/test_index.py \
-	tests/drone/test_lens.py tests/satellite/test_fetch.py tests/test_stored.py
+	tests/drone/test_lens.py tests/satellite/test_fetch.py tests/test_stored.py tests/services/test_runoff.py \
+	tests/opendata/test_downloads.py tests/accessibility/test_osm.py
+IN_PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test test-lowest lint docs bench
 
@@ -9,11 +11,11 @@ demo: .venv/installed
 	$(BIN)/bluegreen demo --out demo
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest $(IN_PARALLEL)
 
 # Numba's cache is apart, or the two versions would keep compiling over each other.
 test-lowest: .venv-lowest/installed
-	NUMBA_CACHE_DIR=.venv-lowest/numba .venv-lowest/bin/pytest $(QUICK_TESTS)
+	NUMBA_CACHE_DIR=.venv-lowest/numba .venv-lowest/bin/pytest $(IN_PARALLEL) $(QUICK_TESTS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -29,6 +31,7 @@ bench: .venv/installed .venv-peers/installed
 	$(BIN)/python benchmarks/ready.py
 	$(BIN)/python benchmarks/history.py
 	$(BIN)/python benchmarks/networks.py
+	$(BIN)/python benchmarks/services.py
 	$(BIN)/python benchmarks/walking.py
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/speed.py --limits
@@ -43,7 +46,7 @@ bench: .venv/installed .venv-peers/installed
 	$(PYTHON) -m venv .venv-lowest
 	.venv-lowest/bin/python .ci/lowest.py > .venv-lowest/pins.txt
 	.venv-lowest/bin/pip install --quiet --only-binary :all: --constraint .venv-lowest/pins.txt --editable ".[all]" \
-		hypothesis playwright pytest
+		hypothesis playwright pytest pytest-xdist
 	touch $@
 
 .venv/installed: pyproject.toml

@@ -42,3 +42,16 @@ def test_a_newer_format_or_another_kind_is_named(tmp_path):
     ):
         with pytest.raises(bluegreen.InputError, match=cause):
             Lens.load(path)
+
+
+def striped_photo(seed):
+    """Three colours that no ready class has."""
+    truth = np.repeat([1, 2, 3], 100) * np.ones((260, 1), np.uint8)
+    colours = np.array([(0, 0, 0), (200, 60, 60), (190, 60, 130), (200, 120, 60)])[truth].transpose(2, 0, 1)
+    return (colours + np.random.default_rng(seed).normal(0, 6, colours.shape)).astype(np.uint8), truth
+
+
+def test_a_model_on_the_ready_features_opens_whole():
+    image, truth = striped_photo(1)
+    mapped = bluegreen.classify(image, model=STORED / "land_cover_2.json")
+    assert mapped.features == "ready" and np.mean(mapped.map.read().values[0] == truth) > 0.99

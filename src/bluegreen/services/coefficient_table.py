@@ -26,7 +26,7 @@ def read_coefficients(table: TableLike, legend: Legend) -> tuple[dict[int, dict[
         place = f"{source}, row {row}"
         if "class" not in record:
             raise InputError(f"{place} names no class. Give its name or number.")
-        value = legend.value(text_of(record.pop("class")), f"{place}: the map")
+        value = legend.value(text_of(record.pop("class")).removesuffix(".0"), f"{place}: the map")
         if value in given:
             raise InputError(f"{place} repeats the class {legend.name(value)}. Keep one row for each.")
         if (role := text_of(record.pop("role", "unknown")).casefold()) != "unknown":
