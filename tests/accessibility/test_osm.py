@@ -93,3 +93,10 @@ def test_a_grid_of_densities_holds_as_many_people_as_its_counts(tmp_path):
     assert access(path, parks=parks, per="cell").table["residents"][0] == pytest.approx(16 * 5000)
     with pytest.raises(InputError, match="may hold densities"):
         access(path, parks=parks)
+
+
+def test_what_an_editor_has_deleted_is_never_read_as_standing(tmp_path):
+    path = osm_file(tmp_path, [PARK])
+    path.write_text(path.read_text().replace("<way ", "<way action='delete' "))
+    with pytest.raises(InputError, match="deleted in JOSM"):
+        read_osm(path)

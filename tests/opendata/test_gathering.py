@@ -5,11 +5,13 @@ import shutil
 import geopandas as gpd
 import numpy as np
 import open_town
+import pandas as pd
 import pytest
 import shapely
 from builders import contents, layer
 
 from bluegreen import InputError, Study, check_sources, init_place, land_change, run_study
+from bluegreen.opendata.town_green import by_worldcover
 
 pytestmark = pytest.mark.usefixtures("without_figures")
 LITTLE = ["residents", "osm", "thermal"]
@@ -148,3 +150,45 @@ def test_the_check_says_which_sources_answer(server):
     answers = check_sources(server.mirrors).set_index("source")["answer"]
     assert set(answers[["nominatim", "worldcover", "copernicus-dem", "landsat"]]) == {"ok"}
     assert "web page" in answers["overpass"] and "404" in answers["esri"]
+
+
+def test_design_and_compare_gather_what_they_need(server, tmp_path, command):
+    command("init", tmp_path, "--place", "Meridian", *server.options)
+    command("design", tmp_path / "study.toml", "--out", tmp_path / "plan")
+    command("compare", tmp_path / "study.toml", tmp_path / "plan" / "plan.gpkg", "--out", tmp_path / "scores")
+    solved, drawn = (pd.read_csv(tmp_path / name / "comparison.csv") for name in ("plan", "scores"))
+    assert drawn["green_newly_served"][1] == pytest.approx(solved["green_newly_served"][1]) != 0
+
+
+@pytest.mark.parametrize("is_folder", [True, False])
+def test_a_tile_that_was_missing_is_taken_up_when_it_comes(server, caplog, is_folder):
+    mirrors = server.mirrors | ({"worldcover": str(server.folder / "worldcover")} if is_folder else {})
+    tile = next(server.folder.rglob("*N45E012_Map.tif"))
+    aside = tile.rename(server.folder / "aside")
+
+    def measured():
+        return green(study(server, open_data={"mirrors": mirrors, "skip": LITTLE, "years": 2021}).maps())[0]
+
+    assert measured() < true_green(2021) - 3 and "grade is too low" in caplog.text
+    aside.rename(tile)
+    assert measured() == pytest.approx(true_green(2021), abs=0.3)
+
+
+@pytest.mark.parametrize("elements", ["[]", "null", '[{"error": "busy"}]'])
+def test_a_useless_answer_of_overpass_is_asked_for_again(server, elements):
+    def is_along_streets():
+        return study(server, open_data={"skip": "thermal", "years": 2021}).access().is_along_streets
+
+    answer = server.folder / "walking.json"
+    sound = answer.read_bytes()
+    answer.write_text(f'{{"elements": {elements}}}')
+    assert not is_along_streets()
+    answer.write_bytes(sound)
+    assert is_along_streets()
+
+
+def test_a_suburb_that_esri_relabels_keeps_its_gardens_and_a_felled_wood_does_not():
+    worldcover = np.full((60, 120), 10, np.uint8)
+    worldcover[::3, :60] = 50
+    later = by_worldcover(np.full((60, 120), 7, np.uint8), np.full((60, 120), 11, np.uint8), worldcover)
+    assert np.mean(later[:, :60] == 2) == pytest.approx(2 / 3, abs=0.01) and (later[:, 65:] == 7).all()

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 import shapely
 
+from bluegreen.accessibility.osm_spaces import bounds_in_degrees, spaces_of
 from bluegreen.accessibility.residents import Fields, PopulatedArea, Residents, read_residents
 from bluegreen.accessibility.routes import Routes, Straight, Streets
 from bluegreen.accessibility.spaces import PATH_M, Cover, is_large
@@ -15,16 +16,13 @@ from bluegreen.accessibility.supply import Supply, supply_of_map, supply_of_shap
 from bluegreen.errors import InputError, listing
 from bluegreen.files import PathLike
 from bluegreen.geo.frame import Frame
-from bluegreen.geo.grid import LOCAL_METRES, Bounds
-from bluegreen.geo.osm import Osm, read_osm
+from bluegreen.geo.osm import read_osm
 from bluegreen.geo.patches import merged
 from bluegreen.geo.reading import RasterLike
 from bluegreen.geo.roles import OPEN_GROUND
 from bluegreen.geo.vector import VectorLike, describe, read_areas, read_lines
 from bluegreen.geo.zones import Zones, outline_of
 from bluegreen.notes import notify
-
-_AROUND_DEGREES = 0.03  # a few kilometres, past any walk
 
 
 @dataclass(frozen=True)
@@ -109,9 +107,9 @@ def open_catchment(
         for group, source in layers.items()
         if source is not None
     }
-    mapped = None if osm is None else read_osm(osm, _bounds_in_degrees(frame, zones))
+    mapped = None if osm is None else read_osm(osm, bounds_in_degrees(frame, zones))
     if mapped is not None:
-        given = _spaces_of(mapped, frame, cover, min_area_ha) | given
+        given = spaces_of(mapped, frame, cover, min_area_ha) | given
     residents, members = place_people(population, fields, frame, shapes, cover, given, distance_m / 6)
     routes: Routes = Straight(residents, frame)
     is_water = partial(_is_water, cover, given)
@@ -128,9 +126,10 @@ def open_catchment(
         if small := len(spaces) - len(catchment.spaces(group)):
             notify(
                 "access",
-                "{count} of the {total} spaces of {source} are under {area:g} ha, and serve nobody.",
+                "{count} of the {total} {group} spaces of {source} are under {area:g} ha, and serve nobody.",
                 count=small,
                 total=len(spaces),
+                group=group,
                 source=describe(layers[group]) if layers[group] is not None else "OpenStreetMap",
                 area=min_area_ha,
             )
@@ -141,30 +140,6 @@ def open_catchment(
             "access", "Without a layer of parks, mapped green stands in as a proxy. It may not be open to the public."
         )
     return catchment
-
-
-def _bounds_in_degrees(frame: Frame, zones: Zones) -> Bounds:
-    """Of the area and the ground around it, since a file may hold a whole province."""
-    if frame.grid.crs is None or frame.grid.crs == LOCAL_METRES:
-        raise InputError("OpenStreetMap cannot be laid over data with no coordinate system. Assign one.")
-    boundary = next(iter(zones.values()))
-    grid = frame.grid if boundary is None else frame.grid.spanning(boundary.bounds)
-    west, south, east, north = grid.bounds_in("EPSG:4326")
-    return west - _AROUND_DEGREES, south - _AROUND_DEGREES, east + _AROUND_DEGREES, north + _AROUND_DEGREES
-
-
-def _spaces_of(osm: Osm, frame: Frame, cover: Cover | None, min_area_ha: float) -> dict[str, np.ndarray]:
-    """OpenStreetMap's water leaves out the sea, so a map's water is added to it."""
-    found = {
-        group: frame.in_metres(read_areas(features, frame.grid).geometry.to_numpy())
-        for group, features in (("green", osm.parks), ("blue", osm.water))
-        if len(features)
-    }
-    if "green" not in found:
-        notify("access", "OpenStreetMap has no public park here.")
-    if "blue" in found and cover is not None and cover.groups.get("blue"):
-        found["blue"] = np.r_[found["blue"], cover.spaces("blue", min_area_ha)]
-    return {group: merged(shapes, PATH_M) for group, shapes in found.items()}
 
 
 def place_people(

@@ -25,13 +25,13 @@ THRESHOLDS = {
     "china_percent": 90.0,
 }
 CRITERIA = {
-    "who": "WHO: residents near public green space",
+    "who": "WHO: residents near public green space, in a straight line",
     "trees": "3-30-300: residents near trees",
     "canopy": "3-30-300: canopy cover",
     "park": "3-30-300: residents near a park",
     "eu_green": "EU 2024/1991: change in green and blue cover",
     "eu_canopy": "EU 2024/1991: change in canopy cover",
-    "china": "China: residential land near a park",
+    "china": "China: residential land near a park, in a straight line",
 }
 MISSING = {
     "parks": "a layer of public parks; the value is a proxy",

@@ -1,8 +1,10 @@
 """An OpenStreetMap file as a walker meets it: the ways that are open on foot, public parks, and open water."""
 
+import mmap
 import warnings
 from dataclasses import dataclass
 from importlib.resources import as_file, files
+from pathlib import Path
 
 import geopandas as gpd
 import pandas as pd
@@ -74,6 +76,8 @@ def _layer(source: PathLike, layer: str, where: str, bounds: Bounds | None) -> g
     path = existing_file(source)
     if not path.name.lower().endswith((".osm", ".pbf")):
         raise InputError(f"{path} is no file of OpenStreetMap. Give an .osm or .osm.pbf file.")
+    if path.suffix.lower() == ".osm" and _has_deletions(path):
+        raise InputError(f"{path} still holds objects that were deleted in JOSM. Purge them there, and save it again.")
     # Editors save nodes in any order, and GDAL's faster index needs them sorted.
     indexing = "YES" if path.suffix.lower() == ".pbf" else "NO"
     try:
@@ -83,3 +87,11 @@ def _layer(source: PathLike, layer: str, where: str, bounds: Bounds | None) -> g
     except (DataSourceError, DataLayerError, FeatureError) as error:
         raise InputError(f"{path} cannot be read as OpenStreetMap ({error}). Download it again.") from error
     return found[found.geometry.notna()].reset_index(drop=True)
+
+
+def _has_deletions(path: Path) -> bool:
+    """GDAL would read them as if they stood."""
+    if not path.stat().st_size:
+        return False
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        return text.find(b" action='delete'") >= 0

@@ -17,6 +17,7 @@ from bluegreen.opendata.sources import OpenSource
 from bluegreen.workers import Workers
 
 WORLDCOVER_YEAR = max(products.WORLDCOVER_VERSIONS)
+_NOTICEABLE = 0.01  # of built land
 Sources = Mapping[str, OpenSource]
 
 
@@ -73,7 +74,25 @@ def _with_worldcover(sources: Sources, grid: Grid, maps: dict[int, Path], worker
         "set town_green to sentinel-2 under [open_data].",
         year=WORLDCOVER_YEAR,
     )
+    _note_unseen_green(*map(_cells, (maps[max(maps)], same_year, green)), is_later=max(maps) > WORLDCOVER_YEAR)
     return found
+
+
+def _note_unseen_green(last: np.ndarray, same_year: np.ndarray, green: np.ndarray, is_later: bool) -> None:
+    is_built = last == town_green.BUILT
+    if (is_built & (green == 0)).sum() > _NOTICEABLE * is_built.sum():
+        notify(
+            "index", "WorldCover is missing under part of the town, so its trees are not seen and the grade is too low."
+        )
+    is_new = is_built & ~town_green.was_town(same_year, green)
+    if is_later and is_new.sum() > _NOTICEABLE * is_built.sum():
+        notify(
+            "index",
+            "Land first mapped as built after {year} counts as having no green, so the loss since then may be "
+            "overstated. It is {share:.0%} of the built land.",
+            year=WORLDCOVER_YEAR,
+            share=float(is_new.sum() / is_built.sum()),
+        )
 
 
 def _with_imagery(sources: Sources, grid: Grid, maps: dict[int, Path], workers: Workers) -> dict[int, Path]:

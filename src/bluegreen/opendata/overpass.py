@@ -4,6 +4,7 @@ import gzip
 import json
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -15,7 +16,7 @@ import shapely
 from bluegreen import progress
 from bluegreen.opendata.sources import OpenSource
 from bluegreen.opendata.store import kept
-from bluegreen.opendata.web import SourceError, as_json, ask
+from bluegreen.opendata.web import NothingThereError, SourceError, as_json, ask
 
 WALKING = (
     'way["highway"];'
@@ -44,28 +45,41 @@ def extract(source: OpenSource, statements: str, area: shapely.Geometry, name: s
             f"Asking OpenStreetMap for {len(squares)} squares (up to 20 MB each)", len(squares)
         ) as advance:
             for box in squares:
-                answers.append(
-                    kept("answer.json.gz", (source.address, statements, box), partial(_fetch, source, statements, box))
-                )
+                with suppress(NothingThereError):
+                    key = source.address, statements, box
+                    answers.append(kept("answer.json.gz", key, partial(_fetch, source, statements, box)))
                 advance()
-        try:
-            _write(answers, path)
-        except (LookupError, TypeError, ValueError) as error:
-            raise SourceError(f"{source.address} did not answer as Overpass does. Check the address.") from error
+        if not answers:
+            raise NothingThereError("Nothing is mapped here.")
+        _write(answers, path)
 
     return kept(name, (source.address, statements, squares), make)
 
 
 def _fetch(source: OpenSource, statements: str, box: Box, path: Path) -> None:
-    path.write_bytes(gzip.compress(json.dumps(list(_elements(source, statements, box))).encode(), 1))
+    """Only a sound answer with something in it is kept, so that others are asked for again."""
+    elements = list(_elements(source, statements, box))
+    if not elements:
+        raise NothingThereError
+    try:
+        for element in elements:
+            _KINDS.index(element["type"])
+            _as_xml(element)
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise _misfit(source) from error
+    path.write_bytes(gzip.compress(json.dumps(elements).encode(), 1))
+
+
+def _misfit(source: OpenSource) -> SourceError:
+    return SourceError(f"{source.address} did not answer as Overpass does. Check the address.")
 
 
 def _elements(source: OpenSource, statements: str, box: Box, halvings: int = 0) -> Iterator[dict[str, Any]]:
     edges = ",".join(f"{edge:.4f}" for edge in box)
     query = f"[out:json][timeout:180][bbox:{edges}];({statements});out body qt;>;out skel qt;"
     answer = ask(source.at("interpreter"), as_json, data={"data": query})
-    if not isinstance(answer, dict) or "elements" not in answer:
-        raise SourceError(f"{source.address} did not answer as Overpass does. Check the address.")
+    if not isinstance(answer, dict) or not isinstance(answer.get("elements"), list):
+        raise _misfit(source)
     # A query that fails still answers 200, with whatever it had found by then.
     if "error" not in (remark := str(answer.get("remark", ""))):
         yield from answer["elements"]

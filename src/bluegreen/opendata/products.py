@@ -15,7 +15,7 @@ from bluegreen.geo.grid import Grid, north_up, utm_zone
 from bluegreen.geo.writing import RasterOutput
 from bluegreen.opendata.sources import GHS_TILE, OpenSource
 from bluegreen.opendata.store import kept
-from bluegreen.opendata.tiled import compass, corners, merged
+from bluegreen.opendata.tiled import compass, corners, merged, version_of
 
 MOLLWEIDE = CRS.from_string("ESRI:54009")
 WORLDCOVER_VERSIONS = {2020: "v100", 2021: "v200"}
@@ -54,17 +54,23 @@ def kept_raster(name: str, key: object, grid: Grid, nodata: float, make: Callabl
     return kept(name, (key, grid.shape, grid.transform[:6], str(grid.crs)), write)
 
 
+def _tiles_key(source: OpenSource, names: list[str]) -> object:
+    """So a tile that is added or replaced is taken up."""
+    return source.address, [version_of(source, name) for name in names]
+
+
 def esri(source: OpenSource, grid: Grid, year: int) -> Path:
     """In a town, its snow is white roofs or sand. Its cloud is no class."""
+    zones = [f"{(x + 180) // 6 + 1:02}{_BANDS[(y + 80) // 8]}" for x, y in corners(grid, 6, 8)]
+    names = [f"{zone}_{year}.tif" for zone in dict.fromkeys(zones)]
 
     def classes() -> np.ndarray:
-        names = [f"{(x + 180) // 6 + 1:02}{_BANDS[(y + 80) // 8]}_{year}.tif" for x, y in corners(grid, 6, 8)]
-        values = merged(source, list(dict.fromkeys(names)), grid, np.uint8, 0)
+        values = merged(source, names, grid, np.uint8, 0)
         values[values == _ESRI_SNOW] = _ESRI_BARE
         values[values == _ESRI_CLOUD] = 0
         return values
 
-    return kept_raster(f"esri_{year}.tif", source.address, grid, 0, classes)
+    return kept_raster(f"esri_{year}.tif", _tiles_key(source, names), grid, 0, classes)
 
 
 def worldcover(source: OpenSource, grid: Grid, year: int) -> Path:
@@ -72,7 +78,7 @@ def worldcover(source: OpenSource, grid: Grid, year: int) -> Path:
     stem = f"{version}/{year}/map/ESA_WorldCover_10m_{year}_{version}"
     names = [f"{stem}_{compass(y, 'NS', 2)}{compass(x, 'EW', 3)}_Map.tif" for x, y in corners(grid, 3, 3)]
     return kept_raster(
-        f"worldcover_{year}.tif", source.address, grid, 0, lambda: merged(source, names, grid, np.uint8, 0)
+        f"worldcover_{year}.tif", _tiles_key(source, names), grid, 0, lambda: merged(source, names, grid, np.uint8, 0)
     )
 
 
@@ -85,7 +91,7 @@ def ghs_pop(source: OpenSource, ground: Grid) -> Path:
     columns = range(math.floor((left - x) / _GHS_TILE_M), math.ceil((right - x) / _GHS_TILE_M))
     names = [f"{GHS_TILE.format(row=row + 1, column=column + 1)}.zip" for row, column in product(rows, columns)]
     return kept_raster(
-        "residents.tif", source.address, grid, -200, lambda: merged(source, names, grid, np.float32, -200)
+        "residents.tif", _tiles_key(source, names), grid, -200, lambda: merged(source, names, grid, np.float32, -200)
     )
 
 
@@ -94,9 +100,10 @@ def copernicus_dem(source: OpenSource, ground: Grid) -> Path:
     stems = [
         f"Copernicus_DSM_COG_10_{compass(y, 'NS', 2)}_00_{compass(x, 'EW', 3)}_00_DEM" for x, y in corners(grid, 1, 1)
     ]
+    names = [f"{stem}/{stem}.tif" for stem in stems]
 
     def heights() -> np.ndarray:
-        values = merged(source, [f"{stem}/{stem}.tif" for stem in stems], grid, np.float32, _NO_HEIGHT, smooth=True)
+        values = merged(source, names, grid, np.float32, _NO_HEIGHT, smooth=True)
         return np.where(values == _NO_HEIGHT, 0, values)  # it has no tiles at sea
 
-    return kept_raster("terrain.tif", source.address, grid, _NO_HEIGHT, heights)
+    return kept_raster("terrain.tif", _tiles_key(source, names), grid, _NO_HEIGHT, heights)

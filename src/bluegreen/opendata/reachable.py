@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pandas as pd
 import requests
@@ -29,7 +30,7 @@ def check_sources(mirrors: Mirrors | None = None) -> pd.DataFrame:
 
 def _tried(source: OpenSource) -> dict[str, object]:
     start = time.monotonic()
-    answer = "ok" if source.is_local else _answer(source)
+    answer = _folder_answer(source) if source.is_local else answer_to(source, source.probe)
     seconds = round(time.monotonic() - start, 1)
     return {
         "reached": answer == "ok",
@@ -40,10 +41,15 @@ def _tried(source: OpenSource) -> dict[str, object]:
     }
 
 
-def _answer(source: OpenSource) -> str:
+def _folder_answer(source: OpenSource) -> str:
+    return "ok" if any(Path(source.address).glob("*")) else "an empty folder"
+
+
+def answer_to(source: OpenSource, name: str) -> str:
+    """One short try, with no waiting."""
     headers = HEADERS | ({"Range": "bytes=0-99"} if source.has_files else {})
     try:
-        with requests.get(source.at(source.probe), headers=headers, timeout=_PATIENCE_S, stream=True) as answer:
+        with requests.get(source.at(name), headers=headers, timeout=_PATIENCE_S, stream=True) as answer:
             if not answer.ok:
                 return f"{answer.status_code} {answer.reason}"
             return (

@@ -15,7 +15,7 @@ from bluegreen.notes import notify
 from bluegreen.opendata.products import kept_raster
 from bluegreen.opendata.sources import OpenSource
 from bluegreen.opendata.store import kept, store
-from bluegreen.opendata.web import SourceError
+from bluegreen.opendata.web import NothingThereError
 from bluegreen.satellite.catalogue import NoSceneError, Source, download, search, season_of
 from bluegreen.satellite.fetch import composite_of, usable
 from bluegreen.satellite.items import Item, asset_keys, day_of
@@ -61,7 +61,7 @@ def summer_scene(source: OpenSource, ground: Grid, boundary: shapely.Geometry, y
                 if share >= _CLEAR_ENOUGH:
                     break
             if share < _LEAST_CLEAR:
-                raise SourceError(
+                raise NothingThereError(
                     f"No summer scene of {year - 1} or {year} is clear over {_LEAST_CLEAR:.0%} of the area."
                 )
             (stored,) = band(item, _thermal_key(item) or "")

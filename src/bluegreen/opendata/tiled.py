@@ -20,8 +20,10 @@ from bluegreen.geo.grid import Grid
 from bluegreen.geo.raster import ArrayRaster, Raster
 from bluegreen.geo.tiles import tiles
 from bluegreen.notes import notify
+from bluegreen.opendata.reachable import answer_to
 from bluegreen.opendata.remote import Reader, RemoteFile, Span
 from bluegreen.opendata.sources import OpenSource
+from bluegreen.opendata.store import place_for
 from bluegreen.opendata.web import MissingError, SourceError
 
 _MOST_UNPACKED_BYTES = 2_000_000_000
@@ -39,6 +41,28 @@ def corners(grid: Grid, across: int, down: int) -> list[tuple[int, int]]:
 def compass(degrees: int, signs: str, digits: int) -> str:
     """As in N03 or W075."""
     return f"{signs[degrees < 0]}{abs(degrees):0{digits}}"
+
+
+def version_of(source: OpenSource, name: str) -> tuple[int, ...] | None:
+    """None for a tile that is missing. It is asked for briefly on later runs, which may be offline."""
+    if source.is_local:
+        file = _local_file(source, name)
+        return None if file is None else (file.stat().st_size, file.stat().st_mtime_ns)
+    was_missing = place_for("missing", source.at(name))
+    if was_missing.exists() and answer_to(source, name) != "ok":
+        return None
+    try:
+        size = RemoteFile(source.at(name)).size
+    except MissingError:
+        was_missing.touch()
+        return None
+    was_missing.unlink(missing_ok=True)
+    return (size,)
+
+
+def _local_file(source: OpenSource, name: str) -> Path | None:
+    """A folder may do without the subfolders."""
+    return next(filter(Path.is_file, (Path(source.address, each) for each in (name, Path(name).name))), None)
 
 
 def merged(
@@ -88,17 +112,17 @@ def _spans(dataset: DatasetReader, window: Window) -> Iterator[Span]:
 
 @contextmanager
 def _opened(source: OpenSource, name: str) -> Iterator[tuple[DatasetReader, RemoteFile | None]]:
-    """With the remote file, if its cells have yet to be fetched. A folder may do without the subfolders."""
+    """With the remote file, if its cells have yet to be fetched."""
     errors: list[Exception] = []
     remote = None if source.is_local else RemoteFile(source.at(name))
-    paths = [Path(source.address, each) for each in (name, Path(name).name)]
-    if remote is None and not any(path.is_file() for path in paths):
-        raise MissingError(f"{paths[0]} does not exist.")
+    local = _local_file(source, name) if source.is_local else None
+    if remote is None and local is None:
+        raise MissingError(f"{source.at(name)} does not exist.")
 
     def opener(path: str, mode: str = "rb") -> BinaryIO:
         if Path(path).name != Path(name).name:
             raise FileNotFoundError(path)
-        return cast(BinaryIO, Reader(remote, errors)) if remote else next(filter(Path.is_file, paths)).open("rb")
+        return cast(BinaryIO, Reader(remote, errors)) if remote else cast(Path, local).open("rb")
 
     try:
         with rasterio.Env(GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR"):

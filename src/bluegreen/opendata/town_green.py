@@ -13,6 +13,9 @@ CROPS = 5
 BUILT = 7
 PLANTS = 11
 _OF_WORLDCOVER = {10: TREES, 20: PLANTS, 30: PLANTS, 95: TREES}
+_WORLDCOVER_BUILT = 50
+_BLOCK = 11  # cells, or about a street block
+_SETTLED = 0.15  # of a block under roofs and roads
 _FEWEST_LABELS = 100
 _GREY_PERCENTILE = 15  # of built land's NDVI, below which it is taken to have no plants
 _STEADY = 0.15  # of a cell's green share, by which it must pass a half to change from the next year's class
@@ -20,12 +23,18 @@ _LOOKS = ("green", "red", "nir")
 
 
 def by_worldcover(classes: np.ndarray, in_its_year: np.ndarray, worldcover: np.ndarray) -> np.ndarray:
-    """One year's green serves all, so it adds no change. Land built on later has lost the green that it shows."""
+    """One year's green serves all. Open land that is built on later has lost the green that it shows."""
     result = classes.copy()
-    is_town = (classes == BUILT) & (in_its_year == BUILT)
+    is_town = (classes == BUILT) & was_town(in_its_year, worldcover)
     for own, code in _OF_WORLDCOVER.items():
         result[is_town & (worldcover == own)] = code
     return result
+
+
+def was_town(in_its_year: np.ndarray, worldcover: np.ndarray) -> np.ndarray:
+    """By either map, since Esri often comes to call a leafy neighbourhood built years after it was."""
+    roofs = cv2.blur((worldcover == _WORLDCOVER_BUILT).astype(np.float32), (_BLOCK, _BLOCK))
+    return (in_its_year == BUILT) | (roofs >= _SETTLED)
 
 
 def by_imagery(maps: Mapping[int, np.ndarray], images: Mapping[int, Raster]) -> Iterator[tuple[int, np.ndarray]]:

@@ -30,6 +30,10 @@ class MissingError(SourceError):
     """It has no such file, as for a tile of open sea."""
 
 
+class NothingThereError(SourceError):
+    """It answered, and has nothing of use for the place."""
+
+
 class NotDataError(Exception):
     """An error page that came as if all were well. Like a busy answer, it often passes."""
 

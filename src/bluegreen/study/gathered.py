@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bluegreen.notes import Note
+from bluegreen.study.settings import StudySettings
+from bluegreen.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -11,3 +13,11 @@ class Gathered:
     sources: tuple[str, ...] = ()  # that were used, by name
     files: tuple[Path, ...] = ()
     notes: tuple[Note, ...] = ()
+
+
+def with_open_data(settings: StudySettings, workers: Workers) -> tuple[StudySettings, Gathered]:
+    if settings.open_data is None:
+        return settings, Gathered()
+    from bluegreen.study.gathering import gather
+
+    return gather(settings, workers)

@@ -25,7 +25,7 @@ from bluegreen.opendata import land_cover, overpass, products
 from bluegreen.opendata.scenes import summer_scene
 from bluegreen.opendata.sources import OpenSource, sources_with
 from bluegreen.opendata.store import kept
-from bluegreen.opendata.web import SourceError
+from bluegreen.opendata.web import NothingThereError, SourceError
 from bluegreen.study.fingerprints import file_hash
 from bluegreen.study.gathered import Gathered
 from bluegreen.study.settings import Classes, OpenData, StudySettings
@@ -56,6 +56,9 @@ class _Gathering:
             return None
         try:
             path = gather(self.sources[name])
+        except NothingThereError:
+            notify(topic, "{source} has nothing usable for this place.", source=self.sources[name].title)
+            return None
         except InputError as error:
             notify(
                 topic,
@@ -108,7 +111,11 @@ def _add_maps(found: _Gathering, workers: Workers) -> None:
                     f"No land cover could be gathered. {error} {second} 'bluegreen sources' shows what can be reached. "
                     "Name a mirror under [open_data], or your own maps under [landcover.years]."
                 ) from second
-            notify("maps", "Esri's maps could not be gathered, so there is only WorldCover's one year.")
+            notify(
+                "maps",
+                "Esri's maps could not be gathered, so there is only WorldCover's one year. {reason}",
+                reason=str(error),
+            )
     classes = found.settings.classes
     legend = published()[cover.legend]
     groups = (
@@ -125,6 +132,16 @@ def _add_access(found: _Gathering) -> None:
     if access is None or access.population is None:
         people = found.tried("residents", "ghs-pop", "access", partial(_residents, found))
         found.change(access=people and {"population": people})
+        if people is not None:
+            notify(
+                "index",
+                "Residents are those of 2020 in every year, so districts built since then have no homes in the index.",
+            )
+        elif "residents" not in found.wanted.skip:
+            notify(
+                "index",
+                "Without residents, the index takes all built land as homes. Its level and trend may differ with them.",
+            )
     access = found.settings.access
     if access is None or access.osm is not None or (access.parks is not None and access.streets is not None):
         return
@@ -139,7 +156,7 @@ def _residents(found: _Gathering, source: OpenSource) -> Path:
     path = products.ghs_pop(source, found.grid)
     (people,), valid = FileRaster(path).on(found.grid, categorical=True).read()
     if not (valid & (people > 0) & inside(found.boundary, found.grid)).any():
-        raise SourceError("It has nobody inside the boundary.")
+        raise NothingThereError("It has nobody inside the boundary.")
     return path
 
 
@@ -151,6 +168,8 @@ def _add_heat(found: _Gathering) -> None:
             "thermal", "landsat", "services", lambda own: summer_scene(own, found.grid, found.boundary, year)
         )
         found.change(services={"thermal": scene})
+        if scene is None and "thermal" not in found.wanted.skip:
+            notify("services", "No clear summer scene was gathered, so heat is not calibrated.")
 
 
 def _add_design(found: _Gathering) -> None:
@@ -172,11 +191,13 @@ def _add_design(found: _Gathering) -> None:
         found.change(design={"budget": None})
     if design.terrain is None:
         found.change(design={"terrain": found.tried("terrain", "copernicus-dem", "design", partial(_terrain, found))})
-    if design.buildings is None and (
-        buildings := found.tried("buildings", "overpass", "design", partial(_buildings, found))
-    ):
+    if design.buildings is not None or "buildings" in found.wanted.skip:
+        return
+    if buildings := found.tried("buildings", "overpass", "design", partial(_buildings, found)):
         barred = [buildings] if design.sites is None else []
         found.change(design={"buildings": buildings, "exclusions": [*design.exclusions, *barred]})
+    else:
+        notify("design", "No buildings were gathered, so sites may lie on some, and the 3D scene has none.")
 
 
 def _has_open_land(found: _Gathering) -> bool:
@@ -201,7 +222,7 @@ def _buildings(found: _Gathering, source: OpenSource) -> Path:
     def write(path: Path) -> None:
         buildings = read_buildings(extract, found.outline.bounds)
         if buildings.empty:
-            raise SourceError("It has no buildings here.")
+            raise NothingThereError("It has no buildings here.")
         write_vector(buildings, path)
 
     return kept("buildings.gpkg", (file_hash(extract), found.outline.bounds), write)

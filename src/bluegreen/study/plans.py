@@ -8,12 +8,14 @@ from bluegreen.design.export import require_export
 from bluegreen.errors import InputError
 from bluegreen.files import PathLike
 from bluegreen.geo.vector import VectorLike
+from bluegreen.notes import repeat
 from bluegreen.outputs.writer import publishing
 from bluegreen.report.language import Voice
 from bluegreen.report.map_figures import plans_on_map
 from bluegreen.report.writing import write_figure
 from bluegreen.results.plans import Plans
 from bluegreen.study.folder import WORK, cache_in, check_results_folder, copy_files, files_in, locked, stored_baseline
+from bluegreen.study.gathered import with_open_data
 from bluegreen.study.graph import Graph
 from bluegreen.study.inputs import detached
 from bluegreen.study.settings import StudySettings
@@ -105,6 +107,10 @@ def _publish(study: StudyLike, settings: StudySettings, out: Path, command: str,
         require_export()
     inputs = input_files(settings, None if isinstance(study, Mapping) else Path(study))
     with locked(out, inputs), start_workers(jobs) as workers:
+        settings, gathered = with_open_data(settings, workers)
+        repeat(list(gathered.notes))
+        if command == "design" and settings.design is not None and settings.design.budget is None:
+            raise InputError("No plan can be made from what was gathered. The notes above say what is missing.")
         graph = Graph(Workspace(cache_in(out), workers=workers), settings, stored_baseline(settings, out, refit=False))
         graph.check()
         solved = ["plan.gpkg"] if command == "design" else []

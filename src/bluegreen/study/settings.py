@@ -291,7 +291,11 @@ class OpenData(Section):
     @model_validator(mode="after")
     def _one_version(self) -> Self:
         if self.landcover == "worldcover" and self.years not in ([], [2020], [2021]):
-            raise ValueError("WorldCover's 2020 and 2021 are two versions, and their difference is no change. Name one")
+            raise ValueError(
+                "WorldCover has 2020 or 2021. Name one year, since the two are different versions of its method"
+            )
+        if self.landcover == "esri" and min(self.years, default=2017) < 2017:
+            raise ValueError("Esri's maps begin in 2017. For earlier years, give maps or images of your own")
         return self
 
 

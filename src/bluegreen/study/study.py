@@ -15,7 +15,7 @@ from bluegreen.files import PathLike
 from bluegreen.notes import Note, collect_notes, repeat
 from bluegreen.study.cache import Memory
 from bluegreen.study.folder import cache_in, locked, stored_baseline
-from bluegreen.study.gathered import Gathered
+from bluegreen.study.gathered import with_open_data
 from bluegreen.study.inputs import detached, require_unchanged
 from bluegreen.study.publishing import publish
 from bluegreen.study.result import StudyResult
@@ -221,7 +221,7 @@ class Study:
         settings = self._settings()
         inputs = input_files(settings, self._file)
         with self._working(folder, inputs) as work:
-            settings, gathered = _with_open_data(settings, work)
+            settings, gathered = with_open_data(settings, work.workers)
             return publish(work, settings, gathered, input_files(settings, self._file), folder, self._refit)
 
     def _settings(self) -> StudySettings:
@@ -237,7 +237,7 @@ class Study:
 
         settings = self._settings()
         with self._working(self._folder, input_files(settings, self._file)) as work:
-            settings, gathered = _with_open_data(settings, work)
+            settings, gathered = with_open_data(settings, work.workers)
             repeat(list(gathered.notes))
             graph = Graph(work, settings, stored_baseline(settings, self._folder, self._refit))
             return copy.deepcopy(question(graph))
@@ -256,14 +256,6 @@ class Study:
             new_notes = [note for note in notes if note not in shared.said]
             shared.said.extend(new_notes)
         repeat(new_notes)
-
-
-def _with_open_data(settings: StudySettings, work: Workspace) -> tuple[StudySettings, Gathered]:
-    if settings.open_data is None:
-        return settings, Gathered()
-    from bluegreen.study.gathering import gather
-
-    return gather(settings, work.workers)
 
 
 def _require_maps(graph: Graph) -> None:
