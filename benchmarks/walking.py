@@ -25,7 +25,7 @@ osm = read_osm(XML)
 streets = osm.streets
 # The peer is handed the parks that count, so that only the routes can differ.
 spaces = gpd.GeoSeries(merged(osm.parks.to_crs(32628).geometry.to_numpy(), PATH_M), crs=32628)
-spaces[spaces.area >= 5000].to_file(PARKS)
+spaces[(spaces.area >= 5000) & ~spaces.buffer(-5).is_empty].to_file(PARKS)
 corners = np.unique(shapely.get_coordinates(streets[streets["highway"] == "residential"].geometry), axis=0)
 gpd.GeoDataFrame(geometry=shapely.points(corners[::5]), crs=4326).assign(population=1).to_file(PEOPLE)
 

@@ -74,7 +74,8 @@ def _with_worldcover(sources: Sources, grid: Grid, maps: dict[int, Path], worker
         "set town_green to sentinel-2 under [open_data].",
         year=WORLDCOVER_YEAR,
     )
-    _note_unseen_green(*map(_cells, (maps[max(maps)], same_year, green)), is_later=max(maps) > WORLDCOVER_YEAR)
+    last = max(maps)
+    _note_unseen_green(_cells(maps[last]), _cells(same_year), _cells(green), is_later=last > WORLDCOVER_YEAR)
     return found
 
 
