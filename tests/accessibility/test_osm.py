@@ -100,3 +100,14 @@ def test_what_an_editor_has_deleted_is_never_read_as_standing(tmp_path):
     path.write_text(path.read_text().replace("<way ", "<way action='delete' "))
     with pytest.raises(InputError, match="deleted in JOSM"):
         read_osm(path)
+
+
+@pytest.mark.parametrize(
+    "water",
+    [({"natural": "water"}, ring(-500, 30, 1500, 90)), ({"natural": "coastline"}, [(-500, 30), (1500, 30)])],
+    ids=["river", "sea"],
+)
+def test_water_is_reached_at_its_bank_and_not_only_at_a_bridge(tmp_path, water):
+    street = (STREET, [(0, -200), (0, 0), (800, 0), (800, 40), (800, 200)])
+    found = access(layer(at((0, -200)), population=[1]), osm=osm_file(tmp_path, [street, water, PARK]))
+    assert found.points["blue_m"][0] == pytest.approx(230, abs=1)

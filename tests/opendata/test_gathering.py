@@ -11,6 +11,8 @@ import shapely
 from builders import contents, layer
 
 from bluegreen import InputError, Study, check_sources, init_place, land_change, run_study
+from bluegreen.opendata import products
+from bluegreen.opendata.sources import sources_with
 from bluegreen.opendata.town_green import by_worldcover
 
 pytestmark = pytest.mark.usefixtures("without_figures")
@@ -192,3 +194,10 @@ def test_a_suburb_that_esri_relabels_keeps_its_gardens_and_a_felled_wood_does_no
     worldcover[::3, :60] = 50
     later = by_worldcover(np.full((60, 120), 7, np.uint8), np.full((60, 120), 11, np.uint8), worldcover)
     assert np.mean(later[:, :60] == 2) == pytest.approx(2 / 3, abs=0.01) and (later[:, 65:] == 7).all()
+
+
+def test_residents_across_the_date_line_are_refused_before_any_download(server):
+    grid = products.grid_around(shapely.box(179.95, -16.85, 179.999, -16.8))
+    with pytest.raises(InputError, match="180"):
+        products.ghs_pop(sources_with(server.mirrors)["ghs-pop"], grid)
+    assert not server.sent()

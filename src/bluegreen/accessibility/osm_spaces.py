@@ -9,11 +9,12 @@ from bluegreen.geo.frame import Frame
 from bluegreen.geo.grid import LOCAL_METRES, Bounds
 from bluegreen.geo.osm import Osm
 from bluegreen.geo.patches import merged
-from bluegreen.geo.vector import read_areas
+from bluegreen.geo.vector import read_areas, read_lines
 from bluegreen.geo.zones import Zones
 from bluegreen.notes import notify
 
 _AROUND_DEGREES = 0.03  # a few kilometres, past any walk
+_SEA_M = 20  # a wider strip would cross inlets onto land
 _LEAST_WIDTH_M = 10  # of a park, at its widest
 
 
@@ -28,12 +29,16 @@ def bounds_in_degrees(frame: Frame, zones: Zones) -> Bounds:
 
 
 def spaces_of(osm: Osm, frame: Frame, cover: Cover | None, min_area_ha: float) -> dict[str, np.ndarray]:
-    """OpenStreetMap's water leaves out the sea, so a map's water is added to it."""
+    """OpenStreetMap has the sea only as a coastline, so a strip along it stands for it. A map's water is added."""
     found = {
         group: frame.in_metres(read_areas(features, frame.grid).geometry.to_numpy())
         for group, features in (("green", osm.parks), ("blue", osm.water))
         if len(features)
     }
+    if len(osm.coast):
+        coast = frame.in_metres(read_lines(osm.coast, frame.grid))
+        sea = shapely.buffer(coast, -_SEA_M, single_sided=True)
+        found["blue"] = np.r_[found.get("blue", sea[:0]), sea]
     if "green" not in found:
         notify("access", "OpenStreetMap has no public park here.")
     if "blue" in found and cover is not None and cover.groups.get("blue"):

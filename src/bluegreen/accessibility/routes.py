@@ -15,6 +15,7 @@ from bluegreen.accessibility.walking import Links, homes_within
 from bluegreen.geo.frame import Frame
 
 _ENTRY_M = 40.0  # a space can be entered from a street this near
+_RIM_M = 5
 _AT_EDGE_M = 0.5  # a path that ends on the outline is at a gate
 _OUTLINE_POINTS = 2_000_000  # bounds the memory of the search for the nearest space
 
@@ -55,7 +56,7 @@ class Straight:
 class Streets:
     """People walk straight to a street nearby, along the streets, and straight into the space.
 
-    Where the network `has_paths`, as OpenStreetMap's does, a space that some of them enter is reached only by those.
+    Where the network `has_paths`, as OpenStreetMap's does, a park that some of them enter is reached only by those.
     """
 
     def __init__(
@@ -67,6 +68,7 @@ class Streets:
         has_paths: bool,
     ) -> None:
         self._may_be_path = network.is_main & has_paths
+        self._is_water = is_water
         self._doors, walks = network.doors(residents.xy, is_water)
         self._walks_m = walks / frame.scale(residents.xy)
         self._graph = network.graph
@@ -82,6 +84,7 @@ class Streets:
         lengths = shapely.distance(spaces[space], self._tree.geometries[node]) / scales[space]
         shape = (len(spaces), self._graph.shape[0])
         is_inside = (lengths <= _AT_EDGE_M) & self._may_be_path[node]
+        is_inside &= ~np.isin(space, self._waters(spaces, np.unique(space[is_inside])))
         paths = sparse.csr_array((np.ones(is_inside.sum()), (space[is_inside], node[is_inside])), shape)
         has_paths = np.diff(paths.indptr) > 0
         beside_paths = (paths @ self._graph).tocoo()
@@ -89,6 +92,13 @@ class Streets:
         kept = is_inside | leads_in | ~has_paths[space]
         entries = sparse.csr_array((lengths[kept] + 1e-9, (space[kept], node[kept])), shape)
         return entries, np.where(has_paths, 0, _ENTRY_M)
+
+    def _waters(self, spaces: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """A bridge or a pier is not the only way to the bank. The rim tells a lake from a park around one."""
+        if not len(among):
+            return among
+        rims = shapely.difference(spaces[among], shapely.buffer(spaces[among], -_RIM_M))
+        return among[self._is_water(shapely.get_coordinates(shapely.point_on_surface(rims)))]
 
     def _walk(self, entries: Links, distance_m: float) -> tuple[np.ndarray, np.ndarray]:
         return homes_within(entries, Links.of(self._graph), self._homes, len(self._doors[0]), float(distance_m))

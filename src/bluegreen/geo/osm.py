@@ -34,10 +34,13 @@ class Osm:
     streets: gpd.GeoDataFrame  # which meet only where they share a vertex
     parks: gpd.GeoDataFrame
     water: gpd.GeoDataFrame
+    coast: gpd.GeoDataFrame  # lines, with the sea on their right
 
 
 def read_osm(source: PathLike, bounds: Bounds | None = None) -> Osm:
-    lines = _layer(source, "lines", "highway IS NOT NULL", bounds)
+    lines = _layer(source, "lines", "highway IS NOT NULL OR \"natural\" = 'coastline'", bounds)
+    coast = lines.loc[lines["natural"] == "coastline", ["geometry"]]
+    lines = lines[lines["highway"].notna()]
     areas = _layer(source, "multipolygons", f"{_PARKS} OR {_WATER} OR highway IS NOT NULL", bounds)
     # A square is walked along its edge, which is all that its ways are joined to.
     squares = areas[areas["highway"].notna()]
@@ -50,7 +53,7 @@ def read_osm(source: PathLike, bounds: Bounds | None = None) -> Osm:
     is_green |= areas["landuse"].isin(["recreation_ground", "village_green"])
     is_private = areas["access"].isin(_CLOSED) | areas["garden_type"].isin(["residential", "private", "roof_garden"])
     parks, water = (areas.loc[own, ["name", "geometry"]] for own in (is_green & ~is_private, is_water & ~is_hidden))
-    return Osm(ways.loc[_is_walkable(ways), ["highway", "geometry"]], parks, water)
+    return Osm(ways.loc[_is_walkable(ways), ["highway", "geometry"]], parks, water, coast)
 
 
 def read_buildings(source: PathLike, bounds: Bounds | None = None) -> gpd.GeoDataFrame:

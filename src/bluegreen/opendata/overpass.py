@@ -23,6 +23,7 @@ WALKING = (
     'wr["leisure"~"^(park|garden|recreation_ground|common)$"];'
     'wr["landuse"~"^(recreation_ground|village_green|reservoir)$"];'
     'wr["natural"="water"];'
+    'way["natural"="coastline"];'
     'wr["waterway"="riverbank"];'
 )
 BUILDINGS = 'wr["building"];'

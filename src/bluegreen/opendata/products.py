@@ -84,6 +84,9 @@ def worldcover(source: OpenSource, grid: Grid, year: int) -> Path:
 
 def ghs_pop(source: OpenSource, ground: Grid) -> Path:
     """On its own cells, so that no count is resampled."""
+    west, _, east, _ = ground.bounds_in("EPSG:4326")
+    if east < west:  # its grid would span the world
+        raise InputError("The area crosses the meridian of 180°, where this grid is cut.")
     grid = north_up(ground.bounds_in(MOLLWEIDE), 100, MOLLWEIDE)
     left, bottom, right, top = grid.bounds
     x, y = _GHS_CORNER_M
