@@ -172,4 +172,4 @@ def test_lawns_between_paths_are_one_park_and_a_count_of_999_is_people(caplog):
     result = access(
         layer(at((50, 200), (50, 900)), population=[999, 12]), parks=layer([*lawns, cells_box(80, 0, 84, 4)])
     )
-    assert result.table["served"][0] == 999 and "1 of the 2 spaces" in caplog.text
+    assert result.table["served"][0] == 999 and "1 of the 2 green spaces" in caplog.text

@@ -13,7 +13,7 @@ from bluegreen.report import cartography
 from bluegreen.report.language import Voice
 from bluegreen.results.atlas import Atlas
 
-MOST_BYTES = 4_800_000  # of the maps' pictures, which keeps the whole page under 10 MB
+MOST_BYTES = 4_000_000  # of the maps' pictures, which keeps the whole page under 10 MB
 _MOST_LABELS = 30  # more would cover each other
 
 
