@@ -1,5 +1,6 @@
 """How far residents are from spaces: in a straight line, or along streets."""
 
+import operator
 from collections.abc import Callable
 from typing import Protocol
 
@@ -17,6 +18,7 @@ from bluegreen.geo.frame import Frame
 _ENTRY_M = 40.0  # a space can be entered from a street this near
 _RIM_M = 5
 _AT_EDGE_M = 0.5  # a path that ends on the outline is at a gate
+Entries = tuple[sparse.csr_array, np.ndarray]
 _OUTLINE_POINTS = 2_000_000  # bounds the memory of the search for the nearest space
 
 
@@ -76,8 +78,16 @@ class Streets:
         self._frame = frame
         self._tree = shapely.STRtree(shapely.points(network.nodes))
         self._straight = Straight(residents, frame)
+        self._last: tuple[np.ndarray, Entries] | None = None
 
-    def _entries(self, spaces: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+    def _entries(self, spaces: np.ndarray) -> Entries:
+        """Who is served and how far they walk are asked of the same spaces in turn, and a long coast is slow."""
+        last = self._last
+        if last is None or len(last[0]) != len(spaces) or not all(map(operator.is_, last[0], spaces)):
+            last = self._last = spaces.copy(), self._find_entries(spaces)
+        return last[1]
+
+    def _find_entries(self, spaces: np.ndarray) -> Entries:
         """Space by node: the metres from each space to its ways in. Also how near a home walks straight to each."""
         scales = self._frame.scale_at(spaces)
         space, node = self._tree.query(spaces, "dwithin", _ENTRY_M * scales)

@@ -8,6 +8,7 @@ import pandas as pd
 from bluegreen.errors import InputError, listing
 from bluegreen.names.headings import means
 from bluegreen.notes import notify
+from bluegreen.services.storm import MOST_DAILY_MM
 from bluegreen.tables.layout import Column, Layout
 from bluegreen.tables.reading import TableLike, read_layout
 from bluegreen.tables.totals import says_total
@@ -23,7 +24,6 @@ _UNITS_MM = {  # the first that a heading names counts
 _TRACE = r"(?i)t|tr|trace|微量"
 _TRACE_CODE = 32_700  # with the next, in China's station records
 _GAP_CODES = (32_766, 32_744, 99.99, 999.9, 999.99, 9999, 9999.9, 99_999, -99, -99.9, -999, -999.9, -9999)
-_MOST_MM = 2000  # more than any day has had
 _DOUBTFUL_MM = 2000  # a year, from which whole numbers with no unit may be tenths
 _WETTEST_MM = 4000  # and from which any may be
 _GUIDE_YEARS = 30
@@ -42,7 +42,7 @@ def read_daily_rain(source: TableLike) -> tuple[np.ndarray, float]:
     numbers = numbers[~numbers.isin(_GAP_CODES)]
     unit_mm = next((mm for words, mm in _UNITS_MM.items() if re.search(words, column.name, re.IGNORECASE)), None)
     days = numbers * (unit_mm or 1)
-    if len(odd := numbers[(days < 0) | (days > _MOST_MM)]):
+    if len(odd := numbers[(days < 0) | (days > MOST_DAILY_MM)]):
         raise InputError(
             f"{name}, row {odd.index[0]}: {odd.iloc[0]:g} is no day's rain. Empty the cells of such codes."
         )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bluegreen.errors import InputError, require_used
+from bluegreen.services.storm import MOST_DAILY_MM
 
 if TYPE_CHECKING:
     from bluegreen.tables.reading import TableLike
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 STORM_MM = 50.0  # a day's rain from which China's standard speaks of a rainstorm (GB/T 28592)
 _CAPTURE_PERCENT = 75.0  # within the target of most of the sponge city guide's zones
 _IGNORED_MM = 2  # days of no more rain make no runoff, and the guide leaves them out
-_MOST_MM = 2000  # more than any day has had
 _MOST_ANNUAL_MM = 15_000
 _TARGETS = (60, 65, 70, 75, 80, 85, 90)
 
@@ -37,8 +37,8 @@ class Rainfall:
         daily: "TableLike | None",
     ) -> "Rainfall":
         for name, depth, most in (
-            ("storm", storm_mm, _MOST_MM),
-            ("design", design_mm, _MOST_MM),
+            ("storm", storm_mm, MOST_DAILY_MM),
+            ("design", design_mm, MOST_DAILY_MM),
             ("annual", annual_mm, _MOST_ANNUAL_MM),
         ):
             if depth is not None and not 0 < depth <= most:

@@ -8,6 +8,7 @@ from bluegreen.services.land import Land
 
 STORM = [*CURVE_NUMBERS, "storage_mm"]
 M_PER_MM = 0.001
+MOST_DAILY_MM = 2000  # more than any day has had
 _PAVING = np.array(98)
 _FIRST_LOSS = 0.2  # of what the ground can hold, which it takes before anything runs off
 
