@@ -13,7 +13,7 @@ from bluegreen.accessibility.routes import Routes, Straight, Streets
 from bluegreen.accessibility.spaces import PATH_M, Cover, is_large
 from bluegreen.accessibility.streets import Network
 from bluegreen.accessibility.supply import Supply, supply_of_map, supply_of_shapes
-from bluegreen.errors import InputError, listing
+from bluegreen.errors import InputError, listing, require_choice
 from bluegreen.files import PathLike
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.osm import read_osm
@@ -22,6 +22,7 @@ from bluegreen.geo.reading import RasterLike
 from bluegreen.geo.roles import OPEN_GROUND
 from bluegreen.geo.vector import VectorLike, describe, read_areas, read_lines
 from bluegreen.geo.zones import Zones, outline_of
+from bluegreen.names.text import match_name
 from bluegreen.notes import notify
 
 
@@ -78,6 +79,17 @@ class Catchment:
         """The percentage of each zone's people that is served."""
         people = self.residents.people
         return {name: 100 * people[own] @ served[own] / people[own].sum() for name, own in self.members.items()}
+
+    def of_subgroup(self, name: str) -> "Catchment":
+        """With only the people of a subgroup, such as "over_65" or "income lowest fifth"."""
+        subgroups = {f"{each.field} {each.part}".strip(): each for each in self.residents.subgroups[1:]}
+        if not subgroups:
+            raise InputError(f"No group '{name}' is known. Name its field as 'counts' or 'by' under [access].")
+        found = match_name(name, subgroups) or name
+        require_choice("group", found, subgroups)
+        people = subgroups[found].people
+        members = {zone: own for zone, own in self.members.items() if people[own].any()}
+        return replace(self, residents=Residents(self.residents.xy, people), members=members)
 
     def in_straight_lines(self) -> "Catchment":
         if isinstance(self.routes, Straight):

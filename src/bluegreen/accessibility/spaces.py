@@ -18,6 +18,9 @@ from bluegreen.geo.raster import ArrayRaster, Pixels, Raster
 from bluegreen.geo.tracing import trace_regions
 
 MAX_CELLS = 300_000_000
+_QUARTER_HA = 50
+_SPACES_IN_A_QUARTER = 500
+_POCKET_PARK_HA = 0.04
 PATH_M = 5.0  # lawns either side of a path are one park, and those either side of a street are two
 
 
@@ -147,3 +150,10 @@ def positions_among(shapes: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def is_large(area_m2: np.ndarray, min_area_ha: float) -> np.ndarray:
     return (area_m2 >= min_area_ha * M2_PER_HA * (1 - 1e-9)) & (area_m2 > 0)
+
+
+def least_space_ha(usual_ha: float, study_ha: float) -> float:
+    """In a study of one park or one quarter, a smaller space matters. It is rounded for people to read."""
+    if study_ha >= _QUARTER_HA:
+        return usual_ha
+    return min(usual_ha, max(float(f"{study_ha / _SPACES_IN_A_QUARTER:.1g}"), _POCKET_PARK_HA))

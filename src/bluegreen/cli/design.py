@@ -34,7 +34,9 @@ if TYPE_CHECKING:
 
 commands = Typer()
 Folder = Annotated[Path, Option(help="The folder for the plans. Give that of 'run' to use its maps and baseline.")]
-Export = Annotated[bool, Option("--export", help="Also write DXF and a 3D scene of the first plan.")]
+Export = Annotated[
+    bool, Option("--export", help="Stop if DXF and a 3D scene cannot be written, for want of the extra.")
+]
 
 
 def _values(texts: list[str] | None, option: str) -> dict[str, float]:
@@ -142,7 +144,11 @@ def _show(plans: "Plans", as_json: bool) -> None:
     show_table(
         summary
         if as_json
-        else summary.drop(columns=summary.filter(regex="^(park|woodland|pond)_ha|^(green|blue)_served").columns),
+        else summary.drop(
+            columns=summary.filter(
+                regex="^(park|woodland|pond|greenway|rain_garden|street_trees)_ha|^(green|blue)_served"
+            ).columns
+        ),
         as_json,
     )
 

@@ -66,29 +66,3 @@ def distinct_rows(covers: sparse.sparray) -> tuple[sparse.csr_array, np.ndarray]
     order = np.argsort(firsts)  # in their own order, neighbours stay near in memory
     owners[reached] = np.argsort(order)[numbers]
     return rows[reached[firsts[order]]].astype(float), owners
-
-
-class Equity:
-    """The percentage served in the worst-served district. A little of the mean breaks ties."""
-
-    TIE_BREAK = 1e-3
-
-    def __init__(self, covers: sparse.sparray, points: sparse.sparray, served: np.ndarray) -> None:
-        """`points` is what each resident would add to each district's percentage, which stands at `served`."""
-        self.covers, owners = distinct_rows(covers)
-        reached = np.flatnonzero(owners >= 0)
-        merging = sparse.csr_array(
-            (np.ones(len(reached)), (reached, owners[reached])), (len(owners), self.covers.shape[0])
-        )
-        self.points = sparse.csr_array(points @ merging)
-        self.served = served
-
-    def scores(self, plan: np.ndarray, candidates: np.ndarray) -> tuple[float, np.ndarray]:
-        covered = self.covers @ np.bincount(plan, minlength=self.covers.shape[1]) > 0
-        now = self.served + self.points @ covered
-        then = (
-            now[:, None] + ((self.points * ~covered) @ self.covers).toarray()[:, candidates]
-            if len(candidates)
-            else np.empty((len(now), 0))
-        )
-        return float(now.min() + self.TIE_BREAK * now.mean()), then.min(axis=0) + self.TIE_BREAK * then.mean(axis=0)

@@ -1,19 +1,21 @@
 """Coverage solved with HiGHS, with the gap to a bound that no plan can pass."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import numpy.typing as npt
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from bluegreen.design.coverage import Coverage, Equity
+from bluegreen.design.coverage import Coverage
+from bluegreen.design.equity import Equity
 from bluegreen.design.search import NOTHING, Constraints, improve, without_useless_sites
 from bluegreen.errors import InputError
 
 _SMALL = 300  # sites; up to this many, the optimum itself is sought
 _LARGE_GAP = 0.01  # with more sites, closing the last percent would take most of the time
+_ROUNDS_FOR_TIES = 100  # HiGHS looks only at the worst district
 _BOUND_STEPS = 1500  # at most. The bound holds wherever they stop
 
 
@@ -64,6 +66,7 @@ def solve_exactly(objective: Coverage | Equity, constraints: Constraints, second
     """Local search gives a good plan. A Lagrangian bound then rules out most sites, and HiGHS settles the rest."""
     deadline = time.monotonic() + seconds
     sites = np.flatnonzero(constraints.open_to(NOTHING) & (objective.covers.sum(axis=0) > 0))
+    constraints = replace(constraints, allowed=np.isin(np.arange(len(constraints.costs)), sites))
     plan, value = improve(
         objective, constraints, min(2 * len(sites), 4000 if isinstance(objective, Coverage) else 50), seed
     )
@@ -85,6 +88,8 @@ def solve_exactly(objective: Coverage | Equity, constraints: Constraints, second
         if constraints.affords(constraints.costs[found].sum()) and objective.scores(found, NOTHING)[0] > value:
             plan, value = without_useless_sites(objective, constraints, found)
         bound = min(bound, max(own_bound, value)) if is_last else bound
+    if isinstance(objective, Equity):
+        plan, value = improve(objective, constraints, _ROUNDS_FOR_TIES, seed, plan)
     return Solution(plan, value, bound if bound < np.inf else None)
 
 
@@ -135,38 +140,43 @@ def _lagrangian_bound(
 def _with_highs(
     objective: Coverage | Equity, constraints: Constraints, sites: np.ndarray, gap: float, seconds: float
 ) -> tuple[np.ndarray, float]:
-    """The unknowns are the sites, then the rows, and last the worst district's percentage."""
+    """The unknowns are the sites, the rows, whether each district stands aside, and the worst of the others."""
     if isinstance(objective, Coverage):
         part = Coverage(objective.covers[:, sites], objective.weights)
         covers = part.covers
         gains = np.r_[part.weights, 0]
         points = sparse.csr_array((0, len(part.weights)))
-        served = np.empty(0)
+        served = ceilings = np.empty(0)
+        top = 0.0
     else:
         covers = objective.covers[:, sites]
         points = objective.points
         served = objective.served
-        gains = np.r_[objective.TIE_BREAK * points.mean(axis=0), 1]
+        ceilings = objective.ceilings
+        top = objective.top
+        gains = np.r_[np.zeros(sum(points.shape)), 1]
     one, other = sparse.triu(constraints.clashes[sites][:, sites]).coords
     each = sparse.eye_array(len(sites), format="csr")
     scale = max(constraints.budget, 1e-12)
+    districts = len(served)
     matrix = sparse.block_array(
         [
-            [-covers, sparse.eye_array(covers.shape[0]), None],
-            [None, -points, sparse.csr_array(np.ones((len(served), 1)))],
-            [each[one] + each[other], None, None],
-            [sparse.csr_array(constraints.costs[None, sites] * 1e4 / scale), None, None],
+            [-covers, sparse.eye_array(covers.shape[0]), None, None],
+            [None, -points, sparse.csr_array(np.diag(ceilings - top)), sparse.csr_array(np.ones((districts, 1)))],
+            [None, -points, sparse.csr_array(np.diag(ceilings - served)), None],
+            [each[one] + each[other], None, None, None],
+            [sparse.csr_array(constraints.costs[None, sites] * 1e4 / scale), None, None, None],
         ],
         format="csr",
     )
+    most = np.r_[np.zeros(covers.shape[0]), served, np.full(districts, 1e-7), np.ones(len(one)), 1e4]
     result = milp(
         -np.r_[np.zeros(len(sites)), gains],
-        constraints=LinearConstraint(matrix, ub=np.r_[np.zeros(covers.shape[0]), served, np.ones(len(one)), 1e4]),
-        integrality=np.arange(matrix.shape[1]) < len(sites),
-        bounds=Bounds(0, np.r_[np.ones(matrix.shape[1] - 1), 100]),
+        constraints=LinearConstraint(matrix, ub=most),
+        integrality=np.repeat([1, 0, 1, 0], [len(sites), covers.shape[0], districts, 1]),
+        bounds=Bounds(0, np.r_[np.ones(matrix.shape[1] - 1), top]),
         options={"mip_rel_gap": gap, "time_limit": seconds},
     )
     if result.x is None:
         return NOTHING, np.inf
-    constant = Equity.TIE_BREAK * served.mean() if len(served) else 0.0
-    return sites[result.x[: len(sites)] > 0.5], constant - result.mip_dual_bound
+    return sites[result.x[: len(sites)] > 0.5], -result.mip_dual_bound

@@ -8,12 +8,11 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import shapely
 
 from bluegreen.accessibility.residents import amounts
 from bluegreen.accessibility.spaces import Cover
+from bluegreen.design.dxf import write_map_dxf
 from bluegreen.design.scene import BUILDING_M, STOREY_M, build_scene
-from bluegreen.design.sites import Sites
 from bluegreen.errors import require_extra
 from bluegreen.files import PathLike
 from bluegreen.geo.class_values import class_values
@@ -23,13 +22,13 @@ from bluegreen.geo.raster import Raster
 from bluegreen.geo.reading import RasterLike, open_map, open_raster
 from bluegreen.geo.roles import roles_on_map
 from bluegreen.geo.vector import VectorLike, find_field, read_areas
+from bluegreen.geo.zones import outline_of
 from bluegreen.outputs.checks import check_folder
-from bluegreen.outputs.writer import publishing, staged, write_bytes, write_text
+from bluegreen.outputs.writer import publishing, write_bytes, write_text
 
 _DRAWN = {"blue": ("water", "wetland"), "green": ("trees", "plants", "crops")}
 _LIBRARIES = ("trimesh", "ezdxf")
 _FILES = ("scene.glb", "scene.html", "map.dxf")
-_CAD_COLOURS = {"park": 3, "woodland": 96, "pond": 5, "green": 3, "blue": 5}
 
 
 def require_export() -> None:
@@ -80,7 +79,9 @@ def export_map(
     cover = Cover.of(raster, members | given, roles)
     with publishing(out, "export", inputs) as drafts:
         write_scene(cover, None if terrain is None else open_raster(terrain), buildings, drafts)
-        _write_dxf({group: cover.spaces(group, 0) for group in ("green", "blue")}, drafts / "map.dxf")
+        layers = {group: cover.spaces(group, 0) for group in ("green", "blue")}
+        bounds = cover.frame.in_metres(outline_of(cover.grid)).bounds
+        write_map_dxf(layers, bounds, cover.frame.crs, drafts / "map.dxf")
     return [Path(out) / name for name in _FILES]
 
 
@@ -105,21 +106,3 @@ def _footprints(source: VectorLike, cover: Cover) -> tuple[np.ndarray, np.ndarra
     shapes = cover.frame.in_metres(features.geometry.to_numpy())
     kept = heights > 0
     return shapes[kept], heights[kept]
-
-
-def write_plan_dxf(sites: Sites, path: Path) -> None:
-    _write_dxf({kind: sites.shapes[sites.kinds == kind] for kind in dict.fromkeys(sites.kinds)}, path)
-
-
-def _write_dxf(layers: Mapping[str, np.ndarray], path: Path) -> None:
-    """Closed polylines in metres, on a layer for each kind."""
-    from ezdxf import units
-    from ezdxf.filemanagement import new
-
-    drawing = new(units=units.M)
-    for name, shapes in layers.items():
-        drawing.layers.add(name, color=_CAD_COLOURS[name])
-        for ring in shapely.get_rings(shapely.get_parts(shapes)):
-            drawing.modelspace().add_lwpolyline(ring.coords[:-1], close=True, dxfattribs={"layer": name})
-    with staged(path) as draft:
-        drawing.saveas(draft)

@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from bluegreen.accessibility.spaces import Patches
-from bluegreen.design.sites import Cells
+from bluegreen.design.cells import Cells
 from bluegreen.pattern.catalogue import PAPER_METRICS
 from bluegreen.pattern.evaluate import evaluate
 from bluegreen.pattern.sums import Sums

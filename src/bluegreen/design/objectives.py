@@ -1,6 +1,6 @@
 """What a design may aim at, built for one city and one set of sites."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -13,23 +13,30 @@ from bluegreen import progress
 from bluegreen.accessibility.residents import Residents
 from bluegreen.accessibility.routes import Straight
 from bluegreen.accessibility.spaces import PATH_M, Cover, is_large
-from bluegreen.design.coverage import Coverage, Equity
+from bluegreen.design.cells import Cells, Under, cells_under
+from bluegreen.design.coverage import Coverage
+from bluegreen.design.equity import Equity
 from bluegreen.design.estimates import GroupMetric, IndexEstimate, Scaled, Standing, Sum
 from bluegreen.design.growth import Growth
+from bluegreen.design.kinds import KINDS, surface_shares
+from bluegreen.design.layout.concept import Layout
 from bluegreen.design.linking import Linking
 from bluegreen.design.outcomes import with_sites
+from bluegreen.design.painting import changed_cells, classes_kept, surface_classes, with_rain_gardens
 from bluegreen.design.search import NOTHING, Constraints, Objective, fill
-from bluegreen.design.sites import Cells, Sites, changed_cells, entering, site_classes
+from bluegreen.design.sites import Sites, entering
 from bluegreen.design.supplying import Supplying
 from bluegreen.errors import InputError
 from bluegreen.geo.ground import M2_PER_HA
+from bluegreen.geo.patches import merged
 from bluegreen.geo.tracing import trace_regions
 from bluegreen.measures.catalogue import INDEX, measure_named, objective_named
 from bluegreen.measures.city import City
 from bluegreen.measures.grains import NEAR_M
-from bluegreen.measures.measure import AddsUp, ByCell, Grows, Links, Measure, Nears, Reach, Supplies
+from bluegreen.measures.measure import AddsUp, ByCell, Grows, Links, Measure, Nears, Reach, Shortlist, Supplies
 
 _INDEX_KINDS = ("woodland", "pond")
+_SHORTLIST = 60  # sites
 
 
 def kinds_for(objective: str) -> tuple[str, ...]:
@@ -57,22 +64,41 @@ class Mix:
 class Aims:
     """Each measure's declared gain, as an objective. The index needs the city's `standing` too."""
 
-    def __init__(self, city: City, sites: Sites, standing: Standing | None = None) -> None:
-        self._city = city
+    def __init__(
+        self,
+        city: City,
+        sites: Sites,
+        standing: Standing | None = None,
+        budget: float = np.inf,
+        layouts: Sequence[Layout] = (),
+    ) -> None:
+        self._city = with_rain_gardens(city, sites)
         self._sites = sites
         self._standing = standing
-        self._classes = site_classes(city.cover)
+        self._budget = budget
+        self._layouts = layouts
+        self._classes = surface_classes(self._city.cover) if self._city.cover else {}
+        self._singles: dict[str, Objective] = {}
 
     def mixed(self, weights: Mapping[str, float], constraints: Constraints) -> Objective:
         parts = [(self.single(name), weight) for name, weight in weights.items()]
         return parts[0][0] if len(parts) == 1 else Mix(parts, constraints)
 
     def single(self, name: str) -> Objective:
+        if name not in self._singles:
+            self._singles[name] = self._single(name)
+        return self._singles[name]
+
+    def _single(self, name: str) -> Objective:
         measure = objective_named(name)
         if measure is None:
             return self._index()
         self._city.require(measure, f"The objective '{name}'")
-        objective = self._of_measure(measure)
+        aims = self
+        if measure.subgroup:
+            city = self._city.of_subgroup(measure.subgroup)
+            aims = Aims(city, self._sites, None, self._budget, self._layouts)
+        objective = aims._of_measure(measure)
         return objective if measure.direction == "more" else Scaled(objective, -1)
 
     def _of_measure(self, measure: Measure) -> Objective:
@@ -93,13 +119,29 @@ class Aims:
                 return Sum(self._by_cell(of_cells))
             case Supplies():
                 return self._supplying()
-        return Sum(self._each_alone(measure))
+            case Shortlist(promise):
+                plane = promise(self._city)
+                worth = np.array([plane[own.rows, own.columns] @ own.shares for own in self._under])
+                worth *= (self._sites.costs <= self._budget) / np.maximum(self._sites.costs, 1e-12) ** 0.5
+                return Sum(self._each_alone(measure, np.argsort(-worth, kind="stable")[:_SHORTLIST]))
+        return Sum(self._each_alone(measure, np.arange(len(self._sites))))
 
     def _by_cell(self, of_cells: Callable[[City, np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
-        rows, columns = map(np.concatenate, zip(*self._cells, strict=True))
-        sites = np.repeat(np.arange(len(self._sites)), [len(own) for own, _ in self._cells])
-        classes = np.array([self._classes[kind] for kind in self._sites.kinds])[sites]
-        return np.bincount(sites, of_cells(self._city, rows, columns, classes), len(self._sites))
+        """Each cell counts by the share of it that a site takes, with the site's own mix of surfaces."""
+        cover = self._city.mapped
+        under = self._under
+        rows = np.concatenate([own.rows for own in under])
+        columns = np.concatenate([own.columns for own in under])
+        shares = np.concatenate([own.shares for own in under])
+        sites = np.repeat(np.arange(len(under)), [len(own.rows) for own in under])
+        areas = [layout.areas_m2 for layout in self._layouts] or [KINDS[kind].usual for kind in self._sites.kinds]
+        mixes = pd.DataFrame(map(surface_shares, self._sites.kinds, areas)).fillna(0)
+        gains = np.zeros(len(under))
+        for surface in mixes.columns.intersection(list(self._classes)):
+            changes = ~np.isin(cover.values[rows, columns], classes_kept(cover, surface))
+            each = of_cells(self._city, rows, columns, np.full(len(rows), self._classes[surface]))
+            gains += mixes[surface].to_numpy() * np.bincount(sites, each * shares * changes, len(under))
+        return gains
 
     def _supplying(self) -> Supplying:
         catchment = self._city.peopled
@@ -128,19 +170,28 @@ class Aims:
         growths = {group: self._growth(group) for group in {gain.group for gain in metrics.values()}}
         return IndexEstimate(self._standing, growths, metrics, others)
 
-    def _each_alone(self, measure: Measure) -> np.ndarray:
+    def _each_alone(self, measure: Measure, tried: np.ndarray) -> np.ndarray:
         city = self._city
-        values = np.empty(len(self._sites))
-        with progress.step("Trying each site", len(values)) as advance:
-            for site in range(len(values)):
-                values[site] = measure.value(with_sites(city, self._sites.only([site])), city.place)
+        today = np.nan_to_num(measure.value(city, city.place))
+        gains = np.zeros(len(self._sites))
+        with progress.step("Trying each site", len(tried)) as advance:
+            for site in tried:
+                changed = with_sites(city, self._sites.only([site]))
+                gains[site] = np.nan_to_num(measure.value(changed, city.place)) - today
                 advance()
-        return np.nan_to_num(values) - np.nan_to_num(measure.value(city, city.place))
+        return gains
 
     def _linking(self, group: str) -> Linking:
         city = self._city
-        patches = city.mapped.spaces(group, city.min_area_ha)
+        patches = city.spaces_inside(group)
+        patches = patches[~shapely.is_empty(patches)]
         shapes, added_m2 = self._on_map(city.mapped, group)
+        if (boundary := city.boundary) is not None:
+            shapely.prepare(boundary)
+            is_cut = (added_m2 > 0) & ~shapely.contains(boundary, shapes)
+            whole = shapely.buffer(shapes[is_cut], 0)
+            shapes[is_cut] = shapely.intersection(whole, boundary)
+            added_m2[is_cut] *= shapely.area(shapes[is_cut]) / shapely.area(whole)
         return Linking(patches, shapely.area(patches) / M2_PER_HA, shapes, added_m2 / M2_PER_HA, city.link_m)
 
     def _growth(self, group: str) -> Growth:
@@ -171,7 +222,9 @@ class Aims:
         matrix = sparse.csr_array(
             (np.concatenate(points), np.concatenate(districts), starts), (len(districts), len(people))
         )
-        return Equity(covers, matrix[:, left_out], matrix @ served)
+        return Equity(
+            covers, matrix[:, left_out], matrix @ served, self._sites.costs <= self._budget, list(catchment.members)[1:]
+        )
 
     def _nearness(self, group: str) -> Coverage:
         city = self._city
@@ -197,6 +250,13 @@ class Aims:
             joined[own] = shapely.union_all([sites[own], *spaces[small]])
         counts = is_large(shapely.area(joined), least_ha)
         counts[site[is_enough]] = True
+        # A parcel may lie either side of a street, and then each side must be large enough.
+        large = shapely.STRtree(spaces[is_large(shapely.area(spaces), least_ha)])
+        for own in np.flatnonzero(counts & is_of_group & (shapely.get_num_geometries(joined) > 1)):
+            pieces = merged(joined[[own]], PATH_M)
+            is_kept = is_large(shapely.area(pieces), least_ha)
+            is_kept[large.query(pieces, "dwithin", PATH_M)[0]] = True
+            joined[own] = shapely.multipolygons(shapely.get_parts(pieces[is_kept])) or shapely.Polygon()
         return np.where(counts & is_of_group, joined, shapely.Polygon())
 
     def _on_map(self, cover: Cover, group: str) -> tuple[np.ndarray, np.ndarray]:
@@ -221,12 +281,16 @@ class Aims:
         return shapes, added_m2
 
     def _added(self, cover: Cover, group: str) -> list[Cells]:
-        joins = (self._classes[kind] in cover.groups[group] for kind in self._sites.kinds)
+        joins = (self._classes[KINDS[kind].surface] in cover.groups[group] for kind in self._sites.kinds)
         return [cells if is_in else (NOTHING, NOTHING) for cells, is_in in zip(self._cells, joins, strict=True)]
 
     @cached_property
     def _cells(self) -> list[Cells]:
-        return changed_cells(self._sites, self._city.cover) if self._city.cover else []
+        return changed_cells(self._under, self._sites.kinds, self._city.mapped)
+
+    @cached_property
+    def _under(self) -> list[Under]:
+        return cells_under(self._sites.shapes, self._city.mapped)
 
 
 def _around(labels: np.ndarray, cells: Cells) -> np.ndarray:

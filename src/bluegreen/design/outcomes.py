@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from bluegreen.accessibility.spaces import PATH_M
-from bluegreen.design.sites import Sites, built
+from bluegreen.design.designer import Plan
+from bluegreen.design.layout.concept import Layout
+from bluegreen.design.painting import built, with_rain_gardens
+from bluegreen.design.sites import Sites
 from bluegreen.geo.patches import with_more
 from bluegreen.measures.city import City, Values
 from bluegreen.measures.measure import Measure
@@ -20,17 +23,18 @@ class Outcome:
     metrics: pd.DataFrame  # empty without a map
 
 
-def with_sites(city: City, sites: Sites) -> City:
-    cover = city.cover and built(sites, city.cover)
+def with_sites(city: City, sites: Sites, layouts: Sequence[Layout] = ()) -> City:
+    ready = with_rain_gardens(city, sites)
+    cover = ready.cover and replace(built(sites, layouts, ready.cover), before=city.cover)
     layers = city.catchment.layers if city.catchment else {}
     grown = {group: with_more(spaces, sites.shapes[sites.of_group(group)], PATH_M) for group, spaces in layers.items()}
-    return city.changed(sites.shapes, cover, grown)
+    return replace(city.changed(sites.shapes, cover, grown), conditions=ready.conditions)
 
 
 def outcome(
-    city: City, sites: Sites, of_whole: Sequence[Measure], by_place: Sequence[Measure], workers: Workers
+    city: City, plan: Plan, of_whole: Sequence[Measure], by_place: Sequence[Measure], workers: Workers
 ) -> Outcome:
-    changed = replace(with_sites(city, sites), workers=workers)
+    changed = replace(with_sites(city, plan.sites, plan.layouts), workers=workers)
     return Outcome(
         Values.of(changed, of_whole, [city.place]),
         Values.of(changed, by_place, city.mapped_places),

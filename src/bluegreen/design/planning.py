@@ -1,23 +1,30 @@
 """The best plan for a budget, some alternatives, and a budget curve."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from bluegreen import progress
-from bluegreen.design.coverage import Coverage, Equity
+from bluegreen.design.coverage import Coverage
+from bluegreen.design.designer import Designer, Plan
+from bluegreen.design.equity import Equity
 from bluegreen.design.estimates import Standing
 from bluegreen.design.exact import Solution, solve_exactly
 from bluegreen.design.objectives import Aims
-from bluegreen.design.search import NOTHING, Constraints, Objective, improve
+from bluegreen.design.pricing import Pricing
+from bluegreen.design.search import NOTHING, Constraints, Objective, fill, improve
 from bluegreen.design.sites import Sites, entering
+from bluegreen.errors import listing
 from bluegreen.measures.city import City
 from bluegreen.notes import notify
+from bluegreen.workers import Workers
 
 BEST = "plan"
 _CURVE = (0.25, 0.5, 0.75, 1.5, 2.0)  # times the budget
+_FRONT = (1.0, 0.8, 0.6, 0.4, 0.2, 0.0)
+_FEW_SITES = 60  # all of which are laid out first, so that the optimum is that of their true costs
 _ROUNDS = 200  # of local search, where nothing can be proven
 _ROUNDS_FOR_CURVE = 20  # its points show a slope, and are no plans
 _EFFORT_FOR_ALTERNATIVES = 0.15  # of the best plan's, since they claim no optimum
@@ -25,9 +32,10 @@ _EFFORT_FOR_ALTERNATIVES = 0.15  # of the best plan's, since they claim no optim
 
 @dataclass(frozen=True)
 class Proposal:
-    plans: dict[str, Sites]  # the best first
-    gaps: dict[str, float | None]
-    curve: pd.DataFrame
+    plans: dict[str, Plan]  # the best first
+    gaps: dict[str, float | None] = field(default_factory=dict)
+    curve: pd.DataFrame = field(default_factory=pd.DataFrame)
+    front: dict[float, Plan] = field(default_factory=dict)  # by the weight of the first of two objectives
 
 
 @dataclass(frozen=True)
@@ -45,32 +53,48 @@ def solve(objective: Objective, constraints: Constraints, seconds: float, seed: 
     return Solution(*improve(objective, constraints, int(effort * _ROUNDS), seed), None)
 
 
-def propose(city: City, sites: Sites, brief: Brief, standing: Standing | None) -> Proposal:
+def propose(designer: Designer, sites: Sites, brief: Brief, standing: Standing | None, workers: Workers) -> Proposal:
     budget = brief.budget
-    if not len(sites) or sites.costs.min() > budget:
+    pricing = Pricing(designer, sites, workers)
+    pricing.learn(np.arange(len(sites)) if len(sites) <= _FEW_SITES else np.array([sites.costs.argmin()]))
+    if not len(sites) or pricing.costs.min() > budget:
         if len(sites):
             notify(
                 "design",
                 "No site fits a budget of {budget:,.0f}. The cheapest costs {cost:,.0f}.",
                 budget=budget,
-                cost=float(sites.costs.min()),
+                cost=float(pricing.costs.min()),
             )
-        return Proposal({BEST: sites.only(NOTHING)}, {}, pd.DataFrame())
-    constraints = Constraints.of(sites.costs, budget, entering(sites.shapes, sites.shapes))
-    with progress.step("Choosing sites", 1 + brief.alternatives + len(_CURVE)) as advance:
-        objective = Aims(city, sites, standing).mixed(brief.objectives, constraints)
-        latest = solve(objective, constraints, brief.seconds, brief.seed)
+        return Proposal({BEST: pricing.plan(NOTHING)})
+    with progress.step("Choosing sites", 2 + brief.alternatives + len(_CURVE)) as advance:
+        city = designer.setting.city
+        aims = Aims(city, replace(sites, costs=pricing.costs), standing, budget)
+        constraints = _constraints(aims, sites, pricing.costs, brief)
+        objective = aims.mixed(brief.objectives, constraints)
+        if not pricing.is_known.all():
+            pricing.learn(fill(objective, constraints)[0])
+
+        def solved(objective: Objective, constraints: Constraints, effort: float) -> Solution:
+            found = solve(objective, constraints, brief.seconds, brief.seed, effort)
+            plan = pricing.settled(objective, constraints, found.sites)
+            return Solution(plan, objective.scores(plan, NOTHING)[0], found.bound)
+
+        latest = solved(objective, constraints, 1)
         solutions = {BEST: latest}
         others = constraints
-        if not len(latest.sites):
-            notify("design", "No site within the budget would improve the objective.")
         for number in range(1, brief.alternatives + 1):
             advance()
             others = _without_best_sites(objective, others, latest.sites)
-            latest = solve(objective, others, brief.seconds, brief.seed, _EFFORT_FOR_ALTERNATIVES)
+            latest = solved(objective, others, _EFFORT_FOR_ALTERNATIVES)
             if len(latest.sites):
                 solutions[f"alternative {number}"] = latest
-        curve = {budget: solutions[BEST].sites}
+        front = {}
+        for share in _FRONT if len(brief.objectives) == 2 else ():
+            weights = zip(brief.objectives, (share, 1 - share), strict=True)
+            mix = aims.mixed({name: weight for name, weight in weights if weight}, constraints)
+            front[share] = pricing.final_plan(solved(mix, constraints, _EFFORT_FOR_ALTERNATIVES).sites, budget)
+        advance()
+        curve = {}
         for share in _CURVE:
             advance()
             start = solutions[BEST].sites if share > 1 else NOTHING
@@ -79,9 +103,59 @@ def propose(city: City, sites: Sites, brief: Brief, standing: Standing | None) -
     # Local search may find more in a corner that it was kept to than it found at large.
     winner = max(solutions, key=lambda name: solutions[name].value)
     solutions[BEST], solutions[winner] = replace(solutions[winner], bound=solutions[BEST].bound), solutions[BEST]
-    plans = {name: sites.only(solution.sites) for name, solution in solutions.items()}
+    plans = {
+        name: pricing.final_plan(in_order(objective, pricing.costs, each.sites), budget)
+        for name, each in solutions.items()
+    }
     curve[budget] = solutions[BEST].sites
-    return Proposal(plans, {BEST: solutions[BEST].gap}, _curve(objective, constraints, curve))
+    _remark(aims, brief, constraints, solutions[BEST].sites, city)
+    return Proposal(plans, {BEST: solutions[BEST].gap}, _curve(objective, constraints, curve), front)
+
+
+def _constraints(aims: Aims, sites: Sites, costs: np.ndarray, brief: Brief) -> Constraints:
+    """A site that reaches nobody new never will, whatever is built with it. Most of a city's lots are such."""
+    is_useful = np.zeros(len(sites), bool)
+    for objective in map(aims.single, brief.objectives):
+        is_useful |= objective.covers.sum(axis=0) > 0 if isinstance(objective, Coverage | Equity) else True
+    useful = np.flatnonzero(is_useful)
+    one, other = entering(sites.shapes[useful], sites.shapes[useful])
+    return replace(Constraints.of(costs, brief.budget, (useful[one], useful[other])), allowed=is_useful)
+
+
+def in_order(objective: Objective, costs: np.ndarray, plan: np.ndarray) -> np.ndarray:
+    """The order of building: next is always the site that adds most for its cost."""
+    ordered = NOTHING
+    while len(plan):
+        value, values = objective.scores(ordered, plan)
+        best = np.argmax((values - value) / np.maximum(costs[plan], 1e-12))
+        ordered = np.append(ordered, plan[best])
+        plan = np.delete(plan, best)
+    return ordered
+
+
+def _remark(aims: Aims, brief: Brief, constraints: Constraints, plan: np.ndarray, city: City) -> None:
+    for name in brief.objectives:
+        objective = aims.single(name)
+        value, values = objective.scores(NOTHING, np.flatnonzero(constraints.open_to(NOTHING)))
+        if not (values > value + 1e-12 * abs(value)).any():
+            notify("design", "No site within the budget would improve the objective '{name}'.", name=name)
+            if isinstance(objective, Coverage | Equity):
+                notify(
+                    "design",
+                    "Either those who are left out live too far from every site, or the sites are under the "
+                    "{area:g} ha from which a space counts. That is min_area_ha under [access].",
+                    area=city.min_area_ha,
+                )
+        elif isinstance(objective, Equity):
+            shares = objective.shares(plan)
+            is_spent = objective.is_spent(shares)
+            is_passed = is_spent & (shares < shares[~is_spent].min(initial=objective.top))
+            if is_passed.any():
+                notify(
+                    "design",
+                    "No site can do more for {names}, so the plan goes on to the next worst district.",
+                    names=listing(np.array(objective.names)[is_passed].tolist()),
+                )
 
 
 def _without_best_sites(objective: Objective, constraints: Constraints, plan: np.ndarray) -> Constraints:

@@ -17,6 +17,7 @@ _NAMES: dict[Role, str] = {
     "broadleaf, coniferous, deciduous, 树, 树木, 树林, 树冠, 林, 林地, 林木, 有林地, 疏林地, 乔木林地, 其他林地, "
     "竹林, 竹林地, 行道树, 落叶阔叶林, 常绿阔叶林, 樹林, 喬木",
     "plants": "grass, lawn, meadow, herbaceous, herb, shrub, scrub, bush, brushwood, heath, park, parkland, garden, "
+    "rain garden, 雨水花园, "
     "green, green space, greenspace, urban green, vegetation, herbaceous vegetation, plant, 草, 草坪, 草原, 草本, "
     "灌草, 灌木林, 灌木林地, 其他草地, 绿地, 绿化, 绿色空间, 植被, 植物, 公园, 公园绿地, 防护绿地, "
     "附属绿地, 公园与绿地, 天然牧草地, 高覆盖度草地, 中覆盖度草地, 低覆盖度草地, 綠地, 公園",
@@ -36,6 +37,7 @@ _NAMES: dict[Role, str] = {
     "硬质铺装, 广场, 停车场, 交通用地, 道路用地, 交通运输用地, "
     "公路用地, 铁路用地, 农村道路, 城镇村道路用地, 广场用地, 机场用地, 轨道交通用地, 鐵路",
     "bare": "bare, barren, bareland, soil, rock, clay, bare soil, bare earth, sand, sediment, vacant, "
+    "vacant plot, "
     "vacant lot, unused, cleared, wasteland, brownfield, 裸土, 裸土地, 空地, 空闲地, 闲置地, 荒地, 沙地, "
     "未利用地, 未利用土地, 裸岩石砾地",
     "other": "snow, ice, cloud, shadow, 雪, 阴影",

@@ -11,7 +11,7 @@ import shapely
 
 from bluegreen.accessibility.catchment import Catchment
 from bluegreen.accessibility.spaces import Cover, positions_among
-from bluegreen.errors import InputError
+from bluegreen.errors import InputError, listing
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.zones import Zones
@@ -31,8 +31,6 @@ from bluegreen.workers import SERIAL, Workers
 
 @dataclass(frozen=True)
 class Change:
-    """A change only ever adds green and water."""
-
     before: "City"
     shapes: np.ndarray  # in metres. Nothing differs outside them
 
@@ -54,6 +52,8 @@ class City:
     _served: dict[str, np.ndarray] = field(default_factory=dict, init=False)
     _areas_m2: dict[str, np.ndarray] = field(default_factory=dict, init=False)
     _linked: dict[str, Linked] = field(default_factory=dict, init=False)
+    _inside: dict[str, np.ndarray] = field(default_factory=dict, init=False)
+    _subgroups: dict[str, "City"] = field(default_factory=dict, init=False)
     _percent_near: dict[str, dict[str, float]] = field(default_factory=dict, init=False)
 
     @property
@@ -121,8 +121,10 @@ class City:
         catchment = self.peopled
         if self.change is None:
             return catchment.served(group)
+        before = self.change.before
+        if group not in catchment.layers and (before.mapped.mask(group) & ~self.mapped.mask(group)).any():
+            return catchment.served(group)
         if group not in self._served:
-            before = self.change.before
             spaces = catchment.spaces(group)
             new = spaces[positions_among(spaces, before.peopled.spaces(group)) < 0]
             self._served[group] = before.served(group) | catchment.routes.served(new, catchment.distance_m)
@@ -135,18 +137,46 @@ class City:
         return self._percent_near[group]
 
     def linked(self, group: str, workers: Workers | None = None) -> Linked:
-        """All of the map's spaces."""
+        """Of the spaces, as far as the boundary holds them."""
         workers = workers or self.workers
         if group not in self._linked:
             before = None if self.change is None else self.change.before.linked(group, workers)
-            self._linked[group] = Linked.of(self.mapped.spaces(group, self.min_area_ha), self.link_m, workers, before)
+            self._linked[group] = Linked.of(self.spaces_inside(group), self.link_m, workers, before)
         return self._linked[group]
+
+    def spaces_inside(self, group: str) -> np.ndarray:
+        """Each mapped space's part inside the boundary. One that a change left alone is the very same shape."""
+        spaces = self.mapped.spaces(group, self.min_area_ha)
+        if (boundary := self.boundary) is None:
+            return spaces
+        if group not in self._inside:
+            parts = np.full(len(spaces), None)
+            if self.change is not None:
+                before = self.change.before
+                known = positions_among(spaces, before.mapped.spaces(group, self.min_area_ha))
+                parts = np.r_[before.spaces_inside(group), None][known]
+            shapely.prepare(boundary)
+            is_new = shapely.is_missing(parts)
+            is_whole = is_new & shapely.contains(boundary, spaces)
+            is_cut = is_new & ~is_whole & shapely.intersects(boundary, spaces)
+            parts[is_new] = shapely.Polygon()
+            parts[is_whole] = spaces[is_whole]
+            parts[is_cut] = shapely.buffer(shapely.intersection(spaces[is_cut], boundary), 0)
+            self._inside[group] = parts
+        return self._inside[group]
+
+    def of_subgroup(self, name: str) -> "City":
+        """As if nobody else lived here."""
+        if name not in self._subgroups:
+            change = self.change and replace(self.change, before=self.change.before.of_subgroup(name))
+            self._subgroups[name] = replace(self, catchment=self.peopled.of_subgroup(name), change=change)
+        return self._subgroups[name]
 
     def linked_within(self, group: str, place: str) -> Linked:
         """A place's own part of each space."""
-        outline = self.frame.in_metres(self.zones[place])
-        if outline is None:
+        if place == self.place:
             return self.linked(group)
+        outline = self.frame.in_metres(self.zones[place])
         spaces = self.mapped.spaces(group, self.min_area_ha)
         parts = shapely.intersection(spaces[shapely.intersects(outline, spaces)], outline)
         return Linked.of(parts, self.link_m, self.workers)
@@ -163,6 +193,7 @@ class City:
         has = {
             Needs.MAP: self.cover is not None,
             Needs.GREEN_CLASSES: self.cover is not None and bool(self.cover.groups.get("green")),
+            Needs.RESIDENTS: self.catchment is not None,
             Needs.WALKS_TO_GREEN: "green" in groups,
             Needs.WALKS_TO_BLUE: "blue" in groups,
             Needs.DISTRICTS: self.catchment is not None and len(self.catchment.members) > 1,
@@ -175,7 +206,9 @@ class City:
 
     def require(self, measure: Measure, called: str) -> None:
         if need := self.lacking(measure):
-            raise InputError(f"{called} needs {need.value}, or choose another.")
+            unknown = self.conditions.land.lacking(SURFACE) if self.conditions and need.is_of_services else []
+            hint = f" Not known: {listing(unknown)}." if unknown and need != Needs.TERRAIN else ""
+            raise InputError(f"{called} needs {need.value}, or choose another.{hint}")
 
     def changed(self, shapes: np.ndarray, cover: Cover | None, layers: Mapping[str, np.ndarray]) -> "City":
         """With another map and other layers of spaces, which differ from these only under the shapes."""

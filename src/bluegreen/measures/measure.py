@@ -24,6 +24,7 @@ class Needs(Enum):
 
     MAP = "a map of the latest year. Add one"
     GREEN_CLASSES = "a map with green classes. Add one, and list them under [classes]"
+    RESIDENTS = "residents. Add a population under [access]"
     WALKS_TO_GREEN = "residents and green space. Add a population under [access]"
     WALKS_TO_BLUE = "residents and blue space. Add a population under [access]"
     DISTRICTS = "districts with residents. Name them in the study file"
@@ -34,7 +35,7 @@ class Needs(Enum):
 
     @property
     def is_of_residents(self) -> bool:
-        return self.is_of_walks or self == Needs.HEAT
+        return self.is_of_walks or self in (Needs.HEAT, Needs.RESIDENTS)
 
     @property
     def is_of_walks(self) -> bool:
@@ -105,7 +106,14 @@ class Supplies:
     """A site's green is shared among the residents near it, each of whom counts until they have enough."""
 
 
-Gain = Reach | Nears | Links | Grows | AddsUp | ByCell | Supplies
+@dataclass(frozen=True)
+class Shortlist:
+    """Only the sites that promise most for their cost are measured, each in turn."""
+
+    promise: Callable[[City], np.ndarray]  # a plane on the map's cells
+
+
+Gain = Reach | Nears | Links | Grows | AddsUp | ByCell | Supplies | Shortlist
 
 
 def _never(city: City, place: str) -> bool:
@@ -133,6 +141,8 @@ class Measure:
     gain_label: Words | None = None
     gain_column: str | None = None  # gives plans a column of their gain over today
     scores_plans: Literal["by place", "as a whole", "on request"] = "by place"
+    has_subgroups: bool = False  # whether it can be taken of a part of the population, as in "access for over_65"
+    subgroup: str = ""  # the part that it is taken of
 
     @property
     def is_of_residents(self) -> bool:

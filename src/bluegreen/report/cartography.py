@@ -35,7 +35,7 @@ def in_cells(atlas: Atlas, shapes: shapely.Geometry | np.ndarray) -> shapely.Geo
 
 
 def rings(shape: shapely.Geometry) -> list[np.ndarray]:
-    parts = shapely.get_parts(shapely.get_parts(shapely.orient_polygons(shape)))
+    parts = shapely.orient_polygons(shapely.get_parts(shapely.get_parts(shape)))
     return [shapely.get_coordinates(ring) for ring in shapely.get_rings(parts)]
 
 

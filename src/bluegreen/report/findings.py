@@ -3,7 +3,7 @@
 import pandas as pd
 
 from bluegreen.history.verdicts import DOUBTFUL
-from bluegreen.measures.catalogue import objective_named
+from bluegreen.report.design_findings import design
 from bluegreen.report.results import Results
 from bluegreen.report.sections.model import target_verdict
 from bluegreen.report.service_findings import carbon, fairness, heat, runoff
@@ -23,7 +23,7 @@ def findings(results: Results) -> list[str]:
         heat,
         runoff,
         carbon,
-        _design,
+        design,
         _outlook,
         _network,
     )
@@ -251,43 +251,6 @@ def _supply(results: Results, row: pd.Series) -> str:
         return ""
     return results.say(
         "With green shared among all who live near it, {short_percent:.0f}% have under 9 m² each.", **row
-    )
-
-
-def _design(results: Results) -> str:
-    plans = results.plans
-    if plans is None or plans.brief is None:
-        return ""
-    say = results.say
-    today, plan = plans.summary[:2].to_dict("records")
-    if not plan["sites"]:
-        return say("No plan was found for a budget of {budget:,.0f}.", budget=plans.brief.budget)
-    parts = [
-        say(
-            "For a budget of {budget:,.0f}, the best plan has {sites} sites and costs {cost:,.0f}.",
-            budget=plans.brief.budget,
-            **plan,
-        )
-    ]
-    if plan.get("green_newly_served") or "access" in plans.brief.objectives:
-        parts.append(say("It brings green within reach of {green_newly_served:,.0f} more residents.", **plan))
-    for measure in filter(None, map(objective_named, plans.brief.objectives)):
-        if measure.name != "green_served" and measure.name in plan:
-            ends = today[measure.name], plan[measure.name]
-            decimals = 1 if abs(ends[1] - ends[0]) >= 1 else 3
-            before, after = (f"{value:,.{decimals}f}" for value in ends)
-            name = say.heading(measure.name)
-            parts.append(say("'{name}' would go from {before} to {after}.", name=name, before=before, after=after))
-    if "lqci" in plan:
-        parts.append(say("The index would go from {before:.1f} to {lqci:.1f}.", before=today["lqci"], **plan))
-    if pd.isna(plan["gap_percent"]):
-        return say.sentences(*parts, say("It is the best that local search found, and a better one may exist."))
-    proven = say("No other choice among the candidate sites does better.")
-    return say.sentences(
-        *parts,
-        say("It is within {gap_percent:.2g}% of the best choice among the candidate sites.", **plan)
-        if plan["gap_percent"] > 1e-4
-        else proven,
     )
 
 

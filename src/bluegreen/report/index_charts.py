@@ -7,9 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bluegreen.measures.catalogue import objective_named
 from bluegreen.report import style
-from bluegreen.report.language import Voice
 from bluegreen.report.results import Results
 
 _MOST_BARS = 16  # that fit in half a page
@@ -113,35 +111,6 @@ def drivers(results: Results) -> Figure:
         results.say("Points gained or lost, {start} to {end}", start=rows["start"].iloc[0], end=rows["end"].iloc[0])
     )
     return figure
-
-
-def budget_curve(results: Results) -> Figure:
-    plans = results.plans
-    assert plans is not None and plans.brief is not None
-    table = plans.budget_curve
-    say = results.say
-    figure, (axes,) = style.panels(2.8)
-    axes.plot(table["budget"], table["gain"], "o-", color=style.BLUE, ms=4)
-    axes.axvline(plans.brief.budget, color=style.GREY, ls=":")
-    axes.set(
-        xlabel=say("Budget (in the currency of the costs)"),
-        ylabel=_gain_label(say, list(plans.brief.objectives)),
-        ylim=(0, None),
-    )
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.locator_params("x", nbins=5)
-    return figure
-
-
-def _gain_label(say: Voice, objectives: list[str]) -> str:
-    if len(objectives) > 1:
-        return say("Weighted gain")
-    measure = objective_named(objectives[0])
-    if measure is None:
-        return say("Index gained (points)")
-    if measure.gain_label:
-        return say.words(measure.gain_label)
-    return say("Improvement: {name}", name=say.heading(measure.name))
 
 
 def forecast(results: Results) -> Figure:

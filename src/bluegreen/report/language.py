@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from bluegreen.measures.catalogue import measures
+from bluegreen.measures.catalogue import FOR, measures
 from bluegreen.measures.measure import Words
 from bluegreen.notes import Note
 from bluegreen.report import glossary
@@ -55,6 +55,9 @@ class Voice:
     def heading(self, column: str) -> str:
         if column in glossary.COLUMNS:
             return self(glossary.COLUMNS[column])
+        name, _, subgroup = column.partition(FOR)
+        if subgroup and self.heading(name) != name:
+            return self("{label}: {subgroup}", label=self.heading(name), subgroup=subgroup)
         for measure in measures().values():
             if column == measure.gain_column and measure.gain_label:
                 return self.words(measure.gain_label)

@@ -12,10 +12,9 @@ from bluegreen.report.results import Results
 from bluegreen.results.atlas import Atlas
 
 _MOST_LABELS = 30  # more would cover each other
-_MOST_PLANS = 6  # two rows of panels
 
 
-def _key(figure: Figure, colours: dict[str, str]) -> None:
+def add_key(figure: Figure, colours: dict[str, str]) -> None:
     style.legend_below(
         figure, [Patch(facecolor=colour, edgecolor=style.GREY, lw=0.4) for colour in colours.values()], list(colours)
     )
@@ -27,7 +26,7 @@ def land_cover(results: Results) -> Figure:
     figure, grid = sheet(atlas, list(map(str, years)))
     for axes, year in zip(grid, years, strict=True):
         paint(axes, atlas, atlas.maps[year], atlas.legend)
-    _key(figure, dict(list(cartography.swatches(atlas.legend).items())[:24]))
+    add_key(figure, dict(list(cartography.swatches(atlas.legend).items())[:24]))
     return figure
 
 
@@ -42,7 +41,7 @@ def gain_loss(results: Results) -> Figure:
     figure, grid = sheet(atlas, titles)
     for axes, pixels in zip(grid, atlas.changes.values(), strict=True):
         paint(axes, atlas, pixels, atlas.change_legend)
-    _key(figure, {say.word(name): colour for name, colour in cartography.swatches(atlas.change_legend).items()})
+    add_key(figure, {say.word(name): colour for name, colour in cartography.swatches(atlas.change_legend).items()})
     return figure
 
 
@@ -75,23 +74,7 @@ def left_out_on_map(atlas: Atlas, say: Voice) -> Figure:
         rasterized=len(dots) > 1500,
     )
     add_shape(axes, shapely.GeometryCollection(list(cartography.outlines(atlas).values())), "none", style.INK + "77")
-    _key(figure, colours)
-    return figure
-
-
-def plans(results: Results) -> Figure:
-    return plans_on_map(results.atlases[0], results.say)
-
-
-def plans_on_map(atlas: Atlas, say: Voice) -> Figure:
-    shown = dict(list(atlas.plans.items())[:_MOST_PLANS])
-    figure, grid = sheet(atlas, list(map(say.plan, shown)))
-    for axes, plan in zip(grid, shown.values(), strict=True):
-        paint(axes, atlas, plan.cells, atlas.legend, alpha=0.6)
-        sites = cartography.in_cells(atlas, plan.sites)
-        add_shape(axes, sites, style.ORANGE + "55", style.ORANGE, 1.3)
-    faded = {name: f"{colour}99" for name, colour in list(cartography.swatches(atlas.legend).items())[:23]}
-    _key(figure, faded | {say("New site"): style.ORANGE})
+    add_key(figure, colours)
     return figure
 
 
@@ -114,5 +97,5 @@ def districts(results: Results) -> Figure:
                 va="center",
                 size=8,
             )
-    _key(figure, {f"{level} {results.level_name(level)}": colour for level, colour in style.LEVEL_COLOURS.items()})
+    add_key(figure, {f"{level} {results.level_name(level)}": colour for level, colour in style.LEVEL_COLOURS.items()})
     return figure

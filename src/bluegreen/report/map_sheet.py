@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import shapely
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -45,10 +46,12 @@ def add_shape(axes: Axes, shape: object, fill: str, edge: str, width: float = 0.
     axes.add_artist(PathPatch(path, facecolor=fill, edgecolor=edge, lw=width))
 
 
-def paint(axes: Axes, atlas: Atlas, pixels: Pixels, legend: Legend, alpha: float = 1.0) -> None:
+def paint(
+    axes: Axes, atlas: Atlas, pixels: Pixels, legend: Legend, alpha: float = 1.0, has_outlines: bool = True
+) -> None:
     cells, palette = cartography.painted(pixels, legend)
     colours = (255 - alpha * (255 - palette)).astype(np.uint8)
     extent = (0, atlas.view.shown.width, atlas.view.shown.height, 0)
     axes.imshow(colours[cells], extent=extent, aspect=axes.get_aspect(), interpolation="nearest")
-    for shape in cartography.outlines(atlas).values():
-        add_shape(axes, shape, "none", style.INK)
+    if has_outlines:
+        add_shape(axes, shapely.GeometryCollection(list(cartography.outlines(atlas).values())), "none", style.INK)

@@ -50,6 +50,10 @@ class Results:
         """The study area, or the first of several."""
         return self.grades.table["place"].iloc[0]
 
+    @property
+    def has_maps(self) -> bool:
+        return any(atlas.maps for atlas in self.atlases)
+
     def own(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table's rows about `place`."""
         return table[table["place"] == self.place] if len(table) else table

@@ -60,10 +60,12 @@ def years_viewer(atlas: Atlas, say: Voice, most_bytes: int) -> Viewer:
 def plans_viewer(atlas: Atlas, say: Voice, most_bytes: int) -> Viewer:
     """Today's map against each plan's."""
     (_, today), *plans = atlas.plans.items()
+    assert today.cells is not None
     share = most_bytes // (2 * len(plans))
     before = _within(_as_image(atlas, today.cells), share)
     frames = []
     for name, plan in plans:
+        assert plan.cells is not None
         after = _within(_as_image(atlas, plan.cells), share)
         frames.append(Frame(say.plan(name), before, after, _path(cartography.in_cells(atlas, plan.sites))))
     return _viewer(atlas, frames, 0, say("Plan"), (say("Before"), say("After")))

@@ -68,7 +68,7 @@ class Served:
 
 @dataclass(frozen=True)
 class PlanMap:
-    cells: Pixels
+    cells: Pixels | None  # None without a map
     sites: np.ndarray  # in the grid's coordinates
 
 
@@ -86,3 +86,4 @@ class Atlas:
     served: Served | None = None
     planes: dict[str, Pixels] = field(default_factory=dict)  # of the services, by their files' names
     plans: dict[str, PlanMap] = field(default_factory=dict)  # today's first
+    spaces: dict[str, np.ndarray] = field(default_factory=dict)  # green and blue, where no map shows them

@@ -15,6 +15,7 @@ from bluegreen.geo.legend import Legend
 if TYPE_CHECKING:
     from bluegreen.tables.reading import TableLike
 
+RAIN_GARDEN = "rain garden"  # a class of this name is lawn that holds water as a pond does
 SOILS = "ABCD"
 SURFACE = ["surface_c"]
 CURVE_NUMBERS = ["cn_a", "cn_b", "cn_c", "cn_d"]
@@ -76,11 +77,16 @@ def coefficients_of(classes: Classes, cell_m: float, table: "TableLike | None") 
             "role": role or "unknown",
             **no_canopy,
             **_by_role(role, sealed),
+            **(_holding_water() if name.casefold() in (RAIN_GARDEN, "雨水花园") else {}),
             **as_given,
             **own,
         }
     found = pd.DataFrame.from_dict(rows, orient="index").reindex(columns=["class", "role", *RANGES])
     return found.rename_axis("code").astype(dict.fromkeys(RANGES, float))
+
+
+def _holding_water() -> dict[str, float]:
+    return {name: defaults()["water"][name] for name in ("storage_mm", *YEARLY, "sponge")}
 
 
 def _by_role(role: Role | None, sealed: float | None) -> dict[str, float]:

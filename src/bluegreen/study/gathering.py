@@ -194,8 +194,7 @@ def _add_design(found: _Gathering) -> None:
     if design.buildings is not None or "buildings" in found.wanted.skip:
         return
     if buildings := found.tried("buildings", "overpass", "design", partial(_buildings, found)):
-        barred = [buildings] if design.sites is None else []
-        found.change(design={"buildings": buildings, "exclusions": [*design.exclusions, *barred]})
+        found.change(design={"buildings": buildings})
     else:
         notify("design", "No buildings were gathered, so sites may lie on some, and the 3D scene has none.")
 

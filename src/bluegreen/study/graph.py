@@ -6,12 +6,14 @@ from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
-import pandas as pd
-
 from bluegreen import progress
 from bluegreen.accessibility.catchment import Catchment
+from bluegreen.accessibility.spaces import least_space_ha
 from bluegreen.design.estimates import Standing
+from bluegreen.design.export import can_export
 from bluegreen.design.planning import Brief, Proposal
+from bluegreen.design.setting import Setting
+from bluegreen.design.sites import Parcels
 from bluegreen.errors import InputError
 from bluegreen.history.verdicts import DOUBTFUL, TRUSTED, years_with
 from bluegreen.measures.catalogue import INDEX, measure_named
@@ -20,6 +22,7 @@ from bluegreen.notes import notify
 from bluegreen.quality.baseline import FIRST_DEFAULTS, StoredBaseline
 from bluegreen.quality.indicators import pattern_indicators
 from bluegreen.results.access import Access
+from bluegreen.results.atlas import Atlas
 from bluegreen.results.grades import Grades
 from bluegreen.results.land import Maps, Metrics
 from bluegreen.results.models import Models, Outlook
@@ -31,6 +34,8 @@ from bluegreen.study.cities import each_city
 from bluegreen.study.settings import AccessSettings, CitySettings, DesignSettings, StudySettings, named_files
 from bluegreen.study.stage import Workspace
 from bluegreen.study.stages.areas import Naming, StudyArea, open_area
+from bluegreen.study.stages.atlas import atlas_of_shapes, empty_atlas, with_plans
+from bluegreen.study.stages.checks import check_choices, check_layers, require_open_land
 from bluegreen.study.stages.city import (
     Ground,
     Spacing,
@@ -38,10 +43,11 @@ from bluegreen.study.stages.city import (
     ground_of_maps,
     ground_of_shapes,
     latest_city,
+    measure_shapes,
     measure_years,
     place_residents,
 )
-from bluegreen.study.stages.design import Designs, propose_plans, score_plans, standing_of, write_plans
+from bluegreen.study.stages.design import Designs, lay_out_drawn, propose_plans, score_plans, standing_of
 from bluegreen.study.stages.images import make_images
 from bluegreen.study.stages.index import Graded, explain_grades, grade_study
 from bluegreen.study.stages.maps import kept_aside, make_maps
@@ -63,7 +69,8 @@ from bluegreen.study.stages.services import (
     observe_heat,
     open_conditions,
 )
-from bluegreen.study.stages.sites import candidate_sites, check_choices, check_layers, drawn_sites, require_open_land
+from bluegreen.study.stages.setting import brief_designer, open_setting
+from bluegreen.study.stages.sites import candidate_sites, drawn_sites, supplied_parcels
 from bluegreen.study.unused import require_used_keys
 
 
@@ -141,6 +148,7 @@ class Graph:
         context = Context(
             layers=[group for group, layer in layers.items() if layer is not None],
             named=[*chain(*settings.model.what_if.values(), settings.model.limits or ())],
+            reached=[] if self.areas or settings.tables or self.catchment is None else self.catchment.groups,
             has_first_baseline=stored is not None and stored.defaults == FIRST_DEFAULTS,
         )
         return prepare_scoring(self.work, settings.index, self.yearbook, list(self.areas.values()), context)
@@ -151,6 +159,8 @@ class Graph:
         needs_conditions = any(measure_named(name).is_of_services for name in names)
         catchment = self.catchment if needs_residents else None
         values = []
+        if names and not self.areas:
+            return [measure_shapes(self.work, self.city, names)]
         for place, measured in self.measured.items():
             city = self.mapped[place]
             table = measured.metrics.table
@@ -165,7 +175,7 @@ class Graph:
 
     @cached_property
     def graded(self) -> Graded:
-        if not (self.areas or self.settings.tables):
+        if not (self.areas or self.settings.tables or self.settings.access):
             raise InputError("The study has nothing to grade. Add [imagery.years], [landcover.years] or tables.")
         values = self.values(sorted(set(self.scoring.measure_names.values())))
         return grade_study(self.work, self.scoring, values, self.baseline)
@@ -262,12 +272,18 @@ class Graph:
 
     @property
     def design(self) -> DesignSettings:
-        return self.settings.design or DesignSettings()
+        design = self.settings.design or DesignSettings()
+        if self.settings.access is None and "objective" not in design.model_fields_set:
+            return design.model_copy(update={"objective": {INDEX: 1.0}})
+        return design
 
     @property
     def spacing(self) -> Spacing:
         access = self.settings.access or AccessSettings.model_construct()
-        return Spacing(access.min_area_ha, self.design.link_m)
+        least_ha = access.min_area_ha
+        if self.settings.access is None and self.areas:
+            least_ha = least_space_ha(least_ha, max(area.extent_ha for area in self.areas.values()))
+        return Spacing(least_ha, self.design.link_m)
 
     @cached_property
     def city(self) -> City:
@@ -276,25 +292,48 @@ class Graph:
 
     @cached_property
     def standing(self) -> Standing | None:
-        if not self.areas:
+        settings = self.settings
+        if not (self.areas or self.scoring.measure_names):
             return None
-        return standing_of(self.work, self.graded, self.settings.main_place, self.settings.years[-1])
+        return standing_of(self.work, self.graded, settings.main_place, max(settings.years, default=None))
+
+    @cached_property
+    def parcels(self) -> Parcels:
+        design = self.design
+        return supplied_parcels(self.work, self.city.frame, design.parcels if design.sites is None else design.sites)
+
+    @cached_property
+    def setting(self) -> Setting:
+        design = self.design
+        access = self.settings.access or AccessSettings.model_construct()
+        surveyed = [city.area.ground for city in self.mapped.values()]
+        terrain = next(
+            (each for each in (design.terrain, self.settings.services.terrain, *surveyed) if each is not None), None
+        )
+        streets = access.streets if design.streets is None else design.streets
+        return open_setting(self.work, self.city, self.parcels, streets, access.osm, design.buildings, terrain)
 
     @cached_property
     def designs(self) -> Designs:
         """The solver's plans, if there is a budget, and those that the user drew."""
         design = self.design
-        drawn = {name: drawn_sites(source, design, self.city) for name, source in design.drawn_by_name.items()}
+        rules = design.only("form", "water_share", "rates", "upkeep", "unit_costs")
+        designer = brief_designer(self.work, self.setting, rules, self.settings.seed)
+        drawn = {
+            name: lay_out_drawn(self.work, designer, name, drawn_sites(source, design, self.city))
+            for name, source in design.drawn_by_name.items()
+        }
         if design.budget is None:
-            return Designs(None, Proposal({}, {}, pd.DataFrame()), drawn)
+            return Designs(None, Proposal({}), drawn)
         brief = Brief(design.objective, design.budget, design.alternatives, design.seconds, self.settings.seed)
-        sites = candidate_sites(self.work, self.city, design.of_sites, self.settings.seed)
+        offer = design.only("objective", "sites", "parcels", "eligible", "exclusions", "kinds", "min_area_ha")
+        sites = candidate_sites(self.work, self.setting, self.parcels, offer)
         # Only a search for a better index depends on the weights.
         proposal = propose_plans(
-            self.work, self.city, sites, brief, self.standing if INDEX in brief.objectives else None
+            self.work, designer, sites, brief, self.standing if INDEX in brief.objectives else None
         )
         for name, own in drawn.items():
-            if own.costs.sum() > brief.budget:
+            if own.sites.costs.sum() > brief.budget * (1 + 1e-9):
                 notify("design", "The drawn plan {name} is over the budget.", name=name)
         return Designs(brief, proposal, drawn)
 
@@ -303,8 +342,28 @@ class Graph:
         graded = self.graded if self.standing else None
         return score_plans(self.work, self.city, self.designs, graded, self.design)
 
-    def plan_files(self, export: bool) -> Path:
-        return write_plans(self.work, self.city, self.designs, export, self.design.terrain, self.design.buildings)
+    @cached_property
+    def atlas_of_plans(self) -> Atlas:
+        areas = [city.area for city in self.mapped.values()]
+        atlas = empty_atlas(areas[0]) if areas else atlas_of_shapes(self.city)
+        return with_plans(atlas, self.city, self.designs.plans)
+
+    def plan_files(self) -> Path:
+        from bluegreen.study.stages.handoff import write_plans  # which brings Matplotlib
+
+        settings = self.settings
+        images = [city.area.rasters[max(city.area.rasters)] for city in self.mapped.values() if city.area.is_imagery]
+        return write_plans(
+            self.work,
+            self.setting,
+            self.designs,
+            self.plans,
+            self.atlas_of_plans,
+            next(iter(images), None),
+            self.design.buildings,
+            (settings.title, settings.language, settings.synthetic),
+            can_export(),
+        )
 
 
 def _open(settings: StudySettings, work: Workspace, place: str, city: CitySettings) -> StudyArea:

@@ -1,7 +1,6 @@
 """Designing for a study, and comparing plans, without its report."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
 from bluegreen.design.export import require_export
@@ -10,9 +9,6 @@ from bluegreen.files import PathLike
 from bluegreen.geo.vector import VectorLike
 from bluegreen.notes import repeat
 from bluegreen.outputs.writer import publishing
-from bluegreen.report.language import Voice
-from bluegreen.report.map_figures import plans_on_map
-from bluegreen.report.writing import write_figure
 from bluegreen.results.plans import Plans
 from bluegreen.study.folder import WORK, cache_in, check_results_folder, copy_files, files_in, locked, stored_baseline
 from bluegreen.study.gathered import with_open_data
@@ -20,18 +16,8 @@ from bluegreen.study.graph import Graph
 from bluegreen.study.inputs import detached
 from bluegreen.study.settings import StudySettings
 from bluegreen.study.stage import Workspace
-from bluegreen.study.stages.atlas import empty_atlas, with_plans
 from bluegreen.study.study_file import StudyLike, input_files, read_study, with_changes
-from bluegreen.tables.writing import write_table, write_workbook
 from bluegreen.workers import Jobs, start_workers
-
-_TABLE_FILES = {
-    "design": "comparison",
-    "design_places": "places",
-    "design_metrics": "metrics",
-    "quantities": "quantities",
-    "budget_curve": "budget_curve",
-}
 
 
 def design_study(
@@ -50,12 +36,13 @@ def design_study(
     Args:
         study: A study file, or a dictionary of the same keys, whose paths start at the working folder.
         budget: What the plan may cost, in the unit of the study's costs. None takes the study's budget.
-        out: The folder for plan.gpkg, its alternatives and their scores. If it holds the study's results, their maps
-            and baseline are used.
+        out: The folder for plan.gpkg, its layout, sheets, alternatives and scores. If it holds the study's
+            results, their maps and baseline are used.
         objective: "access", "water", "equity", "connectivity", "lqci" or any measure, or weights as in
             `{"access": 2, "lqci": 1}`. None takes the study's.
         drawn: Plans of your own to score beside it: files, or layers by name. Empty takes the study's.
-        export: Also write DXF and a 3D scene of the first plan.
+        export: Insist on DXF and a 3D scene of the first plan, which are written whenever the extra
+            `export` is installed.
         seed: The seed of the random choices. None takes the study's.
         jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
 
@@ -82,7 +69,8 @@ def compare_plans(
         study: A study file, or a dictionary of the same keys, whose paths start at the working folder.
         drawn: The plans' files, or layers by name, with optional fields `kind` and `cost`. Empty takes the study's.
         out: The folder for the scores. If it holds the study's results, their maps and baseline are used.
-        export: Also write DXF and a 3D scene of the first plan.
+        export: Insist on DXF and a 3D scene of the first plan, which are written whenever the extra
+            `export` is installed.
         jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
 
     Returns:
@@ -114,14 +102,8 @@ def _publish(study: StudyLike, settings: StudySettings, out: Path, command: str,
         graph = Graph(Workspace(cache_in(out), workers=workers), settings, stored_baseline(settings, out, refit=False))
         graph.check()
         solved = ["plan.gpkg"] if command == "design" else []
-        check_results_folder(out, ["comparison.csv", "design.xlsx", *solved], inputs)
-        tables = {_TABLE_FILES[name]: table for name, table in graph.plans.tables.items() if len(table)}
+        check_results_folder(out, ["comparison.csv", "design.xlsx", "layout.gpkg", *solved], inputs)
+        files = files_in(graph.plan_files())
         with publishing(out, command, inputs, scratch=out / WORK) as drafts:
-            copy_files(files_in(graph.plan_files(export)), drafts)
-            for name, table in tables.items():
-                write_table(table, drafts / f"{name}.csv")
-            write_workbook(tables, drafts / "design.xlsx")
-            for city in graph.mapped.values():
-                atlas = with_plans(empty_atlas(city.area), graph.city, graph.designs.plans)
-                write_figure(partial(plans_on_map, atlas, Voice(settings.language)), drafts / "plans.png")
+            copy_files(files, drafts)
     return graph.plans

@@ -1,12 +1,12 @@
 """Every stage that a study has the inputs for, gathered into its report."""
 
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from bluegreen.design.export import can_export
 from bluegreen.files import file_safe
 from bluegreen.notes import Note, collect_notes, repeat
 from bluegreen.opendata.sources import SOURCES
@@ -19,7 +19,7 @@ from bluegreen.study.folder import files_in
 from bluegreen.study.gathered import Gathered
 from bluegreen.study.graph import Graph
 from bluegreen.study.result import Report
-from bluegreen.study.stages.atlas import atlas_of, with_access, with_plans, with_services
+from bluegreen.study.stages.atlas import atlas_of, atlas_of_shapes, with_access, with_services
 
 _MOST_ATLASES = 12  # more cities' maps would make the page too heavy to mail
 
@@ -32,7 +32,7 @@ def make_report(graph: Graph, gathered: Gathered) -> Report:
         results = _results(graph, gathered, notes)
         files = _map_files(graph)
         if results.plans:
-            files |= files_in(graph.plan_files(can_export()), "design")
+            files |= files_in(graph.plan_files(), "design")
         lacks_font = write_report(results, graph.work.folder)
     repeat(notes)
     return Report(
@@ -85,11 +85,12 @@ def _atlases(graph: Graph, has_plans: bool) -> list[Atlas]:
     for place, measured in list(graph.measured.items())[:_MOST_ATLASES]:
         atlas = atlas_of(graph.mapped[place].area, graph.mapped[place].maps, measured)
         atlas = with_services(atlas, graph.assessed[place].rasters)
-        if graph.access:
-            atlas = with_access(atlas, graph.city, graph.access)
-        if has_plans:
-            atlas = with_plans(atlas, graph.city, graph.designs.plans)
         atlases.append(atlas)
+    if graph.access:
+        atlases = [with_access(next(iter(atlases), None) or atlas_of_shapes(graph.city), graph.city, graph.access)]
+    if has_plans:
+        drawn = graph.atlas_of_plans
+        atlases = [replace(atlas, plans=drawn.plans, spaces=drawn.spaces, legend=drawn.legend) for atlas in atlases]
     return atlases
 
 

@@ -1,7 +1,7 @@
 """The study file. Each key's description is also its line in the manual."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -18,41 +18,21 @@ from pydantic import (
 from bluegreen.addresses import Address
 from bluegreen.geo.known_legends import LegendName
 from bluegreen.study.inputs import Cells, CellsOrShapes, File, Indicators, Rows, Shapes
+from bluegreen.study.spellings import (
+    as_capital,
+    as_file,
+    as_list,
+    as_list_or_table,
+    as_name,
+    as_slug,
+    as_weights,
+    as_years,
+)
 
-
-def _as_list(value: object) -> object:
-    return list(value) if isinstance(value, list | tuple | range) else [value]
-
-
-def _as_list_or_table(value: object) -> object:
-    return dict(value) if isinstance(value, Mapping) else _as_list(value)
-
-
-def _as_years(value: object) -> object:
-    ends = re.fullmatch(r"(\d{4}) *[-–] *(\d{4})", value) if isinstance(value, str) else None
-    return list(range(int(ends[1]), int(ends[2]) + 1)) if ends else _as_list(value)
-
-
-def _as_weights(value: object) -> object:
-    return {value: 1} if isinstance(value, str) else value
-
-
-def _as_file(value: object) -> object:
-    return value if isinstance(value, Mapping | Section) else {"file": value}
-
-
-def _as_capital(value: object) -> object:
-    return value.strip().upper() if isinstance(value, str) else None
-
-
-def _as_slug(value: object) -> object:
-    return re.sub("[ _]", "-", value.strip().lower()) if isinstance(value, str) else value
-
-
-BandFiles = Annotated[list[Cells], BeforeValidator(_as_list)]
-Layers = Annotated[list[Shapes], BeforeValidator(_as_list)]
-Names = Annotated[list[str], BeforeValidator(_as_list)]
-ClassKeys = Annotated[list[int | str], BeforeValidator(_as_list)]
+BandFiles = Annotated[list[Cells], BeforeValidator(as_list)]
+Layers = Annotated[list[Shapes], BeforeValidator(as_list)]
+Names = Annotated[list[str], BeforeValidator(as_list)]
+ClassKeys = Annotated[list[int | str], BeforeValidator(as_list)]
 Year = Annotated[int, Field(ge=1800, lt=2200)]
 
 
@@ -81,7 +61,7 @@ class Classes(Section):
     roads: ClassKeys = key([], "The classes that are roads, railways or paving.")
     crops: ClassKeys = key([], "The classes that are farmland.")
     bare: ClassKeys = key([], "The classes that are bare or vacant ground.")
-    legend: Annotated[LegendName, BeforeValidator(_as_slug)] | None = key(
+    legend: Annotated[LegendName, BeforeValidator(as_slug)] | None = key(
         None, "worldcover, esri, dynamic-world, clcd, nlcd or corine. It gives names, colours and roles."
     )
     names: dict[int, str] = key({}, 'Names for numbered classes, as in { 1 = "forest" }.')
@@ -93,7 +73,7 @@ class Districts(Section):
 
 
 class Fetch(Section):
-    years: Annotated[list[Year], BeforeValidator(_as_years)] = key(
+    years: Annotated[list[Year], BeforeValidator(as_years)] = key(
         ..., 'The years to download, as a list or as "2018-2024".'
     )
     satellite: Literal["sentinel-2", "landsat"] = key("sentinel-2", "10 m since 2017, or 30 m since 1984.")
@@ -134,7 +114,8 @@ class Imagery(Section):
 
 
 class Landcover(Section):
-    years: dict[Year, Cells] = key({}, "Each year's finished land-cover map.")
+    years: dict[Year, CellsOrShapes] = key({}, "Each year's finished land-cover map, or its land-use polygons.")
+    field: str | None = key(None, "The polygons' field of classes, if they have several of text.")
 
 
 class TableSettings(Section):
@@ -161,7 +142,7 @@ class IndexSettings(Section):
     )
     more: Names = key([], "Without that sheet: table columns to add, of which more is better.")
     less: Names = key([], "The same, for columns of which less is better.")
-    judgements: Annotated[list[Rows], BeforeValidator(_as_list)] = key([], "Pairwise matrices for AHP weights.")
+    judgements: Annotated[list[Rows], BeforeValidator(as_list)] = key([], "Pairwise matrices for AHP weights.")
     accept_inconsistent: bool = key(False, "Go on although a consistency ratio is above 0.1.")
     weights: Names = key([], "given, equal, ahp, entropy, entropy-minmax or critic. Several are combined.")
     normalise: str | None = key(
@@ -206,7 +187,7 @@ class AccessSettings(Section):
 class ServicesSettings(Section):
     coefficients: Rows | None = key(None, "A table that replaces defaults, with a row for each class.")
     thermal: Cells | None = key(None, "A summer thermal scene or Landsat product, near the latest map's date.")
-    soil: Annotated[Literal["A", "B", "C", "D"], BeforeValidator(_as_capital)] | Cells = key(
+    soil: Annotated[Literal["A", "B", "C", "D"], BeforeValidator(as_capital)] | Cells = key(
         "B", "The soil group, from A (sand) to D (clay), or a raster of 1 to 4.", union_mode="left_to_right"
     )
     rain_mm: float = key(50, "The storm's rain.", gt=0)
@@ -217,42 +198,63 @@ class ServicesSettings(Section):
     terrain: Cells | None = key(None, "Heights of the bare ground in metres, to route the storm on.")
 
 
-Kind = Literal["park", "woodland", "pond"]
+Kind = Annotated[
+    Literal["park", "woodland", "pond", "rain_garden", "street_trees", "greenway"], BeforeValidator(as_name)
+]
+Rates = dict[Annotated[str, BeforeValidator(as_name)], Annotated[float, Field(ge=0)]]
 
 
 class DesignSettings(Section):
     budget: float | None = key(None, "What the plan in the report may cost.", ge=0)
-    objective: Annotated[dict[str, Annotated[float, Field(gt=0)]], BeforeValidator(_as_weights)] = key(
+    objective: Annotated[dict[str, Annotated[float, Field(gt=0)]], BeforeValidator(as_weights)] = key(
         {"access": 1},
-        "access, water, equity, supply, connectivity, heat, runoff, ponding, carbon, lqci or any measure, or weights "
-        "as in { access = 2, heat = 1 }.",
+        "access, water, equity, supply, connectivity, heat, runoff, ponding, capture, carbon, lqci or any measure, or "
+        'weights as in { access = 2, heat = 1 }. Name a group of people as in "heat for over_65". Without residents, '
+        "the default is lqci.",
         min_length=1,
     )
     sites: Shapes | None = key(
         None, "Candidate polygons, with optional fields `cost` and `kind`. Without them, sites are generated."
     )
+    parcels: Shapes | None = key(None, "All lots, built or not. Sites are made of those that lie on eligible land.")
     eligible: ClassKeys = key(
-        [], "The classes that generated sites may take. By default, bare land and crops that are not green."
+        [], "The classes that generated sites may take. By default, bare land and crops, and lawn for rain gardens."
     )
     exclusions: Layers = key([], "Shapes that no site may enter.")
-    kinds: Annotated[list[Kind], BeforeValidator(_as_list)] = key(
-        [], "park, woodland or pond. By default, what suits the objective."
+    kinds: Annotated[list[Kind], BeforeValidator(as_list)] = key(
+        [], "park, woodland, pond, rain_garden, street_trees or greenway. By default, what suits the objective."
     )
     unit_costs: dict[Kind, Annotated[float, Field(gt=0)]] = key(
-        {}, "Cost of a square metre. The placeholders are park 100, woodland 30 and pond 150."
+        {}, "The whole cost of a square metre of a kind, in place of that of its quantities."
     )
+    rates: Rates = key(
+        {}, "Prices of the items of a layout, as in { land = 80, path = 150 }. The rest are placeholders."
+    )
+    upkeep: Rates = key({}, "The same, for a year's upkeep.")
+    currency: str = key("", "That of the budget and all prices. Placeholders alone are in USD.", max_length=20)
     min_area_ha: float | None = key(
-        None, "The least size of a site. Generated ones default to that under [access].", ge=0
+        None,
+        "The least size of a site. Smaller lots are assembled. Generated ones default to that under [access], or "
+        "less on a small map.",
+        ge=0,
     )
-    form: Shapes | None = key(None, "A polygon, such as an admired park, whose form generated sites take.")
+    form: Shapes | None = key(None, "A polygon, such as an admired park, whose form lawns and ponds take.")
+    water_share: float = key(0.06, "The share of a park that is a pond, where one fits.", ge=0, le=0.4)
     link_m: float = key(300, "For connectivity: the gap that is crossed half of the time.", gt=0)
     alternatives: int = key(2, "How many distinct plans to offer beside the best.", ge=0, le=9)
-    drawn: Annotated[list[Shapes] | dict[str, Shapes], BeforeValidator(_as_list_or_table)] = key(
+    drawn: Annotated[list[Shapes] | dict[str, Shapes], BeforeValidator(as_list_or_table)] = key(
         [], 'Plans that you drew, to score beside the solver\'s: files, or { name = "file" }.'
     )
     seconds: float = key(45, "When the exact solver stops, and states its gap.", gt=0)
-    terrain: Cells | None = key(None, "A raster of heights, for the 3D scene.")
-    buildings: Shapes | None = key(None, "Footprints with a field `height` or `floors`, for the 3D scene.")
+    terrain: Cells | None = key(
+        None, "A raster of heights, for ponds and the 3D scene. By default, that under [services]."
+    )
+    streets: Shapes | None = key(
+        None, "Centre lines, for plots, entrances and street trees. By default, those under [access]."
+    )
+    buildings: Shapes | None = key(
+        None, "Footprints, which generated sites keep off. A field `height` or `floors` is for the 3D scene."
+    )
 
     @property
     def drawn_by_name(self) -> dict[str, Shapes]:
@@ -268,22 +270,20 @@ class DesignSettings(Section):
                 plans[name if names.count(name) == 1 else str(source)] = source
         return plans
 
-    @property
-    def of_sites(self) -> "DesignSettings":
-        """Only the keys that the candidate sites depend on."""
-        others = ("budget", "link_m", "alternatives", "drawn", "seconds", "terrain", "buildings")
-        return self.model_copy(update={name: DesignSettings.model_fields[name].default for name in others})
+    def only(self, *names: str) -> "DesignSettings":
+        """With the other keys at their defaults, for a stage that does not depend on them."""
+        return DesignSettings.model_construct(**{name: getattr(self, name) for name in names})
 
 
 class OpenData(Section):
     landcover: Literal["esri", "worldcover"] = key("esri", "Esri's annual maps, or WorldCover for one year.")
-    years: Annotated[list[Year], BeforeValidator(_as_years)] = key(
+    years: Annotated[list[Year], BeforeValidator(as_years)] = key(
         [], "The years of land cover. By default 2018, 2021 and 2024, or 2021 for WorldCover."
     )
     town_green: Literal["worldcover", "sentinel-2", "none"] = key(
         "worldcover", "What shows the green inside Esri's built land. Only Sentinel-2 follows it year by year."
     )
-    skip: Annotated[list[Literal["residents", "osm", "buildings", "terrain", "thermal"]], BeforeValidator(_as_list)] = (
+    skip: Annotated[list[Literal["residents", "osm", "buildings", "terrain", "thermal"]], BeforeValidator(as_list)] = (
         key([], "What not to gather: residents, osm, buildings, terrain or thermal.")
     )
     mirrors: dict[str, Mirror] = key({}, 'Other addresses or folders, as in { esri = "https://..." }.')
@@ -302,11 +302,13 @@ class OpenData(Section):
 class CitySettings(Section):
     place: str | None = key(None, "The study area's name in tables. By default, the title up to its first comma.")
     boundary: Shapes | None = key(None, "Polygons to measure inside. By default, the whole raster.")
-    districts: Annotated[Districts, BeforeValidator(_as_file)] | None = key(None, "A file, or the section below.")
+    districts: Annotated[Districts, BeforeValidator(as_file)] | None = key(None, "A file, or the section below.")
     reference: Shapes | None = key(
         None, "Checked points or polygons for the latest map, or for the years in their field `year`."
     )
-    cell_size_m: float | None = key(None, "Metres a cell, for rasters that are not georeferenced.", gt=0)
+    cell_size_m: float | None = key(
+        None, "Metres a cell, for rasters that are not georeferenced, and for land-use polygons.", gt=0
+    )
     nodata: float | Literal["none"] | None = key(
         None, 'The value outside the maps or images, or "none". By default, an undeclared margin is found.'
     )
@@ -336,7 +338,7 @@ class StudySettings(CitySettings):
     cities: list[CitySettings] = key(
         [], "Several study areas on one scale. Each takes the keys from `place` to `landcover`."
     )
-    tables: Annotated[list[Annotated[TableSettings, BeforeValidator(_as_file)]], BeforeValidator(_as_list)] = key(
+    tables: Annotated[list[Annotated[TableSettings, BeforeValidator(as_file)]], BeforeValidator(as_list)] = key(
         [], "Files, or sections as below."
     )
     index: IndexSettings = IndexSettings()

@@ -29,10 +29,8 @@ def require_used_keys(study: StudySettings) -> None:
     design = study.design
     if design is None or design.sites is None:
         return
-    if names := [name for name in ("eligible", "form") if is_changed(design, name)]:
-        notify(
-            "design", "{names} is for generated sites, and has no effect on those that you gave.", names=listing(names)
-        )
+    if design.eligible and "greenway" not in design.kinds:
+        notify("design", "{names} is for generated sites, and has no effect on those that you gave.", names="eligible")
 
 
 def is_changed(section: Section, name: str) -> bool:

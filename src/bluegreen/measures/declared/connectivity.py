@@ -17,13 +17,11 @@ _AS_GREEN_COVER = Words(
 
 
 def connected_ha(city: City, place: str) -> float:
-    """For the whole area, the spaces around it count too."""
-    linked = city.linked("green") if place == city.place else city.linked_within("green", place)
-    return linked.connected_ha(city.workers)
+    return city.linked_within("green", place).connected_ha(city.workers)
 
 
 def connected_percent(city: City, place: str) -> float:
-    return 100 * city.linked_within("green", place).connected_ha(city.workers) / city.mapped_ha(place)
+    return 100 * connected_ha(city, place) / city.mapped_ha(place)
 
 
 MEASURES = [
@@ -34,7 +32,7 @@ MEASURES = [
         connected_ha,
         needs=(Needs.GREEN_CLASSES,),
         objective="connectivity",
-        kinds=("woodland",),
+        kinds=("woodland", "greenway"),
         gain=Links("green", "hectares"),
         gain_label=Words("Connected area gained (ha)", "连通面积增量（公顷）"),
         scores_plans="as a whole",
@@ -46,7 +44,7 @@ MEASURES = [
         connected_percent,
         needs=(Needs.GREEN_CLASSES,),
         goalposts=Goalposts(0, 45, _AS_GREEN_COVER),
-        kinds=("woodland",),
+        kinds=("woodland", "greenway"),
         gain=Links("green", "percent"),
         scores_plans="on request",
     ),

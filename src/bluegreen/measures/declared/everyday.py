@@ -51,11 +51,13 @@ _REACH = Goalposts(
 
 
 def _added(group: str, city: City, shapes: np.ndarray, kinds: np.ndarray) -> tuple[Positions, np.ndarray]:
-    """The grain of each site, and the hectares of the group that it adds."""
+    """The grain of each site, and the hectares of the group that it adds. A pond may take green away."""
     grains = city.surroundings.grains
     sites = grains.at(shapely.get_coordinates(shapely.point_on_surface(shapes)))
-    is_of_group = (kinds == "pond") == (group == "blue")
-    return sites, is_of_group * shapely.area(shapes) / M2_PER_HA * (1 - grains.shares[group][sites])
+    is_pond = kinds == "pond"
+    share = grains.shares[group][sites]
+    gained = is_pond * (1 - share) if group == "blue" else ~is_pond - share
+    return sites, gained * shapely.area(shapes) / M2_PER_HA
 
 
 def _gains_in_cover(group: str, city: City, shapes: np.ndarray, kinds: np.ndarray) -> np.ndarray:

@@ -73,6 +73,7 @@ MEASURES = [
         direction="less",
         goalposts=_WOOD_TO_PAVING,
         objective="heat",
+        has_subgroups=True,
         kinds=("woodland",),
         gain=ByCell(partial(_changes, _homes)),
         gain_label=Words("Change in surface heat at homes (°C)", "住宅处地表温度变化（°C）"),

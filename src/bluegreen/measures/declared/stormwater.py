@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from bluegreen.measures.amounts import ByKind
-from bluegreen.measures.measure import Goalposts, Measure, Needs, Words
+from bluegreen.measures.measure import Goalposts, Measure, Needs, Shortlist, Words
+from bluegreen.services.land import parts_of
 from bluegreen.services.storm import M_PER_MM, retained_share, runoff_mm
 from bluegreen.services.stormwater import ponded_in
 
@@ -21,6 +25,17 @@ _RETAINED = ByKind(lambda city: 100 * retained_share(city.land), is_mean=True)
 
 def ponded_m3(city: City, place: str) -> float:
     return ponded_in(city.zones[place], city.land, city.flood)["ponded_m3"]
+
+
+def caught_m3(city: City, place: str) -> float:
+    caught = city.flood.caught_m3
+    parts = parts_of(city.zones[place], city.land.grid)
+    return float(sum(caught[window.toslices()].sum(where=True if own is None else own) for window, own in parts))
+
+
+def arriving_m3(city: City, passing: float = 1.0) -> np.ndarray:
+    """The water that stands on each cell, and a share of what passes over it."""
+    return city.flood.ponding_m * city.land.sizes.area_m2[:, None] + passing * city.flood.flow_m3
 
 
 MEASURES = [
@@ -69,9 +84,23 @@ MEASURES = [
         needs=(Needs.RUNOFF, Needs.TERRAIN),
         direction="less",
         objective="ponding",
-        kinds=("pond",),
+        kinds=("pond", "rain_garden"),
+        gain=Shortlist(partial(arriving_m3, passing=0.02)),
         gain_label=Words("Change in standing water (m³)", "积水量变化（立方米）"),
         gain_column="ponded_change_m3",
+        scores_plans="as a whole",
+    ),
+    Measure(
+        "caught_m3",
+        Words("Runoff caught by ponds and rain gardens", "水体与雨水花园的截留量"),
+        "m³",
+        caught_m3,
+        needs=(Needs.RUNOFF, Needs.TERRAIN),
+        objective="capture",
+        kinds=("pond", "rain_garden"),
+        gain=Shortlist(arriving_m3),
+        gain_label=Words("More runoff caught (m³)", "新增截留量（立方米）"),
+        gain_column="caught_change_m3",
         scores_plans="as a whole",
     ),
 ]

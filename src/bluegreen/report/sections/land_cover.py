@@ -24,7 +24,7 @@ _QUALITY = (
 def blocks(results: Results) -> Blocks:
     say = results.say
     atlases = results.atlases
-    if not atlases:
+    if not results.has_maps:
         yield Text(say("For maps, add [imagery.years] or [landcover.years] to the study file."), "missing")
         return
     for atlas in atlases:

@@ -51,7 +51,7 @@ def blocks(results: Results) -> Blocks:
 
 
 def _maps(results: Results) -> str:
-    if not results.atlases:
+    if not results.has_maps:
         return ""
     say = results.say
     atlas = results.atlases[0]
@@ -255,6 +255,8 @@ def _access(results: Results) -> str:
             say("Sites were chosen by integer programming.") if is_exact else say("Sites were chosen by local search.")
         )
     if plans:
+        parts.append(say("Each site was given a concept layout, from which its quantities are taken."))
+    if plans and results.has_maps:
         parts.append(
             say(
                 "Each plan was drawn on the latest map, and measured and graded like it. Connectivity is the "

@@ -10,12 +10,14 @@ from bluegreen.errors import InputError, listing, require_choice, require_used
 from bluegreen.geo.class_values import class_values
 from bluegreen.geo.footprint import Footprint, coarsest_grid, common_ground_of_images, on_common_ground
 from bluegreen.geo.grid import Grid
-from bluegreen.geo.ground import CellSizes, cell_sizes
+from bluegreen.geo.ground import M2_PER_HA, CellSizes, cell_sizes
 from bluegreen.geo.inside import falls_between
 from bluegreen.geo.known_legends import published
+from bluegreen.geo.land_use import maps_of_polygons
 from bluegreen.geo.legend import Legend, means_no_class
 from bluegreen.geo.raster import Raster, blank
 from bluegreen.geo.series import open_series, require_one_version
+from bluegreen.geo.vector import is_vector
 from bluegreen.geo.zones import Places, Zones, outline_of, read_boundary, read_places
 from bluegreen.landcover.accuracy import read_reference
 from bluegreen.landcover.choices import Options, settled
@@ -37,7 +39,7 @@ from bluegreen.study.classes import (
 )
 from bluegreen.study.settings import CitySettings, Classes, Imagery
 from bluegreen.study.stage import Workspace, live_stage
-from bluegreen.study.stages.images import cropped_ground, has_seasons, images_of, is_ready, measured_heights
+from bluegreen.study.stages.images import cropped_ground, has_seasons, images_of, is_ready, measured_relief
 
 _WHOLLY_INSIDE = 0.98  # of a district's area, since two outlines of one border seldom agree
 
@@ -63,6 +65,7 @@ class StudyArea:
     districts: Places
     reference: gpd.GeoDataFrame | None
     heights: Raster | None  # above the ground, of a study of one drone survey
+    ground: Raster | None  # its terrain
     has_ready_model: bool  # with no samples
 
     @property
@@ -72,6 +75,14 @@ class StudyArea:
     @property
     def groups(self) -> Groups:
         return self.classes.groups
+
+    @property
+    def extent_ha(self) -> float:
+        """Of the boundary, or else of the whole grid."""
+        cells = self.grid.width * self.grid.height
+        if self.boundary is not None:
+            cells = min(cells, self.boundary.area / abs(self.grid.transform.determinant))
+        return cells * self.sizes.typical_m**2 / M2_PER_HA
 
     @property
     def is_imagery(self) -> bool:
@@ -127,7 +138,7 @@ def open_area(
     cropped = {year: each.on(grid, categorical=True) for year, each in cropped_ground(made).items()}
     if teacher is not None or len(cropped) < min(len(rasters), 2):
         cropped = {}  # one year's harvests in a series cannot be told from its clearings
-    heights = measured_heights(made) if len(rasters) == 1 else None
+    ground, heights = measured_relief(made) if len(rasters) == 1 else (None, None)
     return StudyArea(
         place,
         city,
@@ -142,17 +153,25 @@ def open_area(
         districts,
         reference,
         heights,
+        ground,
         has_ready_model,
     )
 
 
 def _open_maps(city: CitySettings, classes: Classes) -> dict[int, Raster]:
-    require_one_version(city.landcover.years.values())
+    sources = dict(sorted(city.landcover.years.items()))
+    drawn = {year: source for year, source in sources.items() if is_vector(source)}
+    if 0 < len(drawn) < len(sources):
+        raise InputError("[landcover.years] has both maps and polygons, which do not compare. Keep to one kind.")
+    require_used("field", city.landcover.field, "polygons under [landcover.years]", drawn)
+    if drawn:
+        return maps_of_polygons(drawn, city.landcover.field, city.cell_size_m)
+    require_one_version(sources.values())
     named = declared_keys(classes)
     named += [value for value, name in classes.names.items() if not means_no_class(name)]
     if classes.legend:
         named += published()[classes.legend].classes  # Dynamic World's water is 0
-    return open_series(dict(sorted(city.landcover.years.items())), named, city.cell_size_m, city.nodata)
+    return open_series(sources, named, city.cell_size_m, city.nodata)
 
 
 def _teacher(

@@ -3,7 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
-from bluegreen.design.sites import NO_SITES, Sites, built
+import numpy as np
+import shapely
+
+from bluegreen.design.designer import NO_PLAN, Plan
+from bluegreen.design.outcomes import with_sites
+from bluegreen.geo.grid import north_up
+from bluegreen.geo.ground import cell_sizes
+from bluegreen.geo.legend import Legend
 from bluegreen.geo.raster_file import FileRaster
 from bluegreen.geo.tiles import grown
 from bluegreen.landcover.change import GAIN_LOSS
@@ -26,6 +33,18 @@ def empty_atlas(area: StudyArea) -> Atlas:
         window = grown(tight, max(tight.width, tight.height) // _MARGIN).intersection(window)
     view = View(area.grid.crop(window), area.sizes.rows(window.row_off, window.height))
     return Atlas(area.place, view, area.zones, area.classes.labelled_legend)
+
+
+def atlas_of_shapes(city: City) -> Atlas:
+    """For a study with no map. It shows the boundary, or else all who live there."""
+    frame = city.frame
+    corners = shapely.total_bounds([shape for shape in city.zones.values() if shape is not None] or [None])
+    if city.boundary is None:
+        homes = frame.xy_on_grid(city.peopled.residents.xy)
+        corners = np.r_[np.fmin(corners[:2], homes.min(axis=0)), np.fmax(corners[2:], homes.max(axis=0))]
+    side = max(*(corners[2:] - corners[:2]), abs(frame.grid.transform.a))
+    grid = north_up(tuple(corners + side / 15 * np.array([-1, -1, 1, 1])), side / 900, frame.grid.crs)
+    return Atlas(city.place, View(grid, cell_sizes(grid)), city.zones)
 
 
 def atlas_of(area: StudyArea, maps: Maps, measured: MeasuredMaps) -> Atlas:
@@ -52,9 +71,13 @@ def with_services(atlas: Atlas, rasters: dict[str, Path]) -> Atlas:
     )
 
 
-def with_plans(atlas: Atlas, city: City, plans: dict[str, Sites]) -> Atlas:
-    maps = {
-        name: PlanMap(atlas.view.cells(built(sites, city.mapped).source), city.frame.on_grid(sites.shapes))
-        for name, sites in {TODAY: NO_SITES, **plans}.items()
-    }
-    return replace(atlas, plans=maps)
+def with_plans(atlas: Atlas, city: City, plans: dict[str, Plan]) -> Atlas:
+    maps = {}
+    for name, plan in {TODAY: NO_PLAN, **plans}.items():
+        cover = city.cover and with_sites(city, plan.sites, plan.layouts).cover
+        maps[name] = PlanMap(atlas.view.cells(cover.source) if cover else None, city.frame.on_grid(plan.sites.shapes))
+        if cover and "rain_garden" in plan.sites.kinds:
+            legend = cover.source.legend
+            atlas = replace(atlas, legend=Legend(legend.names | atlas.legend.names, legend.colours))
+    layers = city.catchment.layers if city.catchment and city.cover is None else {}
+    return replace(atlas, plans=maps, spaces={group: city.frame.on_grid(shapes) for group, shapes in layers.items()})

@@ -146,6 +146,17 @@ def measure_years(
     return Values.stacked(years).mapped(lambda table: table.reindex(order))
 
 
+@stage
+def measure_shapes(work: Workspace, city: City, names: Sequence[str]) -> Values:
+    """Of a study with no map, and so with no year."""
+    measures = list(map(measure_named, names))
+    for measure in measures:
+        city.require(measure, f"The indicator '{measure.name}'")
+    places = list(city.peopled.members)
+    rows = pd.MultiIndex.from_arrays([places, pd.array([None] * len(places), "Int64")], names=["place", "year"])
+    return Values.of(city, measures, places).mapped(lambda table: table.set_axis(rows))
+
+
 def _of_year(year: int, table: pd.DataFrame) -> pd.DataFrame:
     return pd.concat({year: table}, names=["year"]).swaplevel()
 

@@ -1,26 +1,24 @@
-"""The stages that propose plans, score them beside today's city, and write them out."""
+"""The stages that propose plans, and score them beside today's city."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 import shapely
 
 from bluegreen import progress
+from bluegreen.design.costs import PLACEHOLDER_CURRENCY, RATES
+from bluegreen.design.designer import NO_PLAN, Designer, Plan
 from bluegreen.design.estimates import Standing
-from bluegreen.design.export import write_plan_dxf, write_scene
+from bluegreen.design.kinds import KINDS
+from bluegreen.design.layers import element_layer
 from bluegreen.design.outcomes import Outcome, outcome
 from bluegreen.design.planning import Brief, Proposal, propose
-from bluegreen.design.sites import KINDS, NO_SITES, Sites, built
+from bluegreen.design.schedule import schedule
+from bluegreen.design.sites import Sites
 from bluegreen.errors import listing
-from bluegreen.files import file_safe
 from bluegreen.geo.ground import M2_PER_HA
-from bluegreen.geo.layer_file import write_vector
-from bluegreen.geo.reading import RasterLike, open_raster
-from bluegreen.geo.vector import VectorLike
-from bluegreen.geo.writing import write_class_map
-from bluegreen.measures.catalogue import measure_named, measures, objective_named
+from bluegreen.measures.catalogue import INDEX, measure_named, measures, objective_named
 from bluegreen.measures.city import City
 from bluegreen.measures.measure import Measure
 from bluegreen.notes import notify
@@ -38,24 +36,24 @@ class Designs:
 
     brief: Brief | None
     proposal: Proposal
-    drawn: dict[str, Sites]
+    drawn: dict[str, Plan]
 
     @property
-    def plans(self) -> dict[str, Sites]:
+    def plans(self) -> dict[str, Plan]:
         """The solver's, and then the user's."""
         plans = dict(self.proposal.plans)
-        for name, sites in self.drawn.items():
-            plans[f"{name} (drawn)" if name in (TODAY, *plans) else name] = sites
+        for name, plan in self.drawn.items():
+            plans[f"{name} (drawn)" if name in (TODAY, *plans) else name] = plan
         return plans
 
 
 @live_stage
-def standing_of(work: Workspace, graded: Graded, place: str, year: int) -> Standing | None:
+def standing_of(work: Workspace, graded: Graded, place: str, year: int | None) -> Standing | None:
     """None if the whole area has no grade. `year` is that of the map which plans are drawn on."""
     latest = graded.latest
     if latest["place"].iloc[0] != place:
         return None
-    if latest["year"].iloc[0] != year:
+    if year is not None and latest["year"].iloc[0] != year:
         notify(
             "design",
             "{year} has no grade, so today's city and the plans are graded on its map with the tables of {graded}.",
@@ -74,87 +72,139 @@ def standing_of(work: Workspace, graded: Graded, place: str, year: int) -> Stand
 
 
 @stage
-def propose_plans(work: Workspace, city: City, sites: Sites, brief: Brief, standing: Standing | None) -> Proposal:
-    return propose(city, sites, brief, standing)
+def propose_plans(
+    work: Workspace, designer: Designer, sites: Sites, brief: Brief, standing: Standing | None
+) -> Proposal:
+    return propose(designer, designer.estimated(sites), brief, standing, work.workers)
+
+
+def lay_out_drawn(work: Workspace, designer: Designer, name: str, sites: Sites) -> Plan:
+    plan = designer.plan(designer.estimated(sites), work.workers)
+    ground = plan.ground
+    lost = ground[ground["role"].isin(["built", "roads", "trees"]) & ~ground["is_kept"]]
+    areas_m2 = M2_PER_HA * lost.groupby("class")["area_ha"].sum()
+    if len(areas_m2 := areas_m2[areas_m2 >= 1]):
+        names = listing(f"{name} ({area:,.0f} m²)" for name, area in areas_m2.sort_values(ascending=False).items())
+        notify("design", "The drawn plan {name} replaces {names}.", name=name, names=names)
+    if plan.buildings.any():
+        notify(
+            "design",
+            "The drawn plan {name} reaches into buildings ({count}).",
+            name=name,
+            count=int(plan.buildings.sum()),
+        )
+    return plan
 
 
 @stage
-def measure_plan(
-    work: Workspace, city: City, sites: Sites, of_whole: Sequence[str], by_place: Sequence[str]
-) -> Outcome:
-    return outcome(city, sites, list(map(measure_named, of_whole)), list(map(measure_named, by_place)), work.workers)
+def measure_plan(work: Workspace, city: City, plan: Plan, of_whole: Sequence[str], by_place: Sequence[str]) -> Outcome:
+    return outcome(city, plan, list(map(measure_named, of_whole)), list(map(measure_named, by_place)), work.workers)
+
+
+@stage
+def schedule_plan(work: Workspace, city: City, plan: Plan, names: Sequence[str]) -> pd.DataFrame:
+    return schedule(city, plan, list(map(measure_named, names)))
 
 
 def score_plans(
     work: Workspace, city: City, designs: Designs, graded: Graded | None, settings: DesignSettings
 ) -> Plans:
     """Today's city, and then each plan, by the measures and the baseline that graded the city."""
-    shown = _measures_of_plans(city, list(settings.objective))
+    aimed_at = list(filter(None, map(objective_named, settings.objective)))
+    shown = _measures_of_plans(city, aimed_at)
     of_whole = [measure.name for measure in shown]
     listed = [measure.name for measure in shown if measure.scores_plans == "by place"]
     by_place = list(dict.fromkeys([*listed, *(graded.scoring.measure_names.values() if graded else ())]))
-    rows = []
-    places = {}
-    metrics = {}
-    everything = {TODAY: NO_SITES, **designs.plans}
-    with progress.step("Scoring the plans", len(everything)) as advance:
-        for name, sites in everything.items():
-            found = measure_plan(work, city, sites, of_whole, by_place)
-            grades = grade_plan(graded, found.by_place) if graded else pd.DataFrame()
-            grade = grades.iloc[0].to_dict() if graded else {}
-            rows.append({"plan": name, **_quantities(sites), **grade, **found.whole.table.iloc[0]})
-            own = found.by_place.table[listed].dropna(how="all")
-            places[name] = pd.concat([grades, own], axis=1).rename_axis("place").reset_index()
-            metrics[name] = found.metrics
-            advance()
-    layers = {name: sites.layer for name, sites in designs.plans.items()}
+
+    def scored(plan: Plan) -> tuple[dict[str, object], pd.DataFrame, pd.DataFrame]:
+        found = measure_plan(work, city, plan, of_whole, by_place)
+        grades = grade_plan(graded, found.by_place) if graded else pd.DataFrame()
+        grade = grades.iloc[0].to_dict() if graded else {}
+        own = found.by_place.table[listed].dropna(how="all")
+        places = pd.concat([grades, own], axis=1).rename_axis("place").reset_index()
+        advance()
+        return {**_quantities(plan), **grade, **found.whole.table.iloc[0]}, places, found.metrics
+
+    plans = designs.plans
+    everything = {TODAY: NO_PLAN, **plans}
+    front = designs.proposal.front
+    with progress.step("Scoring the plans", len(everything) + len(front)) as advance:
+        rows, places, metrics = zip(*map(scored, everything.values()), strict=True)
+        on_front = [{"plan": front_name(share), **scored(plan)[0]} for share, plan in front.items()]
+    summary = pd.DataFrame([{"plan": name, **row} for name, row in zip(everything, rows, strict=True)])
+    summary = summary.fillna({f"{kind}_ha": 0.0 for kind in KINDS})
+    layers = {name: plan.sites.layer for name, plan in plans.items()}
     fields = {name: pd.DataFrame(layer.drop(columns=layer.geometry.name)) for name, layer in layers.items()}
+    by_site = [measure.name for measure in shown if measure.gain_column or measure in aimed_at]
+    currency, placeholders = _prices(list(plans.values()), settings)
     return Plans(
-        summary=_with_gains(pd.DataFrame(rows), shown, designs.proposal.gaps),
+        summary=_with_gains(summary, shown, designs.proposal.gaps).assign(currency=currency),
         sites=layers,
-        places=_by_plan(places),
-        metrics=_by_plan(metrics),
+        layouts={name: element_layer(plan, city.frame.crs) for name, plan in plans.items()},
+        places=_by_plan(dict(zip(everything, places, strict=True))),
+        metrics=_by_plan(dict(zip(everything, metrics, strict=True))),
         quantities=_by_plan({name: table.rename(columns={"plan": "plan_given"}) for name, table in fields.items()}),
+        schedule=_by_plan({name: schedule_plan(work, city, plan, by_site) for name, plan in plans.items()}),
+        bill=_by_plan({name: plan.bill for name, plan in plans.items()}),
+        ground=_by_plan({name: plan.ground for name, plan in plans.items()}),
         budget_curve=designs.proposal.curve,
+        front=_unbeaten(pd.DataFrame(on_front), list(settings.objective)),
         brief=designs.brief,
-        has_generated_sites=settings.sites is None,
+        has_generated_sites=settings.sites is None and settings.parcels is None,
+        currency=currency,
+        placeholders=placeholders,
     )
 
 
-@stage
-def write_plans(
-    work: Workspace,
-    city: City,
-    designs: Designs,
-    export: bool,
-    terrain: RasterLike | None,
-    buildings: VectorLike | None,
-) -> Path:
-    """A folder with the solver's plans as layers, and the first plan's map. `export` adds its DXF and its 3D scene."""
-    for name, sites in designs.proposal.plans.items():
-        write_vector(sites.layer, work.folder / f"{name.replace(' ', '_')}.gpkg")
-    name, sites = next(iter(designs.plans.items()))
-    cover = city.cover and built(sites, city.cover)
-    if cover:
-        write_class_map(cover.source, work.folder / f"{file_safe(name)}_map.tif")
-    if export:
-        write_plan_dxf(sites, work.folder / f"{file_safe(name)}.dxf")
-    if export and cover:
-        with progress.step("Building the 3D scene"):
-            write_scene(cover, None if terrain is None else open_raster(terrain), buildings, work.folder)
-    return work.folder
+def front_name(share: float) -> str:
+    """The two objectives' weights, in percent."""
+    return f"{100 * share:.0f}:{100 - 100 * share:.0f}"
 
 
-def _measures_of_plans(city: City, objectives: Sequence[str]) -> list[Measure]:
-    aimed_at = list(map(objective_named, objectives))
-    wanted = (measure for measure in measures().values() if measure.scores_plans != "on request" or measure in aimed_at)
-    return [measure for measure in wanted if city.lacking(measure) is None]
+def _unbeaten(plans: pd.DataFrame, objectives: Sequence[str]) -> pd.DataFrame:
+    if plans.empty:
+        return plans
+    aims = list(map(objective_named, objectives))
+    columns = [aim.name if aim else INDEX for aim in aims]
+    values = plans[columns].to_numpy(float) * [-1 if aim and aim.direction == "less" else 1 for aim in aims]
+    is_beaten = ((values[:, None] <= values).all(axis=2) & (values[:, None] < values).any(axis=2)).any(axis=1)
+    kept = plans.loc[~is_beaten, list(dict.fromkeys(["plan", "sites", "cost", *columns]))]
+    return kept.drop_duplicates(columns, ignore_index=True)
 
 
-def _quantities(sites: Sites) -> dict[str, float]:
+def _prices(plans: Sequence[Plan], settings: DesignSettings) -> tuple[str, list[str]]:
+    """The currency, and the items whose placeholder rates are part of a plan's cost."""
+    itemised = (plan.bill["item"][~plan.sites.is_priced[plan.bill["site"].to_numpy(int) - 1]] for plan in plans)
+    used = {item for items in itemised for item in items}
+    placeholders = [item for item, rate in RATES.items() if item in used and rate.cost and item not in settings.rates]
+    if placeholders:
+        notify(
+            "design",
+            "The rates of {names} are placeholders. Give your own under [design].",
+            names=listing(placeholders, len(RATES)),
+        )
+    has_own = settings.rates or settings.upkeep or any(plan.sites.is_priced.any() for plan in plans)
+    if has_own and not settings.currency:
+        notify("design", "The prices are in no named currency. Give 'currency' under [design].")
+    return settings.currency or ("" if has_own else PLACEHOLDER_CURRENCY), placeholders
+
+
+def _measures_of_plans(city: City, aimed_at: Sequence[Measure]) -> list[Measure]:
+    usual = [measure for measure in measures().values() if measure.scores_plans != "on request"]
+    return [measure for measure in dict.fromkeys([*usual, *aimed_at]) if city.lacking(measure) is None]
+
+
+def _quantities(plan: Plan) -> dict[str, float]:
+    sites = plan.sites
     areas_ha = shapely.area(sites.shapes) / M2_PER_HA
-    by_kind = {f"{kind}_ha": float(areas_ha[sites.kinds == kind].sum()) for kind in KINDS}
-    return {"sites": len(sites), "cost": float(sites.costs.sum()), **by_kind}
+    kinds = dict.fromkeys(["park", "woodland", "pond", *sites.kinds])
+    by_kind = {f"{kind}_ha": float(areas_ha[sites.kinds == kind].sum()) for kind in kinds}
+    return {
+        "sites": len(sites),
+        "cost": float(sites.costs.sum()),
+        "upkeep": float(plan.bill["upkeep"].sum()),
+        **by_kind,
+    }
 
 
 def _with_gains(summary: pd.DataFrame, shown: Sequence[Measure], gaps: Mapping[str, float | None]) -> pd.DataFrame:
@@ -165,4 +215,5 @@ def _with_gains(summary: pd.DataFrame, shown: Sequence[Measure], gaps: Mapping[s
 
 
 def _by_plan(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    tables = {name: table for name, table in tables.items() if len(table)} or tables
     return pd.concat(tables, names=["plan"]).reset_index("plan").reset_index(drop=True)

@@ -147,10 +147,13 @@ def cropped_ground(made: Mapping[int, Raster]) -> Images:
     return {year: FileRaster(path) for year, path in paths.items() if path.exists()}
 
 
-def measured_heights(made: Mapping[int, Raster]) -> Raster | None:
-    """Those beside a mosaic."""
-    paths = [relief_paths(image.files[0])[-1] for image in made.values()]
-    return next((FileRaster(path) for path in paths if path.exists()), None)
+def measured_relief(made: Mapping[int, Raster]) -> tuple[Raster | None, Raster | None]:
+    """The ground model beside a mosaic, and the heights above it."""
+    for image in made.values():
+        _, ground, heights = relief_paths(image.files[0])
+        if heights.exists():
+            return FileRaster(ground), FileRaster(heights)
+    return None, None
 
 
 def _files(city: CitySettings, year: int) -> list[Path]:

@@ -37,6 +37,7 @@ from bluegreen.tables.tidy import Panel
 SOURCE = "The study's data"
 # Green outweighs water so far that a town can be good with no lake, and never with no green.
 _EVERYDAY_GROUPS: dict[GroupPath, float] = {("green",): 4, ("blue",): 1, ("measures",): 4, ("tables",): 2.5}
+_OF_SHAPES = {"green": ("green_percent", "supply_percent"), "blue": ("blue_percent",)}
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Context:
 
     layers: list[str]  # the groups whose spaces are drawn
     named: list[str]  # the indicators that its scenarios speak of
+    reached: list[str]  # the groups that residents walk to, in a study of shapes alone
     has_first_baseline: bool
 
 
@@ -79,7 +81,8 @@ class Scoring:
     def lacks_green(self) -> bool:
         """Water alone cannot make a town good."""
         groups = {measure_named(name).mapped_group for name in self.measure_names.values()}
-        return "water_cover" in self.measure_names.values() and "green" not in groups
+        names = set(self.measure_names.values())
+        return names == {"blue_percent"} or ("water_cover" in names and "green" not in groups)
 
 
 @live_stage
@@ -95,10 +98,16 @@ def prepare_scoring(
 ) -> Scoring:
     matrices = [matrix for source in settings.judgements for matrix in read_judgements(source)]
     preset = settings.preset or _implied_preset(context, matrices, is_used=bool(areas) and settings.indicators is None)
-    system = _system(settings, preset, context.layers, yearbook, areas)
+    is_of_shapes = bool(context.reached)
+    if is_of_shapes and settings.indicators is None:
+        system = _system_of_shapes(settings, context.reached)
+    else:
+        system = _system(settings, preset, context.layers, yearbook, areas)
     if yearbook.panel is not None and not yearbook.is_as_written:
         require_goalposts_unit(system, yearbook.panel, SOURCE)
-    measured = {column: name for column in system.columns if (name := _measure_meant(column, yearbook, areas))}
+    measured = {
+        column: name for column in system.columns if (name := _measure_meant(column, yearbook, areas, is_of_shapes))
+    }
     method = Method(
         settings.weights,
         settings.normalise or ("minmax" if preset == "paper" else "goalposts"),
@@ -121,7 +130,7 @@ def check_model_columns(settings: ModelSettings, yearbook: Yearbook, system: Sys
         find_column(name, system.names, "The index")
 
 
-def _measure_meant(column: str, yearbook: Yearbook, areas: Sequence[StudyArea]) -> str | None:
+def _measure_meant(column: str, yearbook: Yearbook, areas: Sequence[StudyArea], is_of_shapes: bool) -> str | None:
     """None for a column of the tables, which goes before a measure of its name unless that is a class's metric."""
     owner, _, metric = column.rpartition(" ")
     if areas and owner and metric.upper() in names_at("class"):
@@ -133,7 +142,11 @@ def _measure_meant(column: str, yearbook: Yearbook, areas: Sequence[StudyArea]) 
             raise InputError(
                 f"The indicator '{column}' measures no class of the maps. {suggestion(owner, sorted(classes))}"
             )
-    if areas and match_name(column, yearbook.columns) is None and (found := match_name(column, measures())):
+    if (
+        (areas or is_of_shapes)
+        and match_name(column, yearbook.columns) is None
+        and (found := match_name(column, measures()))
+    ):
         return found
     find_column(column, yearbook.columns, SOURCE)
     return None
@@ -152,6 +165,19 @@ def _implied_preset(context: Context, matrices: Sequence[Judgements], is_used: b
     if is_used and speaks_of_pattern:
         notify("index", "The study's scenarios or judgements name landscape metrics, so the preset 'pattern' is used.")
     return "pattern" if speaks_of_pattern or context.has_first_baseline else "residents"
+
+
+def _system_of_shapes(settings: IndexSettings, groups: Sequence[str]) -> System:
+    require_used("a preset", settings.preset, "maps", False)
+    require_used("measures", settings.measures, "maps", False)
+    require_used("more or less", settings.more or settings.less, "tables", False)
+    notify(
+        "index",
+        "With no map, the index grades only residents' reach of public green and water. It does not compare with "
+        "that of a mapped city.",
+    )
+    scored = (indicator_of(measures()[name], (group,)) for group in groups for name in _OF_SHAPES[group])
+    return System(tuple(scored), _EVERYDAY_GROUPS)
 
 
 def _system(

@@ -1,142 +1,182 @@
-"""The sites that a design chooses among, or that the user drew, and the checks of what they are made from."""
+"""The sites that a design chooses among, or that the user drew."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 
 import numpy as np
 import shapely
 
-from bluegreen.accessibility.spaces import Cover, is_large
-from bluegreen.accessibility.standards import THRESHOLDS
-from bluegreen.design.generating import free_land, generate_sites
+from bluegreen import progress
+from bluegreen.accessibility.spaces import Cover, is_large, least_space_ha
+from bluegreen.design.assembly import assemble
+from bluegreen.design.cells import cells_under
+from bluegreen.design.generating.blocks import FreeLand
+from bluegreen.design.generating.greenways import greenways
+from bluegreen.design.generating.plots import plots_of, wet_plots, wettest
+from bluegreen.design.generating.street_trees import street_rows
+from bluegreen.design.kinds import KINDS
 from bluegreen.design.objectives import kinds_for
-from bluegreen.design.shaping import fit_outlines
-from bluegreen.design.sites import KINDS, UNIT_COSTS, Sites, outside_exclusions, read_sites, site_classes
-from bluegreen.errors import InputError, listing, require_choice
-from bluegreen.files import existing_file
+from bluegreen.design.painting import surface_classes
+from bluegreen.design.parcels import read_parcels, read_plan
+from bluegreen.design.setting import Setting
+from bluegreen.design.sites import NO_PARCELS, Parcels, Sites, entering
+from bluegreen.errors import InputError, listing
 from bluegreen.geo.frame import Frame
-from bluegreen.geo.known_legends import Role
-from bluegreen.geo.legend import Legend
-from bluegreen.geo.reading import open_raster
-from bluegreen.geo.vector import VectorLike, find_field, is_vector, read_areas, read_shapes, read_stated
-from bluegreen.measures.catalogue import objective_named
+from bluegreen.geo.ground import M2_PER_HA
+from bluegreen.geo.vector import VectorLike, read_shapes
 from bluegreen.measures.city import City
-from bluegreen.notes import collect_notes, notify
+from bluegreen.notes import notify
 from bluegreen.study.classes import spelt_out
-from bluegreen.study.settings import AccessSettings, DesignSettings
+from bluegreen.study.settings import DesignSettings
 from bluegreen.study.stage import Workspace, live_stage
-from bluegreen.study.stages.areas import StudyArea
+from bluegreen.study.stages.checks import open_land
 
-_LEAST_SITE_HA = 0.01  # where spaces of any size count
-
-
-@live_stage
-def check_layers(work: Workspace, sources: Sequence[Path]) -> None:
-    """That they can be read, before any long work."""
-    with collect_notes():
-        for path in sources:
-            if is_vector(path):
-                read_stated(path)
-            elif not existing_file(path).name.lower().endswith((".osm", ".pbf")):
-                open_raster(path)
-
-
-def check_choices(access: AccessSettings | None, design: DesignSettings | None, areas: Sequence[StudyArea]) -> None:
-    for name in access.standards if access else ():
-        require_choice("threshold", name, THRESHOLDS)
-    if design is None:
-        return
-    for name in design.objective:
-        objective_named(name)
-    for area in areas:
-        for key in spelt_out(design.eligible, area.legend.names):
-            area.legend.value(key, area.place, area.legend.colours)
-
-
-def require_open_land(design: DesignSettings | None, areas: Sequence[StudyArea]) -> None:
-    """Before any long work, where sites will be generated."""
-    if design and design.budget is not None and design.sites is None and not design.eligible:
-        for area in areas:
-            _open_land(area.classes.roles, area.groups, area.legend)
+_LEAST_SITE_M2 = 100.0  # where spaces of any size count
+_LEAST_CELLS = 9  # three by three, below which a map cannot show a site's form
+_SIZES = (1, 2, 4)  # times the least
+_RAIN_GARDEN_M2 = 150.0
+_FREE = 0.9  # of a lot, from which it is taken to be eligible
+_ALONG_LINES = ("street_trees", "greenway")  # which are generated, whatever parcels there are
 
 
 def drawn_sites(source: VectorLike, design: DesignSettings, city: City) -> Sites:
     kind, *_ = design.kinds or ["park"]
-    return _mappable(read_sites(source, city.frame, [kind], _costs(design), is_plan=True), site_classes(city.cover))
+    return _mappable(read_plan(source, city.frame, kind), city)
 
 
 @live_stage
-def candidate_sites(work: Workspace, city: City, design: DesignSettings, seed: int) -> Sites:
-    frame = city.frame
-    cover = city.cover
-    classes = site_classes(cover)
-    suited = [kind for objective in design.objective for kind in kinds_for(objective)]
-    drawable = [kind for kind in suited if kind in classes]
-    kinds: list[str] = list(dict.fromkeys(design.kinds or drawable or suited))
-    barred = (read_shapes(path, frame.grid).geometry.to_numpy() for path in design.exclusions)
-    exclusions = frame.in_metres(np.concatenate([np.empty(0, object), *barred]))
-    if design.sites is not None:
-        sites = read_sites(design.sites, frame, kinds, _costs(design))
-        sites = sites.only(is_large(shapely.area(sites.shapes), design.min_area_ha or 0))
-    elif cover is None:
+def supplied_parcels(work: Workspace, frame: Frame, source: VectorLike | None) -> Parcels:
+    return NO_PARCELS if source is None else read_parcels(source, frame)
+
+
+@live_stage
+def candidate_sites(work: Workspace, setting: Setting, parcels: Parcels, design: DesignSettings) -> Sites:
+    city = setting.city
+    kinds = _kinds(design, city)
+    barred = (read_shapes(path, city.frame.grid).geometry.to_numpy() for path in design.exclusions)
+    exclusions = city.frame.in_metres(np.concatenate([np.empty(0, object), *barred]))
+    is_barred = np.isin(np.arange(len(parcels)), entering(parcels.shapes, exclusions)[0] if len(exclusions) else [])
+    if is_barred.any():
+        notify("design", "{count} sites reach into an exclusion, and are left out.", count=int(is_barred.sum()))
+    parcels = parcels.only(~is_barred)
+    has_parcels = design.sites is not None or design.parcels is not None
+    generated = [kind for kind in kinds if kind in _ALONG_LINES or not has_parcels]
+    if city.cover is None and (design.parcels is not None or set(generated) - {"street_trees"}):
         raise InputError("Sites can be generated only on a map. Add one, or name candidate sites under [design].")
-    else:
-        eligible = _eligible(design, cover)
-        least_ha = max(design.min_area_ha or city.min_area_ha, _LEAST_SITE_HA)
-        outlines = fit_outlines(None if design.form is None else _reference(design.form), seed)
-        sites = generate_sites(
-            cover, free_land(cover, eligible, city.boundary, exclusions), outlines, least_ha, kinds, _costs(design)
-        )
-        if not len(sites):
-            notify("design", "No eligible land has room for a site of {area:g} ha.", area=least_ha)
-    missing = [kind for kind in kinds if kind not in design.unit_costs]
-    if missing and not find_field(sites.features, "cost"):
-        notify(
-            "design",
-            "The unit costs of {names} are placeholders. Give your own under [design].",
-            names=listing(missing),
-        )
-    return _mappable(outside_exclusions(sites, exclusions), classes)
+    if design.parcels is not None:
+        parcels = parcels.only(_is_free(parcels, setting, _eligible(design, city.mapped, "park")))
+    members, offered = _of_parcels(parcels, [kind for kind in kinds if kind not in generated], design, city)
+    with progress.step("Finding sites" if generated else None):
+        for kind, shapes in _generated(generated, setting, exclusions, design):
+            members += list(len(parcels) + np.arange(len(shapes))[:, None])
+            offered += [kind] * len(shapes)
+            parcels = parcels.with_generated(shapes, np.full(len(shapes), kind, object), city.frame)
+    if not members:
+        notify("design", "No eligible land has room for a site of {area:g} ha.", area=_least_ha(design, city))
+    return _mappable(Sites.of(parcels, members, offered), city)
 
 
-def _costs(design: DesignSettings) -> dict[str, float]:
-    return UNIT_COSTS | {str(kind): cost for kind, cost in design.unit_costs.items()}
+def _kinds(design: DesignSettings, city: City) -> list[str]:
+    suited = [kind for objective in design.objective for kind in kinds_for(objective)]
+    if design.sites is not None or design.parcels is not None:
+        suited = [kind for kind in suited if kind not in _ALONG_LINES]
+    drawable = [kind for kind in suited if _can_be_drawn(kind, city)]
+    return list(dict.fromkeys(design.kinds or drawable or suited))
 
 
-def _mappable(sites: Sites, classes: dict[str, int]) -> Sites:
-    if kind := min(set(sites.kinds) - set(classes), default=None):
-        raise InputError(
-            f"A {kind} needs a {KINDS[kind]} class to be drawn in. Add one under [classes], with its name under names."
-        )
+def _of_parcels(
+    parcels: Parcels, kinds: list[str], design: DesignSettings, city: City
+) -> tuple[list[np.ndarray], list[str]]:
+    """Each parcel and each assembly of them, as every kind that it may be."""
+    members: list[np.ndarray] = []
+    offered: list[str] = []
+    least_ha = design.min_area_ha or 0
+    areas_m2 = shapely.area(parcels.shapes)
+    layers = city.catchment.layers if city.catchment else {}
+    for kind in dict.fromkeys([*kinds, *filter(None, parcels.kinds)]):
+        own = np.flatnonzero((parcels.kinds == kind) | ((parcels.kinds == "") & (kind in kinds)))
+        found = list(own[is_large(areas_m2[own], least_ha), None])
+        space = KINDS[kind].space
+        if least_ha:
+            found += [own[each] for each in assemble(parcels.shapes[own], np.empty(0, object), least_ha * M2_PER_HA)]
+        if space and city.min_area_ha > least_ha:
+            spaces = layers.get(space, np.empty(0, object))
+            scraps = spaces[~is_large(shapely.area(spaces), city.min_area_ha)]
+            joined = (own[each] for each in assemble(parcels.shapes[own], scraps, city.min_area_ha * M2_PER_HA))
+            found += [each for each in joined if is_large(areas_m2[each].sum(), least_ha)]
+        members += found
+        offered += [kind] * len(found)
+    return members, offered
+
+
+def _is_free(parcels: Parcels, setting: Setting, eligible: list[int]) -> np.ndarray:
+    cover = setting.city.mapped
+    is_eligible = np.isin(cover.values, eligible)
+    shares = [
+        own.shares @ is_eligible[own.rows, own.columns] / max(own.shares.sum(), 1e-12)
+        for own in cells_under(parcels.shapes, cover)
+    ]
+    is_free = np.array(shares) >= _FREE
+    is_free[entering(parcels.shapes, setting.buildings)[0]] = False
+    return is_free & (setting.city.boundary is None or shapely.intersects(setting.city.boundary, parcels.shapes))
+
+
+def _least_ha(design: DesignSettings, city: City) -> float:
+    if design.min_area_ha is not None or city.cover is None:
+        return design.min_area_ha or city.min_area_ha
+    return least_space_ha(city.min_area_ha, city.mapped_ha(city.place))
+
+
+def _generated(
+    kinds: list[str], setting: Setting, exclusions: np.ndarray, design: DesignSettings
+) -> Iterator[tuple[str, np.ndarray]]:
+    city = setting.city
+    if "street_trees" in kinds:
+        if not len(setting.roads):
+            raise InputError("Street trees need the streets' centre lines. Name them as 'streets' under [design].")
+        yield "street_trees", street_rows(setting, exclusions)
+    if not set(kinds) - {"street_trees"}:
+        return
+    cover = city.mapped
+    cell_m2 = cover.sizes.typical_m**2
+    least_m2 = max(_least_ha(design, city) * M2_PER_HA, _LEAST_SITE_M2, _LEAST_CELLS * cell_m2)
+    if "rain_garden" in kinds:
+        size_m2 = max((design.min_area_ha or 0) * M2_PER_HA or min(_RAIN_GARDEN_M2, least_m2), cell_m2)
+        yield "rain_garden", wet_plots(FreeLand(setting, _eligible(design, cover, "rain_garden"), exclusions, size_m2))
+    if not set(kinds) - {"street_trees", "rain_garden"}:
+        return
+    land = FreeLand(setting, _eligible(design, cover, "park"), exclusions, least_m2)
+    if "greenway" in kinds:
+        yield "greenway", greenways(land)
+    counting_m2 = max(city.min_area_ha * M2_PER_HA, least_m2)
+    sizes_m2 = sorted({size * m2 for size in _SIZES for m2 in (least_m2, counting_m2)})
+    if plain := [kind for kind in kinds if kind in ("park", "woodland", "pond")]:
+        plots = plots_of(land, sizes_m2)
+        yield from ((kind, wettest(plots, land) if kind == "pond" else plots) for kind in plain)
+
+
+def _can_be_drawn(kind: str, city: City) -> bool:
+    surface = KINDS[kind].surface
+    return city.cover is None or ("lawn" if surface == "rain garden" else surface) in surface_classes(city.cover)
+
+
+def _mappable(sites: Sites, city: City) -> Sites:
+    for kind in sorted(set(sites.kinds)):
+        if not _can_be_drawn(kind, city):
+            raise InputError(
+                f"A {kind} needs a {'blue' if kind == 'pond' else 'green'} class to be drawn in. Add one under "
+                "[classes], with its name under names."
+            )
     return sites
 
 
-def _eligible(design: DesignSettings, cover: Cover) -> list[int]:
+def _eligible(design: DesignSettings, cover: Cover, kind: str) -> list[int]:
     legend = cover.source.legend
     if design.eligible:
         return [legend.value(key, cover.source.name) for key in spelt_out(design.eligible, legend.names)]
-    eligible = _open_land(cover.roles, cover.groups, legend)
+    eligible = open_land(cover.roles, cover.groups, legend, [kind])
     notify(
         "design",
         "Sites were laid out on {names}, which may not all be free to build on. Choose with 'eligible'.",
         names=listing(map(legend.name, eligible)),
     )
     return eligible
-
-
-def _open_land(roles: Mapping[int, Role], groups: Mapping[str, Sequence[int]], legend: Legend) -> list[int]:
-    """A class whose role is not known may be houses or a railway, so it is never taken unasked."""
-    others = [value for value in legend.colours if value not in (*groups["blue"], *groups["green"])]
-    if found := [value for value in others if roles.get(value) in ("bare", "crops")]:
-        return found
-    raise InputError(
-        "No class is known to be bare land or crops, so there is nowhere to lay out sites. Under [design], list the "
-        "classes that they may take as 'eligible', or name your own 'sites'. "
-        f"Besides blue and green, the map has: {listing(map(legend.name, others)) or 'nothing'}."
-    )
-
-
-def _reference(source: VectorLike) -> shapely.Geometry:
-    features = read_areas(source)
-    parts = shapely.get_parts(Frame.around(features).in_metres(features.geometry.to_numpy()))
-    return shapely.Polygon(max(parts, key=lambda part: part.area).exterior)

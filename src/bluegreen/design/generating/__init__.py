@@ -1,0 +1,1 @@
+"""Candidate sites on free land: plots, greenways and rows of street trees."""

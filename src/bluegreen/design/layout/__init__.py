@@ -1,0 +1,1 @@
+"""A concept layout for one site. Shapes are in metres."""

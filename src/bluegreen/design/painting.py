@@ -1,0 +1,124 @@
+"""What sites do to the map."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from bluegreen.accessibility.spaces import Cover
+from bluegreen.design.cells import Cells, Under, cells_under
+from bluegreen.design.kinds import KINDS, SURFACES, Surface
+from bluegreen.design.layout.concept import Layout
+from bluegreen.design.sites import Sites
+from bluegreen.geo.legend import Legend
+from bluegreen.measures.city import City
+from bluegreen.services.coefficients import RAIN_GARDEN, Classes, coefficients_of
+
+_FEW_CELLS = 2  # under which rounding would lose or double a shape, so that the rest is carried to the next
+_RAIN_GARDEN_COLOUR = (110, 185, 165)
+
+
+def surface_classes(cover: Cover) -> dict[Surface, int]:
+    """The class that each surface is drawn in. One whose group has no class is left out."""
+    gardens = [value for value, name in cover.source.legend.names.items() if name == RAIN_GARDEN]
+    green = [value for value in cover.groups["green"] if value not in gardens]
+    trees = _trees(cover)
+    lawns = [value for value in green if cover.roles[value] == "plants"]
+    options: dict[Surface, Sequence[int]] = {
+        "lawn": [*lawns, *(value for value in green if value not in trees), *green],
+        "trees": [*trees, *green],
+        "water": cover.groups["blue"],
+        "rain garden": gardens,
+    }
+    return {surface: values[0] for surface, values in options.items() if values}
+
+
+def _trees(cover: Cover) -> list[int]:
+    green = cover.groups["green"]
+    canopy = [value for value in green if value in cover.groups["canopy"]]
+    return canopy or [value for value in green if cover.roles[value] == "trees"]
+
+
+def classes_kept(cover: Cover, surface: Surface) -> list[int]:
+    """Water always stays. Only water takes the place of trees or wetland, and a new lawn takes that of no green."""
+    blue = list(cover.groups["blue"])
+    if surface == "water":
+        return blue
+    if surface == "lawn" or (surface == "trees" and not _trees(cover)):
+        return [*blue, *cover.groups["green"]]
+    return [*blue, *cover.classes_of("trees", "wetland")]
+
+
+def with_rain_gardens(city: City, sites: Sites) -> City:
+    """With a class for them, if there are any."""
+    cover = city.cover
+    if cover is None or "rain_garden" not in sites.kinds or "rain garden" in surface_classes(cover):
+        return city
+    known = cover.source.legend
+    value = max(known.colours) + 1
+    source = copy(cover.source)
+    source.legend = Legend(known.names | {value: RAIN_GARDEN}, known.colours | {value: _RAIN_GARDEN_COLOUR})
+    groups = {**cover.groups, "green": [*cover.groups["green"], value]}
+    cover = replace(cover, source=source, groups=groups, roles={**cover.roles, value: "plants"})
+    assert city.conditions is not None
+    land = city.conditions.land
+    row = coefficients_of(Classes(Legend({value: RAIN_GARDEN}), {value: "plants"}, {}), cover.sizes.typical_m, None)
+    land = replace(land, coefficients=pd.concat([land.coefficients, row]))
+    return replace(city, cover=cover, conditions=city.conditions.on(land))
+
+
+def changed_cells(under: Sequence[Under], kinds: np.ndarray, cover: Cover) -> list[Cells]:
+    """Of sites that are not laid out yet."""
+    kept = {kind: classes_kept(cover, KINDS[kind].surface) for kind in set(kinds)}
+    stays = {kind: np.isin(cover.values, values) for kind, values in kept.items()}
+    changed = []
+    for kind, own in zip(kinds, under, strict=True):
+        rows, columns = own.taken()
+        is_free = ~stays[kind][rows, columns]
+        changed.append((rows[is_free], columns[is_free]))
+    return changed
+
+
+def built(sites: Sites, layouts: Sequence[Layout], cover: Cover) -> Cover:
+    """The map with the sites on it. Without layouts, each is all of one surface."""
+    classes = surface_classes(cover)
+    today = cover.values
+    values = today.astype(np.result_type(today, *map(np.min_scalar_type, classes.values())))
+    owed: dict[Surface, float] = defaultdict(float)
+
+    def paint(under: Under, surface: Surface, count: float) -> Cells:
+        is_small = count < _FEW_CELLS
+        rows, columns = under.taken(count + is_small * owed[surface])
+        owed[surface] += is_small * (count - len(rows))
+        stays = np.isin(today[rows, columns], classes_kept(cover, surface))
+        values[rows, columns] = np.where(stays, today[rows, columns], classes[surface])
+        return rows, columns
+
+    unders = cells_under(sites.shapes, cover)
+    # From west to east, so that the map does not depend on the sites' order.
+    for site in np.lexsort(shapely.bounds(sites.shapes).round(2).T[::-1]):
+        kind = KINDS[sites.kinds[site]]
+        whole = unders[site]
+        rows, columns = paint(whole, kind.surface, whole.shares.sum())
+        free = np.ravel_multi_index((rows, columns), today.shape)
+        for surface, shape in _apart(layouts[site], kind.apart).items() if layouts and len(free) else ():
+            (under,) = cells_under(np.array([shape]), cover)
+            count = under.shares.sum() * len(rows) / whole.shares.sum()
+            is_free = np.isin(np.ravel_multi_index((under.rows, under.columns), today.shape), free)
+            if surface in classes:
+                taken = paint(under.only(is_free), surface, count)
+                free = free[~np.isin(free, np.ravel_multi_index(taken, today.shape))]
+    return cover.with_values(values)
+
+
+def _apart(layout: Layout, names: Sequence[str]) -> dict[Surface, shapely.Geometry]:
+    """Water first, since it is the least."""
+    parts: dict[Surface, list[shapely.Geometry]] = defaultdict(list)
+    for name in reversed(names):
+        if name in layout.elements:
+            parts[SURFACES[name]].append(layout.elements[name])
+    return {surface: shapely.union_all(own) for surface, own in parts.items()}
