@@ -25,7 +25,6 @@ from bluegreen.quality.baseline import StoredBaseline
 from bluegreen.study.folder import cache_in
 from bluegreen.study.graph import Graph
 from bluegreen.study.stage import Workspace
-from bluegreen.study.stages.sites import candidate_sites
 from bluegreen.study.study_file import read_study, with_changes
 
 IMAGERY, TILES = DATA / "imagery", ("tile1", "tile2", "tile4", "tile6")
@@ -209,16 +208,26 @@ def raleigh_study():
 
 
 def plans():
-    """Each objective's gain at one budget: ours, the best sites taken one by one, and the mean of random plans."""
+    """Each objective's gain at one budget and at estimated prices: ours, two greedy plans, and random ones."""
     shutil.rmtree(WORK / "demo", ignore_errors=True)
-    for place, path, budget in (("Demo", write_demo(WORK / "demo"), 3e6), ("Raleigh", raleigh_study(), 2e7)):
-        for name in ("access", "water", "equity", "connectivity", "lqci"):
+    usual = ("access", "water", "equity", "connectivity", "lqci")
+    cases = (
+        ("Demo", write_demo(WORK / "demo"), 3e6, usual),
+        ("Raleigh", raleigh_study(), 2e7, usual),
+        ("Philadelphia", DATA.parent / "studies" / "philadelphia.toml", 5e7, ("access", "equity")),
+        ("Philadelphia, single lots", DATA.parent / "studies" / "philadelphia.toml", 5e7, ("access",)),
+    )
+    for place, path, budget, names in cases:
+        for name in names:
             settings = with_changes(read_study(path), {"design": {"objective": name}}, Path())
             graph = Graph(Workspace(cache_in(OUT / "run")), settings, StoredBaseline())
-            sites = candidate_sites(graph.work, graph.city, graph.design, 0)
-            objective = Aims(graph.city, sites, graph.standing).single(name)
+            sites = graph.designer.estimated(graph.candidates)
+            if place.endswith("single lots"):
+                sites = sites.only(np.array([len(own) == 1 for own in sites.members]))
+            objective = Aims(graph.city, sites, graph.standing, budget).single(name)
             constraints = Constraints.of(sites.costs, budget, entering(sites.shapes, sites.shapes))
             start, alone = objective.scores(NOTHING, np.arange(len(sites)))
+            ours = solve(objective, constraints, 45, 0)
 
             def in_order(order, objective=objective, constraints=constraints, start=start):
                 plan = NOTHING
@@ -234,7 +243,8 @@ def plans():
             yield {
                 "Place": place,
                 "Objective": name,
-                "bluegreen": solve(objective, constraints, 45, 0).value - start,
+                "bluegreen": ours.value - start,
+                "Proven gap, %": "" if ours.gap is None else 100 * ours.gap,
                 **others,
                 "Random": chance,
             }

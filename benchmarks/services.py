@@ -11,7 +11,6 @@ from bluegreen.design.objectives import Aims
 from bluegreen.design.outcomes import with_sites
 from bluegreen.design.search import NOTHING
 from bluegreen.measures.catalogue import measure_named
-from bluegreen.study.stages.sites import candidate_sites
 
 MUENSTER = DATA / "services" / "muenster"
 GROUPS = {"built": [1], "blue": [2], "canopy": [3], "green": [3, 4]}
@@ -34,7 +33,7 @@ def heat():
 
 def gains(graph):
     city = graph.city
-    sites = candidate_sites(graph.work, city, graph.design.of_sites, 0)
+    sites = graph.designer.estimated(graph.candidates)
     print(f"\n| Objective, on {len(sites):,} sites | Milliseconds a site | Worst error, % |\n| --- | --- | --- |")
     for name in ("heat_at_homes", "runoff_m3", "carbon_t", "supply_percent"):
         measure = measure_named(name)
@@ -42,7 +41,8 @@ def gains(graph):
         today, fast = Aims(city, sites).single(name).scores(NOTHING, np.arange(len(sites)))
         milliseconds = 1000 * (time.perf_counter() - start) / len(sites)
         best = np.argsort(-fast)[:TRIED]
-        fresh = [measure.value(with_sites(city, sites.only([site])), city.place) for site in best]
+        plans = [graph.designer.plan(sites.only([site]), graph.work.workers) for site in best]
+        fresh = [measure.value(with_sites(city, plan.sites, plan.layouts), city.place) for plan in plans]
         errors = (fast[best] - today) / abs(np.array(fresh) - measure.value(city, city.place)) - 1
         print(f"| {name} | {milliseconds:.2f} | {100 * abs(errors).max():.1f} |")
 

@@ -85,7 +85,8 @@ def test_generated_sites_keep_the_rules_and_gain_what_a_fresh_run_finds(tmp_path
     assert (claimed["lqci"], claimed["green_served"]) == pytest.approx(
         (fresh.quality["lqci"][0], fresh.tables["access"]["served"][0])
     )
-    assert len(ezdxf.readfile(tmp_path / "out" / "plan.dxf").modelspace()) == len(plan)
+    outlines = ezdxf.readfile(tmp_path / "out" / "plan.dxf").modelspace().query('*[layer ? "park|woodland|pond"]')
+    assert len(outlines) == claimed["sites"]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,9 @@ def test_an_impossible_brief_gets_a_plain_answer(tmp_path, command, design, answ
 
 
 def test_a_drawn_plan_is_scored_against_the_stored_baseline_with_the_yearbook_held(tmp_path, command):
-    study = town(tmp_path, '[index]\nnormalise = "minmax"\nless = "smoke"\n[[tables]]\nfile = "t.csv"')
+    study = town(
+        tmp_path, 'unit_costs.pond = 150\n[index]\nnormalise = "minmax"\nless = "smoke"\n[[tables]]\nfile = "t.csv"'
+    )
     (tmp_path / "t.csv").write_text("place,year,smoke\nBlue-green study,2024,5\nN,2024,4\nS,2024,6\n")
     graded = run_study(study, tmp_path / "out")
     layer([cells_box(40, 40, 60, 60)], kind=["水体"]).to_file(tmp_path / "lake.gpkg")

@@ -12,7 +12,8 @@ from scipy.spatial import KDTree
 
 from bluegreen import choose_sites, landscape_metrics
 from bluegreen.design import exact
-from bluegreen.design.coverage import Coverage, Equity
+from bluegreen.design.coverage import Coverage
+from bluegreen.design.equity import Equity
 from bluegreen.design.growth import Growth
 from bluegreen.design.linking import Linking
 from bluegreen.design.search import NOTHING, Constraints, fill
@@ -48,15 +49,20 @@ def test_coverage_and_equity_equal_brute_force(seed, by_district):
         (np.arange(30) % 3 == np.arange(3)[:, None]) * people / 20,
     )
     reached = (SUBSETS[(SUBSETS @ costs <= constraints.budget) & ~SUBSETS[:, :2].all(axis=1)] @ covers.T).T
-    shares = points @ reached
-    best = (shares.min(axis=0) + Equity.TIE_BREAK * shares.mean(axis=0) if by_district else people @ reached).max()
-    objective = (
-        Equity(sparse.csr_array(covers), sparse.csr_array(points), np.zeros(3))
-        if by_district
-        else Coverage(sparse.csr_array(covers), people * 1.0)
-    )
-    found = exact.solve_exactly(objective, constraints, 10, 0)
-    assert found.value == pytest.approx(best, rel=1e-6) and found.gap < 1e-5
+    if by_district:
+        usable = costs <= constraints.budget
+        objective = Equity(sparse.csr_array(covers), sparse.csr_array(points), np.zeros(3), usable)
+        found = exact.solve_exactly(objective, constraints, 10, 0)
+        shares = points @ reached
+        assert objective.shares(found.sites).min() == pytest.approx(shares.min(axis=0).max(), abs=1e-3)
+        # So is the worst of the districts that could have had more.
+        ceilings = points @ (covers @ usable)
+        others = np.where(shares >= ceilings[:, None] - 1e-9, ceilings.max(), shares)
+        assert found.value == pytest.approx(others.min(axis=0).max(), abs=1e-3)
+    else:
+        found = exact.solve_exactly(Coverage(sparse.csr_array(covers), people * 1.0), constraints, 10, 0)
+        assert found.value == pytest.approx((people @ reached).max(), rel=1e-6)
+    assert found.gap < 1e-5
     assert costs[found.sites].sum() <= constraints.budget and not {0, 1} <= set(found.sites)
 
 

@@ -54,7 +54,7 @@ def grey_town():
 @pytest.mark.usefixtures("one_new_file", "without_figures")
 def test_a_measure_in_one_new_file_is_in_the_index_a_design_and_the_report(tmp_path):
     sites = layer([cells_box(22, 0, 34, 30), cells_box(0, 20, 10, 40), cells_box(12, 0, 17, 10)], cost=[1, 1, 1])
-    design = {"sites": sites, "budget": 1, "objective": "northern_ha"}
+    design = {"sites": sites, "budget": 1, "objective": "northern_ha", "water_share": 0}
     plain = Study(grey_town())
     study = plain.changed(index={"measures": "northern_ha"}, design=design)
     index = study.index().table.iloc[0]
@@ -111,8 +111,8 @@ def test_a_plan_scores_what_a_fresh_study_of_its_map_does(seed):
         top, rows, columns = rng.integers((0, 2, 2), (50, 14, 20))
         boxes.append(cells_box(top, left, top + rows, left + columns))
         under = changed[top : top + rows, left : left + columns]
-        under[under > 2] = 2 if kind == "park" else 1
-    plans = peopled(cells).compare({"mine": layer(boxes, kind=kinds)})
+        under[under > (2 if kind == "park" else 1)] = 2 if kind == "park" else 1
+    plans = peopled(cells, design={"water_share": 0}).compare({"mine": layer(boxes, kind=kinds)})
     fresh = peopled(changed)
     values = fresh.index().values.droplevel("year")
     places = plans.places[plans.places["plan"] == "mine"]

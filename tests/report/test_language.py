@@ -36,7 +36,8 @@ def everything_said():
     ]
     said += [
         text
-        for _, text in re.findall(r"""say\((["'])(.+?)\1""", (package / "report/assets/page.html").read_text("utf-8"))
+        for page in (package / "report/assets").glob("*.html")
+        for _, text in re.findall(r"""say\((["'])(.+?)\1""", page.read_text("utf-8"))
     ]
     tables = (
         glossary.LEVEL_NAMES,

@@ -81,6 +81,11 @@ class Cover:
         source = ArrayRaster(np.ma.array(values, mask=~self.valid), self.grid, legend=self.source.legend)
         return replace(self, source=source, before=self)
 
+    def on(self, grid: Grid) -> "Cover":
+        """A part of the map."""
+        source = self.source.on(grid, categorical=True)
+        return Cover(source, cell_sizes(grid), Frame(grid), self.groups, self.roles)
+
     def mask(self, *groups: str) -> np.ndarray:
         return np.isin(self.values, [value for group in groups for value in self.groups.get(group, ())]) & self.valid
 

@@ -16,14 +16,12 @@ _MOST_WAYS = 300  # of one cluster, with the fewest lots first
 _OFFERS = 3  # a lot that is in so many assemblies already starts no other
 
 
-def neighbours(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def neighbours(shapes: np.ndarray, gap_m: float = PATH_M) -> tuple[np.ndarray, np.ndarray]:
     """The pairs that touch, or have no more than an alley between them."""
     left, bottom, right, top = shapely.bounds(shapes).T
-    one, other = shapely.STRtree(shapes).query(
-        shapely.box(left - PATH_M, bottom - PATH_M, right + PATH_M, top + PATH_M)
-    )
+    one, other = shapely.STRtree(shapes).query(shapely.box(left - gap_m, bottom - gap_m, right + gap_m, top + gap_m))
     one, other = one[one < other], other[one < other]
-    is_near = shapely.dwithin(shapes[one], shapes[other], PATH_M)
+    is_near = shapely.dwithin(shapes[one], shapes[other], gap_m)
     return one[is_near], other[is_near]
 
 

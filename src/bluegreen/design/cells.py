@@ -12,9 +12,9 @@ from bluegreen.geo.inside import inside
 
 Cells = tuple[np.ndarray, np.ndarray]  # rows and columns
 _SPECK = 0.3  # of a cell. A smaller shape lies wholly in one
-_SAMPLES = 400  # points in a shape, which fix its shares of cells
+_SAMPLES = 150  # points in a shape, which fix its shares of cells
 _MOST_ACROSS = 11  # of them in a cell
-_FEW_POINTS = 10_000  # up to which testing each is quicker than filling the shape
+_FEW_POINTS = 3000  # up to which testing each is quicker than filling the shape
 _CLOSE = 0.03  # of its area, within which the cells whose centres it holds will do
 
 

@@ -9,8 +9,8 @@ from bluegreen.design.layout.concept import Layout
 from bluegreen.design.setting import Setting
 
 ASPECT = 1.08  # width over height, as the plan is on its sheet
-_MARGIN = 0.2  # of the site's size, on each side
-_LEAST_MARGIN_M = 8.0
+_MARGIN = 0.25  # of the site's size, on each side
+_LEAST_MARGIN_M = 12.0
 MOST_DRAWINGS = 300  # with their surroundings. A plan of more sites is no concept
 
 

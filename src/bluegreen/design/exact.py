@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import numpy.typing as npt
 from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
 
 from bluegreen.design.coverage import Coverage
 from bluegreen.design.equity import Equity
@@ -170,13 +169,34 @@ def _with_highs(
         format="csr",
     )
     most = np.r_[np.zeros(covers.shape[0]), served, np.full(districts, 1e-7), np.ones(len(one)), 1e4]
-    result = milp(
-        -np.r_[np.zeros(len(sites)), gains],
-        constraints=LinearConstraint(matrix, ub=most),
-        integrality=np.repeat([1, 0, 1, 0], [len(sites), covers.shape[0], districts, 1]),
-        bounds=Bounds(0, np.r_[np.ones(matrix.shape[1] - 1), top]),
-        options={"mip_rel_gap": gap, "time_limit": seconds},
-    )
-    if result.x is None:
-        return NOTHING, np.inf
-    return sites[result.x[: len(sites)] > 0.5], -result.mip_dual_bound
+    is_whole = np.repeat([True, False, True, False], [len(sites), covers.shape[0], districts, 1])
+    highest = np.r_[np.ones(matrix.shape[1] - 1), top]
+    values, bound = _maximise(np.r_[np.zeros(len(sites)), gains], matrix, most, highest, is_whole, gap, seconds)
+    return sites[values[: len(sites)] > 0.5], bound
+
+
+def _maximise(
+    gains: np.ndarray,
+    matrix: sparse.csr_array,
+    most: np.ndarray,
+    highest: np.ndarray,
+    is_whole: np.ndarray,
+    gap: float,
+    seconds: float,
+) -> tuple[np.ndarray, float]:
+    """The unknowns, and a bound on their gain. SciPy's own copy of HiGHS prints among a command's results."""
+    import highspy
+
+    solver = highspy.Highs()
+    for name, value in {"output_flag": False, "mip_rel_gap": gap, "time_limit": float(seconds)}.items():
+        solver.setOptionValue(name, value)
+    unknowns = np.arange(len(gains), dtype=np.int32)
+    solver.addVars(len(gains), np.zeros(len(gains)), highest)
+    solver.changeColsCost(len(gains), unknowns, -gains)
+    solver.changeColsIntegrality(len(gains), unknowns, is_whole.astype(np.uint8))
+    solver.addRows(len(most), np.full(len(most), -np.inf), most, matrix.nnz, matrix.indptr, matrix.indices, matrix.data)
+    solver.run()
+    solution = solver.getSolution()
+    if not solution.value_valid:
+        return np.zeros(len(gains)), np.inf
+    return np.array(solution.col_value), -solver.getInfo().mip_dual_bound

@@ -1,6 +1,5 @@
 """The kinds of site, and the elements that their layouts are made of."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -44,13 +43,3 @@ COLOURS = {
     "kept_water": "#9DBFD4",
     "path": "#F6EBD3",
 }
-
-
-def surface_shares(kind: str, areas: Mapping[str, float]) -> dict[Surface, float]:
-    """From the areas of a site's elements. What is kept has no share."""
-    new = {element: area for element, area in areas.items() if not element.startswith("kept")}
-    shares: dict[Surface, float] = {}
-    for element, area in new.items():
-        surface = SURFACES[element] if element in KINDS[kind].apart else KINDS[kind].surface
-        shares[surface] = shares.get(surface, 0) + area / sum(new.values())
-    return shares

@@ -18,11 +18,11 @@ from bluegreen.design.coverage import Coverage
 from bluegreen.design.equity import Equity
 from bluegreen.design.estimates import GroupMetric, IndexEstimate, Scaled, Standing, Sum
 from bluegreen.design.growth import Growth
-from bluegreen.design.kinds import KINDS, surface_shares
+from bluegreen.design.kinds import KINDS, Surface
 from bluegreen.design.layout.concept import Layout
 from bluegreen.design.linking import Linking
 from bluegreen.design.outcomes import with_sites
-from bluegreen.design.painting import changed_cells, classes_kept, surface_classes, with_rain_gardens
+from bluegreen.design.painting import changed_cells, classes_kept, surface_cells, surface_classes, with_rain_gardens
 from bluegreen.design.search import NOTHING, Constraints, Objective, fill
 from bluegreen.design.sites import Sites, entering
 from bluegreen.design.supplying import Supplying
@@ -127,21 +127,18 @@ class Aims:
         return Sum(self._each_alone(measure, np.arange(len(self._sites))))
 
     def _by_cell(self, of_cells: Callable[[City, np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
-        """Each cell counts by the share of it that a site takes, with the site's own mix of surfaces."""
+        """Each cell counts by the share of it that each surface takes."""
         cover = self._city.mapped
-        under = self._under
-        rows = np.concatenate([own.rows for own in under])
-        columns = np.concatenate([own.columns for own in under])
-        shares = np.concatenate([own.shares for own in under])
-        sites = np.repeat(np.arange(len(under)), [len(own.rows) for own in under])
-        areas = [layout.areas_m2 for layout in self._layouts] or [KINDS[kind].usual for kind in self._sites.kinds]
-        mixes = pd.DataFrame(map(surface_shares, self._sites.kinds, areas)).fillna(0)
-        gains = np.zeros(len(under))
-        for surface in mixes.columns.intersection(list(self._classes)):
+        gains = np.zeros(len(self._sites))
+        for surface, (sites, rows, columns, shares) in self._surfaces.items():
             changes = ~np.isin(cover.values[rows, columns], classes_kept(cover, surface))
             each = of_cells(self._city, rows, columns, np.full(len(rows), self._classes[surface]))
-            gains += mixes[surface].to_numpy() * np.bincount(sites, each * shares * changes, len(under))
+            gains += np.bincount(sites, each * shares * changes, len(gains))
         return gains
+
+    @cached_property
+    def _surfaces(self) -> dict[Surface, list[np.ndarray]]:
+        return surface_cells(self._sites.kinds, self._under, self._layouts, self._city.mapped)
 
     def _supplying(self) -> Supplying:
         catchment = self._city.peopled
@@ -183,24 +180,13 @@ class Aims:
 
     def _linking(self, group: str) -> Linking:
         city = self._city
-        patches = city.spaces_inside(group)
-        patches = patches[~shapely.is_empty(patches)]
-        shapes, added_m2 = self._on_map(city.mapped, group)
-        if (boundary := city.boundary) is not None:
-            shapely.prepare(boundary)
-            is_cut = (added_m2 > 0) & ~shapely.contains(boundary, shapes)
-            whole = shapely.buffer(shapes[is_cut], 0)
-            shapes[is_cut] = shapely.intersection(whole, boundary)
-            added_m2[is_cut] *= shapely.area(shapes[is_cut]) / shapely.area(whole)
+        patches = city.inside.spaces(group, city.min_area_ha)
+        shapes, added_m2 = self._on_map(city.inside, group)
         return Linking(patches, shapely.area(patches) / M2_PER_HA, shapes, added_m2 / M2_PER_HA, city.link_m)
 
     def _growth(self, group: str) -> Growth:
         cover = self._city.mapped
-        area = cover.valid
-        if (boundary := self._city.boundary) is not None:
-            area = np.zeros_like(area)
-            area[cover.under(boundary)] = True
-        return Growth(cover.mask(group), area, cover.sizes.area_m2, self._added(cover, group))
+        return Growth(cover.mask(group), self._city.inside.valid, cover.sizes.area_m2, self._added(cover, group))
 
     def _coverage(self, reach: Reach) -> Coverage | Equity:
         catchment = self._city.peopled
@@ -211,7 +197,11 @@ class Aims:
         served = self._city.served(reach.group)
         left_out = np.flatnonzero(~served)
         people = catchment.residents.people
-        covers = sparse.csr_array(catchment.routes.within(shapes, catchment.distance_m))[left_out]
+        if isinstance(catchment.routes, Straight):
+            wanting = Residents(catchment.residents.xy[left_out], people[left_out])
+            covers = sparse.csr_array(Straight(wanting, catchment.frame).within(shapes, catchment.distance_m))
+        else:
+            covers = sparse.csr_array(catchment.routes.within(shapes, catchment.distance_m))[left_out]
         if reach.counted == "residents":
             return Coverage(covers, people[left_out])
         if reach.counted == "percent":
@@ -265,8 +255,8 @@ class Aims:
         least = self._city.min_area_ha
         is_small = (patches.area_m2 > 0) & ~is_large(patches.area_m2, least)
         added = self._added(cover, group)
-        mask = patches.labels > 0
-        added = [(rows[~mask[rows, columns]], columns[~mask[rows, columns]]) for rows, columns in added]
+        is_new = (patches.labels == 0) & cover.valid
+        added = [(rows[is_new[rows, columns]], columns[is_new[rows, columns]]) for rows, columns in added]
         touched = [np.unique(_around(patches.labels, cells)) for cells in added]
         wanted = np.isin(np.arange(len(is_small)), np.concatenate([NOTHING, *touched])) & is_small
         small = dict(zip(np.flatnonzero(wanted), cover.shapes(group, wanted), strict=True))

@@ -83,6 +83,36 @@ def changed_cells(under: Sequence[Under], kinds: np.ndarray, cover: Cover) -> li
     return changed
 
 
+def surface_cells(
+    kinds: np.ndarray, under: Sequence[Under], layouts: Sequence[Layout], cover: Cover
+) -> dict[Surface, list[np.ndarray]]:
+    """For each surface: the site, row, column and share of each cell. Without layouts, the kinds' usual shares."""
+    classes = surface_classes(cover)
+    pieces: dict[Surface, list[tuple[int, Under, float]]] = defaultdict(list)
+    for site, (name, whole) in enumerate(zip(kinds, under, strict=True)):
+        kind = KINDS[name]
+        if layouts:
+            shapes = _apart(layouts[site], kind.apart)
+            parts = cells_under(np.array(list(shapes.values()), object), cover)
+            apart = [(surface, own, 1.0) for surface, own in zip(shapes, parts, strict=True)]
+        else:
+            apart = [(SURFACES[each], whole, kind.usual[each]) for each in kind.apart if each in kind.usual]
+        pieces[kind.surface].append((site, whole, 1.0))
+        for surface, own, share in apart:
+            if surface in classes:
+                pieces[surface].append((site, own, share))
+                pieces[kind.surface].append((site, own, -share))
+    found = {}
+    for surface, parts_of_sites in pieces.items():
+        sites, cells, weights = zip(*parts_of_sites, strict=True)
+        counts = [len(own.rows) for own in cells]
+        rows, columns, shares = (
+            np.concatenate([getattr(own, name) for own in cells]) for name in ("rows", "columns", "shares")
+        )
+        found[surface] = [np.repeat(sites, counts), rows, columns, shares * np.repeat(weights, counts)]
+    return found
+
+
 def built(sites: Sites, layouts: Sequence[Layout], cover: Cover) -> Cover:
     """The map with the sites on it. Without layouts, each is all of one surface."""
     classes = surface_classes(cover)

@@ -8,6 +8,7 @@ from bluegreen.design.assembly import neighbours, pieces_of
 from bluegreen.design.designer import Designer, Plan
 from bluegreen.design.search import NOTHING, Constraints, Objective, fill
 from bluegreen.design.sites import Sites
+from bluegreen.geo.patches import TOUCHING_M
 from bluegreen.workers import Workers
 
 
@@ -28,7 +29,7 @@ class Pricing:
         """Sites of one kind that adjoin are laid out as one, if the budget bears that."""
         apart = self.plan(chosen)
         sites = apart.sites
-        one, other = neighbours(sites.shapes)
+        one, other = neighbours(sites.shapes, TOUCHING_M)
         is_alike = (sites.kinds[one] == sites.kinds[other]) & (sites.kinds[one] != "street_trees")
         is_alike &= sites.is_priced[one] == sites.is_priced[other]
         if not is_alike.any():

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import shapely
 from scipy.ndimage import map_coordinates
 
@@ -28,6 +29,7 @@ _GAMMA = 2.2  # glTF's colours are linear
 STOREY_M = 3.0  # floor to floor
 BUILDING_M = 9.0  # three storeys, where no height is given
 TREE_M = 10.0  # a grown street tree
+_MARKS = np.random.default_rng(0).integers(2**63, size=3, dtype=np.uint64)
 _WATER = (60, 135, 200)
 _CROWN = (45, 120, 65)
 _WALL = (235, 225, 215)
@@ -122,7 +124,12 @@ def _painted(triangles: np.ndarray, colour: Colour) -> "Trimesh":
     linear = (np.array([*colour, 255]) / 255) ** _GAMMA
     paint = trimesh.visual.material.PBRMaterial(baseColorFactor=linear, metallicFactor=0, doubleSided=True)
     visual = trimesh.visual.TextureVisuals(material=paint)
-    return trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles), visual=visual)
+    # The corners that triangles share are found by a hash, which is far quicker than trimesh's own sorting.
+    corners = triangles.reshape(-1, 3).astype(np.float32)
+    numbers, distinct = pd.factorize(corners.view(np.uint32).astype(np.uint64) @ _MARKS)
+    vertices = np.empty((len(distinct), 3), np.float32)
+    vertices[numbers] = corners
+    return trimesh.Trimesh(vertices, numbers.reshape(-1, 3), visual=visual, process=False)
 
 
 class _Ground:

@@ -7,10 +7,11 @@ import numpy as np
 import shapely
 from scipy.ndimage import map_coordinates
 
-from bluegreen.design.layout.curves import area_of, closed, grown, opened
+from bluegreen.design.layout.curves import closed, grown, opened
 from bluegreen.design.layout.survey import NOTHING, SiteSurvey
 from bluegreen.geo.grid import Grid, north_up
 from bluegreen.geo.known_legends import Role
+from bluegreen.geo.polygons import area_of
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.tracing import trace_regions
 from bluegreen.geo.vector import simple_parts

@@ -12,7 +12,8 @@ _VARIETIES = 4  # of outline, so that a plan's sites differ
 _ANGLES = np.linspace(0, 2 * np.pi, _POINTS, endpoint=False)
 _ORDERS = np.arange(2, _HARMONICS + 2)
 _WAVES = np.vstack([np.cos(_ORDERS[:, None] * _ANGLES), np.sin(_ORDERS[:, None] * _ANGLES)])
-_PEBBLE = np.array([0.2, 0.02, 0.07, 0.01, 0.015, 0, 0.03, 0.04, 0.02, 0, 0])
+_PEBBLE_STRETCH = 0.35
+_PEBBLE_WAVES = np.array([0.06, 0.11, 0.03, 0.015, 0])
 _TOLERANCES = np.array([0.03, 0.03, 0.03, 0.02, 0.15])  # of the logarithms of INVARIANTS
 
 
@@ -30,8 +31,11 @@ def _scaled_form(shapes: np.ndarray) -> np.ndarray:
 
 def fit_outlines(reference: shapely.Geometry | None, seed: int) -> np.ndarray:
     """A few different outlines of one form. Without a reference, that of a pebble."""
-    wanted = _scaled_form(_outlines(_PEBBLE[None]) if reference is None else np.array([reference]))[0]
     rng = np.random.default_rng(seed)
+    if reference is None:
+        waves = _PEBBLE_WAVES * np.exp(2j * np.pi * rng.random((_VARIETIES, _HARMONICS)))
+        return _outlines(np.column_stack([np.full(_VARIETIES, _PEBBLE_STRETCH), waves.real, waves.imag]))
+    wanted = _scaled_form(np.array([reference]))[0]
     smoothness = np.r_[0, _ORDERS, _ORDERS]
 
     def misses(terms: np.ndarray) -> np.ndarray:

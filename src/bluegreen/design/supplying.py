@@ -1,9 +1,9 @@
 """Green shared among the residents near it, as an objective."""
 
+import cv2
 import numpy as np
 import shapely
 from scipy import sparse
-from scipy.signal import convolve
 
 from bluegreen.accessibility.summary import ENOUGH_M2
 from bluegreen.accessibility.supply import Supply
@@ -45,8 +45,9 @@ def _given(supply: Supply, users: np.ndarray, shape: shapely.Geometry) -> tuple[
     shares = shapely.area(
         shapely.intersection(shapely.make_valid(in_grains), shapely.box(columns, rows, columns + 1, rows + 1))
     )
-    given_m2 = convolve(shares * supply.graining.side_m**2 / users[rows, columns], supply.kernel)
     down, across = (side // 2 for side in supply.kernel.shape)
+    own_m2 = np.pad(shares * supply.graining.side_m**2 / users[rows, columns], [(down, down), (across, across)])
+    given_m2 = cv2.filter2D(own_m2.astype(float), -1, supply.kernel, borderType=cv2.BORDER_CONSTANT)
     rows, columns = (
         np.indices(given_m2.shape) + np.array([window.row_off - down, window.col_off - across])[:, None, None]
     )

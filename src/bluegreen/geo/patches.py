@@ -11,10 +11,10 @@ from bluegreen.geo.frame import Frame
 from bluegreen.geo.vector import VectorLike, describe, simple_parts, with_shapes
 from bluegreen.notes import notify
 
-_TOUCHING_M = 0.1  # reprojection opens gaps of a few centimetres along a long shared edge
+TOUCHING_M = 0.1  # reprojection opens gaps of a few centimetres along a long shared edge
 
 
-def merged(polygons: np.ndarray, gap_m: float = _TOUCHING_M) -> np.ndarray:
+def merged(polygons: np.ndarray, gap_m: float = TOUCHING_M) -> np.ndarray:
     """For shapes in metres. Parts that lie apart are apart, those that touch are one, and overlaps count once."""
     return _merged(polygons, np.zeros(len(polygons)), gap_m)[0]
 
@@ -33,7 +33,7 @@ def as_patches(
     Features of different `kinds` stay apart where they touch.
     """
     drawn = frame.in_metres(features.geometry.to_numpy())
-    shapes, rows = _merged(drawn, np.zeros(len(features)) if kinds is None else kinds, _TOUCHING_M)
+    shapes, rows = _merged(drawn, np.zeros(len(features)) if kinds is None else kinds, TOUCHING_M)
     if len(shapes) != len(features) or (rows != np.arange(len(rows))).any():
         notify(
             "inputs",
@@ -59,9 +59,9 @@ def kinds_of(fields: pd.DataFrame) -> np.ndarray:
 def without_seams(shapes: np.ndarray) -> np.ndarray:
     """Close the hairline gaps that are left between joined pieces, which would count as outline."""
     has_seams = (shapely.get_num_geometries(shapes) > 1) | (shapely.get_num_interior_rings(shapes) > 0)
-    wider = shapely.buffer(shapes[has_seams], _TOUCHING_M / 2, join_style="mitre")
+    wider = shapely.buffer(shapes[has_seams], TOUCHING_M / 2, join_style="mitre")
     closed = shapes.copy()
-    closed[has_seams] = shapely.buffer(wider, -_TOUCHING_M / 2, join_style="mitre")
+    closed[has_seams] = shapely.buffer(wider, -TOUCHING_M / 2, join_style="mitre")
     return closed
 
 

@@ -14,6 +14,8 @@ from bluegreen.accessibility.spaces import Cover, positions_among
 from bluegreen.errors import InputError, listing
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import M2_PER_HA
+from bluegreen.geo.inside import inside
+from bluegreen.geo.raster import ArrayRaster
 from bluegreen.geo.zones import Zones
 from bluegreen.measures.links import Linked
 from bluegreen.measures.measure import Measure, Needs
@@ -52,7 +54,6 @@ class City:
     _served: dict[str, np.ndarray] = field(default_factory=dict, init=False)
     _areas_m2: dict[str, np.ndarray] = field(default_factory=dict, init=False)
     _linked: dict[str, Linked] = field(default_factory=dict, init=False)
-    _inside: dict[str, np.ndarray] = field(default_factory=dict, init=False)
     _subgroups: dict[str, "City"] = field(default_factory=dict, init=False)
     _percent_near: dict[str, dict[str, float]] = field(default_factory=dict, init=False)
 
@@ -141,29 +142,19 @@ class City:
         workers = workers or self.workers
         if group not in self._linked:
             before = None if self.change is None else self.change.before.linked(group, workers)
-            self._linked[group] = Linked.of(self.spaces_inside(group), self.link_m, workers, before)
+            self._linked[group] = Linked.of(self.inside.spaces(group, self.min_area_ha), self.link_m, workers, before)
         return self._linked[group]
 
-    def spaces_inside(self, group: str) -> np.ndarray:
-        """Each mapped space's part inside the boundary. One that a change left alone is the very same shape."""
-        spaces = self.mapped.spaces(group, self.min_area_ha)
-        if (boundary := self.boundary) is None:
-            return spaces
-        if group not in self._inside:
-            parts = np.full(len(spaces), None)
-            if self.change is not None:
-                before = self.change.before
-                known = positions_among(spaces, before.mapped.spaces(group, self.min_area_ha))
-                parts = np.r_[before.spaces_inside(group), None][known]
-            shapely.prepare(boundary)
-            is_new = shapely.is_missing(parts)
-            is_whole = is_new & shapely.contains(boundary, spaces)
-            is_cut = is_new & ~is_whole & shapely.intersects(boundary, spaces)
-            parts[is_new] = shapely.Polygon()
-            parts[is_whole] = spaces[is_whole]
-            parts[is_cut] = shapely.buffer(shapely.intersection(spaces[is_cut], boundary), 0)
-            self._inside[group] = parts
-        return self._inside[group]
+    @cached_property
+    def inside(self) -> Cover:
+        """The map, with no data beyond the boundary."""
+        cover = self.mapped
+        if (boundary := self.zones[self.place]) is None:
+            return cover
+        before = self.change and self.change.before.inside
+        valid = before.valid if before else cover.valid & inside(boundary, cover.grid)
+        source = ArrayRaster(np.ma.array(cover.values, mask=~valid), cover.grid, legend=cover.source.legend)
+        return replace(cover, source=source, before=before)
 
     def of_subgroup(self, name: str) -> "City":
         """As if nobody else lived here."""
@@ -177,7 +168,7 @@ class City:
         if place == self.place:
             return self.linked(group)
         outline = self.frame.in_metres(self.zones[place])
-        spaces = self.mapped.spaces(group, self.min_area_ha)
+        spaces = self.inside.spaces(group, self.min_area_ha)
         parts = shapely.intersection(spaces[shapely.intersects(outline, spaces)], outline)
         return Linked.of(parts, self.link_m, self.workers)
 

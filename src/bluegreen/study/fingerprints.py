@@ -17,7 +17,7 @@ from bluegreen.files import sha256_of
 FileHashes = dict[Path, list[str]]
 _LIBRARIES = (
     *("numpy", "scipy", "numba", "pandas", "rasterio", "shapely", "scikit-learn", "matplotlib"),
-    *("geopandas", "pyogrio", "pyproj", "opencv-python-headless", "trimesh", "ezdxf", "onnxruntime"),
+    *("geopandas", "pyogrio", "pyproj", "opencv-python-headless", "trimesh", "ezdxf", "onnxruntime", "highspy"),
 )
 _SOURCE_SUFFIXES = (".py", ".csv", ".toml", ".html", ".css", ".js", ".onnx")
 _METADATA_SUFFIXES = (".xml", ".txt", ".json")

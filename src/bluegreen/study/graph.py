@@ -9,11 +9,12 @@ from pathlib import Path
 from bluegreen import progress
 from bluegreen.accessibility.catchment import Catchment
 from bluegreen.accessibility.spaces import least_space_ha
+from bluegreen.design.designer import Designer
 from bluegreen.design.estimates import Standing
 from bluegreen.design.export import can_export
 from bluegreen.design.planning import Brief, Proposal
 from bluegreen.design.setting import Setting
-from bluegreen.design.sites import Parcels
+from bluegreen.design.sites import Parcels, Sites
 from bluegreen.errors import InputError
 from bluegreen.history.verdicts import DOUBTFUL, TRUSTED, years_with
 from bluegreen.measures.catalogue import INDEX, measure_named
@@ -314,11 +315,20 @@ class Graph:
         return open_setting(self.work, self.city, self.parcels, streets, access.osm, design.buildings, terrain)
 
     @cached_property
+    def designer(self) -> Designer:
+        rules = self.design.only("form", "water_share", "rates", "upkeep", "unit_costs")
+        return brief_designer(self.work, self.setting, rules, self.settings.seed)
+
+    @cached_property
+    def candidates(self) -> Sites:
+        offer = self.design.only("objective", "sites", "parcels", "eligible", "exclusions", "kinds", "min_area_ha")
+        return candidate_sites(self.work, self.setting, self.parcels, offer)
+
+    @cached_property
     def designs(self) -> Designs:
         """The solver's plans, if there is a budget, and those that the user drew."""
         design = self.design
-        rules = design.only("form", "water_share", "rates", "upkeep", "unit_costs")
-        designer = brief_designer(self.work, self.setting, rules, self.settings.seed)
+        designer = self.designer
         drawn = {
             name: lay_out_drawn(self.work, designer, name, drawn_sites(source, design, self.city))
             for name, source in design.drawn_by_name.items()
@@ -326,8 +336,7 @@ class Graph:
         if design.budget is None:
             return Designs(None, Proposal({}), drawn)
         brief = Brief(design.objective, design.budget, design.alternatives, design.seconds, self.settings.seed)
-        offer = design.only("objective", "sites", "parcels", "eligible", "exclusions", "kinds", "min_area_ha")
-        sites = candidate_sites(self.work, self.setting, self.parcels, offer)
+        sites = self.candidates
         # Only a search for a better index depends on the weights.
         proposal = propose_plans(
             self.work, designer, sites, brief, self.standing if INDEX in brief.objectives else None

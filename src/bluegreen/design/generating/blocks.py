@@ -8,9 +8,9 @@ import numpy as np
 import shapely
 
 from bluegreen.accessibility.spaces import Cover
-from bluegreen.design.layout.curves import area_of, polygons_of
 from bluegreen.design.setting import Setting
 from bluegreen.geo.graining import Graining
+from bluegreen.geo.polygons import area_of, polygons_of
 from bluegreen.geo.tracing import trace_regions
 
 _STRAY_M2 = 20.0  # a car or a shadow. The least house is larger

@@ -8,8 +8,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from bluegreen.design.generating.blocks import FreeLand
-from bluegreen.design.layout.curves import along, area_of, eased, grown, opened
+from bluegreen.design.layout.curves import along, eased, grown, opened
 from bluegreen.geo.graining import Graining
+from bluegreen.geo.polygons import area_of
 
 _MOST_GRAINS = 600_000
 _MOST_CORES = 80
@@ -25,9 +26,8 @@ def greenways(land: FreeLand) -> np.ndarray:
     city = land.setting.city
     cover = land.cover
     width_m = max(float(np.clip(land.least_m2**0.5 / 3.5, 5, 30)), 1.5 * cover.sizes.typical_m)
-    cores = city.spaces_inside("green")
+    cores = city.inside.spaces("green", city.min_area_ha)
     cores = cores[np.argsort(-shapely.area(cores), kind="stable")[:_MOST_CORES]]
-    cores = cores[shapely.area(cores) > 0]
     if len(cores) < 2 or not len(land.blocks):
         return np.empty(0, object)
     bounds = None if city.boundary is None else city.frame.on_grid(city.boundary).bounds

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 from bluegreen import progress
 from bluegreen.design.cells import cells_under
 from bluegreen.design.generating.blocks import FreeLand, straightened
-from bluegreen.design.layout.curves import polygons_of
+from bluegreen.geo.polygons import polygons_of
 from bluegreen.measures.declared.stormwater import arriving_m3
 
 _SPARE = 1.06  # times the least area, so that its cells reach it too

@@ -4,8 +4,9 @@ import numpy as np
 import shapely
 from shapely.ops import substring
 
-from bluegreen.design.layout.curves import along, area_of, normals
+from bluegreen.design.layout.curves import along, normals
 from bluegreen.design.setting import DETAILED_M, Setting
+from bluegreen.geo.polygons import area_of
 
 _STRETCH_M = 120.0  # about a block
 _MOST_STRETCHES = 3000

@@ -8,11 +8,12 @@ import shapely
 
 from bluegreen.accessibility.spaces import PATH_M
 from bluegreen.design.layout import paths, planting
-from bluegreen.design.layout.curves import along, area_of, eased, flowing, grown, inradius, normals, opened, polygons_of
+from bluegreen.design.layout.curves import along, eased, flowing, grown, inradius, normals, opened
 from bluegreen.design.layout.entrances import find_entrances
 from bluegreen.design.layout.rooms import find_rooms
 from bluegreen.design.layout.skeleton import Skeleton
 from bluegreen.design.layout.survey import SiteSurvey
+from bluegreen.geo.polygons import area_of, polygons_of
 
 _LEAST_M2 = 12.0  # of a piece of ground that gets a path
 _CRUMB_M2 = 1e-6
@@ -177,14 +178,14 @@ class _Sketch:
         if self._site.area > _LONG * self._radius_m**2 and self._radius_m < _WIDE_M:
             return []
         belt_m = np.clip(0.16 * self._radius_m, 1.2, 14) + self._width_m / 2
-        barred = grown(self._buffer | self._survey.water, self._width_m)
+        barred = grown(self._buffer | self._survey.water, self._width_m / 2)
         return find_rooms(grown(self._site, -belt_m) - barred, self._room_form, self._rng)
 
     def _open_ground(self, rooms: list[shapely.Polygon], network: list[shapely.LineString]) -> shapely.Geometry:
         """The rooms, with bays in the planting around them. Without rooms, a ribbon along the path."""
         if not rooms:
             return self._ribbon(network[0], 0.55) if network else shapely.Polygon()
-        whole = shapely.union_all(grown(np.array(rooms), 1e-3))
+        whole = shapely.union_all(shapely.buffer(rooms, 1e-3, join_style="mitre"))
         if self._room_form is not None:
             return whole
         return whole | (self._ribbon(polygons_of(whole)[0].exterior, 0.3) - self._buffer)
@@ -196,7 +197,9 @@ class _Sketch:
         waves = max(round(line.length / (7 * room_m.mean() + 1e-9)), 1)
         swell = share + 0.3 * np.sin(2 * np.pi * (np.linspace(0, waves, len(xy)) + self._rng.random()))
         aside = eased(np.column_stack([swell * room_m]), 1.5) * normals(xy)
-        outline = shapely.Polygon(np.vstack([xy + aside, (xy - aside)[::-1]]))
+        outline = shapely.Polygon(np.vstack([xy + aside, (xy - aside)[::-1]])).simplify(
+            0.02 * self._width_m, preserve_topology=False
+        )
         return area_of(shapely.make_valid(outline, method="structure"))
 
     def _find_entrances(self, at_ends: bool) -> tuple[np.ndarray, np.ndarray]:

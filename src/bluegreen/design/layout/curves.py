@@ -4,24 +4,11 @@ import numpy as np
 import shapely
 from scipy.ndimage import gaussian_filter1d
 
-from bluegreen.geo.vector import simple_parts
+from bluegreen.geo.polygons import polygons_of
 
-ARC = 5  # segments in a quarter of a circle
-_RING_POINTS = 96
+ARC = 4  # segments in a quarter of a circle
+_RING_POINTS = 72
 _TURN_DEGREES = 30  # between the ways that an outline is tried
-
-
-def polygons_of(shape: shapely.Geometry, least_m2: float = 0) -> np.ndarray:
-    """The largest first."""
-    parts, _ = simple_parts(np.array([shape]))
-    areas = shapely.area(parts)
-    order = np.argsort(-areas, kind="stable")
-    return parts[order[areas[order] > least_m2]]
-
-
-def area_of(shape: shapely.Geometry, least_m2: float = 0) -> shapely.Geometry:
-    """Without the lines and crumbs that an overlay leaves."""
-    return shapely.MultiPolygon(list(polygons_of(shape, least_m2)))
 
 
 def grown(shape: shapely.Geometry, metres: float) -> shapely.Geometry:

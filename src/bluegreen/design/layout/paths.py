@@ -76,5 +76,6 @@ def shore_walk(ring: shapely.LineString, entrances: np.ndarray) -> shapely.LineS
 
 def paved(network: list[shapely.LineString], squares: np.ndarray, width_m: float) -> shapely.Geometry:
     """The paths with their `squares`. Junctions are rounded, and a scrap between paths is paved over."""
-    lines = shapely.simplify(shapely.MultiLineString(network), 0.01 * width_m)
-    return closed(shapely.union_all([grown(lines, width_m / 2), *squares]), 0.9 * width_m)
+    lines = shapely.simplify(shapely.MultiLineString(network), 0.02 * width_m)
+    paving = shapely.union_all([grown(lines, width_m / 2), *squares])
+    return closed(paving, 0.9 * width_m).simplify(0.015 * width_m)

@@ -6,8 +6,9 @@ import numpy as np
 import shapely
 from shapely.affinity import translate
 
-from bluegreen.design.layout.curves import Fitting, along, grown, inradius, opened, polygons_of, spots_in
+from bluegreen.design.layout.curves import Fitting, along, grown, inradius, opened, spots_in
 from bluegreen.design.layout.skeleton import Skeleton
+from bluegreen.geo.polygons import polygons_of
 
 NO_TREES = np.empty((0, 3))
 STREET_TREE_M = 8.0  # from one to the next
@@ -51,18 +52,18 @@ def grove(ground: shapely.Geometry, rng: np.random.Generator) -> np.ndarray:
     ground = grown(ground, -0.6)
     count = min(ground.area / _TREE_M2 * 1.3, _MOST_TREES)
     xy = spots_in(ground, int(count) + 2, rng)
-    return np.column_stack([xy, rng.uniform(2.4, 4.2, len(xy))])
+    return np.column_stack([xy, rng.uniform(2.2, 3.8, len(xy))])
 
 
 def clumps(lawn: shapely.Geometry, rng: np.random.Generator) -> np.ndarray:
     """Ones, twos and threes, for shade."""
     ground = grown(lawn, -2.5)
     centres = spots_in(ground, int((ground.area / _LAWN_M2) ** 0.75) + 1, rng)
-    centres = np.repeat(centres, rng.integers(1, 4, len(centres)), axis=0)
+    centres = np.repeat(centres, rng.integers(1, 4 if ground.area > _LAWN_M2 else 2, len(centres)), axis=0)
     angles = 2.1 * np.arange(len(centres)) + rng.normal(0, 0.25, len(centres))
     xy = centres + 3.6 * np.column_stack([np.cos(angles), np.sin(angles)])
     xy = xy[shapely.contains_xy(ground, *xy.T)]
-    return np.column_stack([xy, rng.uniform(3.2, 5, len(xy))])
+    return np.column_stack([xy, rng.uniform(3, 4.5, len(xy))])
 
 
 def row(strip: shapely.Polygon) -> np.ndarray:

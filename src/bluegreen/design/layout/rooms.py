@@ -3,7 +3,8 @@
 import numpy as np
 import shapely
 
-from bluegreen.design.layout.curves import Fitting, area_of, flowing, inradius, opened, polygons_of, spots_in
+from bluegreen.design.layout.curves import Fitting, flowing, inradius, opened, spots_in
+from bluegreen.geo.polygons import area_of, polygons_of
 
 _LEAST_RADIUS_M = 5.0  # a smaller loop is not worth walking
 _LEAST_M2 = 40.0

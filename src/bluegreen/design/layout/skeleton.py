@@ -60,8 +60,14 @@ class Skeleton:
         return shapely.distance(shapely.points(xy), polygon.boundary) * shapely.contains_xy(polygon, *xy.T)
 
     def holds(self, xy: np.ndarray) -> bool:
-        """The ends may lie on the outline."""
-        return bool(self._polygon.covers(shapely.LineString(xy[1:-1])))
+        return bool(self._with_outline.covers(shapely.LineString(xy)))
+
+    @cached_property
+    def _with_outline(self) -> shapely.Polygon:
+        """A hair wider, since an end may lie on the outline."""
+        wider = self._polygon.buffer(1e-6, join_style="mitre")
+        shapely.prepare(wider)
+        return wider
 
     def _eased(self, line: shapely.LineString) -> shapely.LineString:
         count = int(np.clip(6 * line.length / self._width_m, 24, 400))

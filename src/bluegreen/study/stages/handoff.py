@@ -70,9 +70,10 @@ def write_plans(
         write_text(folder / "sheets.html", site_sheets(heading, name, plans, drawings, setting.city, image, say))
         if export:
             write_plan_dxf(drawings, plan.sites.kinds, crs, folder / f"{file_safe(name)}.dxf")
-    if cover := with_sites(setting.city, plan.sites, plan.layouts).cover:
+    changed = with_sites(setting.city, plan.sites, plan.layouts)
+    if cover := changed.cover:
         write_class_map(cover.source, folder / f"{file_safe(name)}_map.tif")
     if export and cover:
         with progress.step("Building the 3D scene"):
-            write_scene(cover, setting.terrain, buildings, folder)
+            write_scene(changed.inside.on(atlas.view.grid), setting.terrain, buildings, folder)
     return folder
