@@ -20,7 +20,7 @@ _GREEN = 94
 _GREY = 9
 _INK = 7
 _RED = 1
-_TOLERANCE_M = 0.05
+_TOLERANCE_M = 0.08
 
 
 class _Cad:

@@ -65,7 +65,7 @@ class Setting:
         grid = Grid(values.shape[1], values.shape[0], part.transform @ part.transform.scale(step), part.crs)
         numbers = np.select(list(masks.values()), range(1, len(masks) + 1)).astype(np.int32)
         shapes = cover.frame.in_metres(trace_regions(numbers, grid))
-        shapes = shapely.simplify(shapes, 0.7 * step * cover.sizes.typical_m)
+        shapes = shapely.simplify(shapes, step * cover.sizes.typical_m)
         return dict(zip(masks, shapely.make_valid(shapes, method="structure"), strict=True))
 
     def surroundings(self, area: shapely.Geometry) -> dict[str, shapely.Geometry]:

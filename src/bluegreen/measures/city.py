@@ -151,7 +151,7 @@ class City:
         cover = self.mapped
         if (boundary := self.zones[self.place]) is None:
             return cover
-        before = self.change and self.change.before.inside
+        before = self.change.before.inside if self.change else None
         valid = before.valid if before else cover.valid & inside(boundary, cover.grid)
         source = ArrayRaster(np.ma.array(cover.values, mask=~valid), cover.grid, legend=cover.source.legend)
         return replace(cover, source=source, before=before)

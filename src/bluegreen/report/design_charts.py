@@ -33,7 +33,8 @@ def plans_on_map(atlas: Atlas, say: Voice) -> Figure:
             add_shape(axes, cartography.in_cells(atlas, spaces), _SPACES[group], "none")
         add_shape(axes, outlines, "none", style.INK + "88", 0.4)
         add_shape(axes, cartography.in_cells(atlas, plan.sites), style.ORANGE + "55", style.ORANGE, 1.3)
-        for number, (_, _, right, top) in enumerate(shapely.bounds(plan.sites[:_MOST_NUMBERS]), 1):
+        numbered = plan.sites if len(plan.sites) <= _MOST_NUMBERS else plan.sites[:0]
+        for number, (_, _, right, top) in enumerate(shapely.bounds(numbered), 1):
             x, y = to_cells @ (right, top)
             axes.text(x, y, str(number), size=6.5, path_effects=HALO, clip_on=True)
     key = {name: f"{colour}99" for name, colour in list(cartography.swatches(atlas.legend).items())[:23]}

@@ -83,7 +83,7 @@ class FreeLand:
         is_large[0] = False
         if not is_large.any():
             return np.empty(0, object)
-        numbers = (np.cumsum(is_large) * is_large).astype(np.int32).take(labels)
+        numbers = (np.cumsum(is_large) * is_large).astype(np.int32).take(np.asarray(labels, np.int32))
         traced = shapely.get_parts(self.cover.frame.in_metres(trace_regions(numbers, self.graining.grid)))
         blocks = (self.allowed(straightened(block, 1.01 * side_m)) for block in traced)
         return np.array([part for block in blocks for part in polygons_of(block, 0.98 * self.least_m2)], object)

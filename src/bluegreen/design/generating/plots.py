@@ -16,6 +16,7 @@ from bluegreen.measures.declared.stormwater import arriving_m3
 _SPARE = 1.06  # times the least area, so that its cells reach it too
 _MOST_PLOTS = 500  # of each size, which keeps the search quick
 _LEAST_COMPACTNESS = 0.3  # a strip eight times as long as wide
+_LEAST_SOLIDITY = 0.7  # of its hull, which an L has and a horseshoe has not
 _SPUR = 0.1  # of a plot's side. What juts less is cut off
 _TIDIED_PLOTS = 6  # a piece is tidied while it holds this many, which share the loss
 _RUNOFF_M = 30.0  # from which paving drains to a rain garden, where no terrain says how
@@ -115,9 +116,12 @@ def _plots(blocks: np.ndarray, least_m2: float, seeds: np.ndarray | None) -> Ite
             waiting += [(part, is_tidy) for part in _cut(piece, count // 2 / count)]
         else:
             smaller = _cut(piece, wanted_m2 / piece.area) if piece.area > 1.3 * wanted_m2 else []
-            for plot in (piece, *smaller):
-                if plot.area >= 0.999 * least_m2 and 4 * np.pi * plot.area >= _LEAST_COMPACTNESS * plot.length**2:
-                    yield plot
+            yield from (plot for plot in (piece, *smaller) if plot.area >= 0.999 * least_m2 and _is_well_shaped(plot))
+
+
+def _is_well_shaped(plot: shapely.Polygon) -> bool:
+    is_compact = 4 * np.pi * plot.area >= _LEAST_COMPACTNESS * plot.length**2
+    return bool(is_compact and plot.area >= _LEAST_SOLIDITY * plot.convex_hull.area)
 
 
 def _holds_any(piece: shapely.Polygon, seeds: np.ndarray) -> bool:

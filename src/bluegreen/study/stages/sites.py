@@ -6,8 +6,7 @@ import numpy as np
 import shapely
 
 from bluegreen import progress
-from bluegreen.accessibility.spaces import Cover, is_large, least_space_ha
-from bluegreen.design.assembly import assemble
+from bluegreen.accessibility.spaces import Cover, least_space_ha
 from bluegreen.design.cells import cells_under
 from bluegreen.design.generating.blocks import FreeLand
 from bluegreen.design.generating.greenways import greenways
@@ -15,6 +14,7 @@ from bluegreen.design.generating.plots import plots_of, wet_plots, wettest
 from bluegreen.design.generating.street_trees import street_rows
 from bluegreen.design.kinds import KINDS
 from bluegreen.design.objectives import kinds_for
+from bluegreen.design.offers import offers
 from bluegreen.design.painting import surface_classes
 from bluegreen.design.parcels import read_parcels, read_plan
 from bluegreen.design.setting import Setting
@@ -64,7 +64,7 @@ def candidate_sites(work: Workspace, setting: Setting, parcels: Parcels, design:
         raise InputError("Sites can be generated only on a map. Add one, or name candidate sites under [design].")
     if design.parcels is not None:
         parcels = parcels.only(_is_free(parcels, setting, _eligible(design, city.mapped, "park")))
-    members, offered = _of_parcels(parcels, [kind for kind in kinds if kind not in generated], design, city)
+    members, offered = offers(parcels, [kind for kind in kinds if kind not in generated], design.min_area_ha, city)
     with progress.step("Finding sites" if generated else None):
         for kind, shapes in _generated(generated, setting, exclusions, design):
             members += list(len(parcels) + np.arange(len(shapes))[:, None])
@@ -81,31 +81,6 @@ def _kinds(design: DesignSettings, city: City) -> list[str]:
         suited = [kind for kind in suited if kind not in _ALONG_LINES]
     drawable = [kind for kind in suited if _can_be_drawn(kind, city)]
     return list(dict.fromkeys(design.kinds or drawable or suited))
-
-
-def _of_parcels(
-    parcels: Parcels, kinds: list[str], design: DesignSettings, city: City
-) -> tuple[list[np.ndarray], list[str]]:
-    """Each parcel and each assembly of them, as every kind that it may be."""
-    members: list[np.ndarray] = []
-    offered: list[str] = []
-    least_ha = design.min_area_ha or 0
-    areas_m2 = shapely.area(parcels.shapes)
-    layers = city.catchment.layers if city.catchment else {}
-    for kind in dict.fromkeys([*kinds, *filter(None, parcels.kinds)]):
-        own = np.flatnonzero((parcels.kinds == kind) | ((parcels.kinds == "") & (kind in kinds)))
-        found = list(own[is_large(areas_m2[own], least_ha), None])
-        space = KINDS[kind].space
-        if least_ha:
-            found += [own[each] for each in assemble(parcels.shapes[own], np.empty(0, object), least_ha * M2_PER_HA)]
-        if space and city.min_area_ha > least_ha:
-            spaces = layers.get(space, np.empty(0, object))
-            scraps = spaces[~is_large(shapely.area(spaces), city.min_area_ha)]
-            joined = (own[each] for each in assemble(parcels.shapes[own], scraps, city.min_area_ha * M2_PER_HA))
-            found += [each for each in joined if is_large(areas_m2[each].sum(), least_ha)]
-        members += found
-        offered += [kind] * len(found)
-    return members, offered
 
 
 def _is_free(parcels: Parcels, setting: Setting, eligible: list[int]) -> np.ndarray:
