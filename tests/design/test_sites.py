@@ -1,5 +1,6 @@
 from itertools import combinations
 
+import geopandas as gpd
 import numpy as np
 import pytest
 import shapely
@@ -93,6 +94,7 @@ def test_a_greenway_joins_two_woods_along_the_river_and_round_the_houses():
     design = {"budget": 1e8, "objective": "connectivity", "kinds": "greenway", "link_m": 100}
     plans = Study(keys(cells, 5, design=design)).design()
     (greenway,) = plans.sites["plan"].geometry
+    assert greenway.intersects(cells_box(30, 0, 60, 20, 5)) and greenway.intersects(cells_box(30, 180, 60, 200, 5))
     river, houses = cells_box(66, 0, 69, 200, 5), cells_box(0, 90, 56, 110, 5)
     assert greenway.intersection(houses | river).area < 1e-6
     assert greenway.intersection(river.buffer(40)).area > 0.7 * greenway.area
@@ -184,3 +186,48 @@ def best_of_single_lots(graph):
     sites = graph.designer.estimated(graph.candidates)
     sites = sites.only(np.array([len(own) == 1 for own in sites.members]))
     return solve(Aims(graph.city, sites).single("access"), Constraints.of(sites.costs, 5e6), 30, 0).bound
+
+
+def test_a_pond_that_is_drawn_in_a_park_keeps_its_ground(tmp_path):
+    drawn = layer([cells_box(10, 10, 15, 15), cells_box(5, 5, 25, 25)], kind=["pond", "park"])
+    plans = compare_plans(keys(np.full((40, 40), BARE)), {"mine": drawn}, tmp_path)
+    assert (read(tmp_path / "mine_map.tif")[10:15, 10:15] == WATER).all()
+    assert plans.layouts["mine"].area.sum() == pytest.approx(40_000)
+
+
+def test_the_pieces_of_a_site_count_only_as_the_roads_leave_them():
+    cells = np.full((60, 60), BARE)
+    cells[:, 25] = ROAD
+    sides = shapely.MultiPolygon([cells_box(10, 20, 16, 25), cells_box(10, 26, 16, 31)])
+    access = {"population": layer(at((250, 250)), population=[9])}
+    plans = Study(keys(cells, access=access, design={"sites": layer([sides], cost=[1]), "budget": 1})).design()
+    assert plans.summary["sites"][1] == 0
+
+
+def test_a_rain_garden_on_a_bank_catches_no_more_than_it_holds():
+    cells = np.full((40, 40), ROAD)
+    cells[:, 36:] = WATER
+    terrain = raster(np.float32(40 - np.indices(cells.shape)[1]) / 10)
+    study = Study(keys(cells, services={"terrain": terrain}))
+    plans = study.compare(layer([cells_box(10, 35, 20, 36)], kind=["rain garden"]))
+    assert 200 < plans.summary["caught_change_m3"][1] <= 0.3 * 1000
+
+
+def test_street_trees_do_not_make_a_road_soak_up_rain():
+    strip = layer([cells_box(10, 0, 16, 100, 1)])
+    plans = Study(keys(np.full((40, 100), ROAD), 1)).compare(
+        {kind: strip.assign(kind=kind) for kind in ("street_trees", "woodland")}
+    )
+    _, under_trees, unsealed = plans.summary["runoff_change_m3"]
+    assert unsealed < 0 and under_trees == pytest.approx(0.15 * unsealed, rel=0.05)
+
+
+def test_odd_fields_and_terrain_that_misses_a_site_do_no_harm(tmp_path):
+    sites = layer([cells_box(40, 40, 50, 50)], geom=["x"], site=["Mill Lane"])
+    design = {"sites": sites, "terrain": raster(np.ones((10, 10), np.float32))}
+    design_study(keys(np.full((60, 60), BARE), design=design), 1e7, tmp_path)
+    assert gpd.read_file(tmp_path / "plan.gpkg").loc[0, ["geom_given", "site", "layout_site"]].tolist() == [
+        "x",
+        "Mill Lane",
+        1,
+    ]

@@ -184,12 +184,13 @@ def compare(
     plans: Annotated[list[Path], Argument(help="Polygons of each plan, with optional fields `kind` and `cost`.")],
     out: Folder,
     export: Export = False,
+    seed: StudySeed = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Score plans by the code and the baseline that graded the city."""
-    _show(bluegreen.compare_plans(study, plans, out, export=export, jobs=scheduler or jobs), as_json)
+    _show(bluegreen.compare_plans(study, plans, out, export=export, seed=seed, jobs=scheduler or jobs), as_json)
 
 
 @commands.command()

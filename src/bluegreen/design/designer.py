@@ -119,7 +119,7 @@ def ground_under(city: City, shapes: np.ndarray, kind: str) -> pd.DataFrame:
     ground = cells.groupby(["site", "code"], as_index=False).sum()
     kept = classes_kept(cover, "water" if KINDS[kind].surface == "water" else "rain garden")
     known = city.land.coefficients[["class", "role", "sealed"]].reindex(ground["code"]).reset_index(drop=True)
-    return ground.join(known).assign(is_kept=ground["code"].isin(kept))
+    return ground.join(known).assign(is_kept=ground["code"].isin(kept) | (kind == "street_trees"))
 
 
 def _by_site(ground: pd.DataFrame, share: str, count: int) -> np.ndarray:

@@ -86,7 +86,8 @@ def write_plan_dxf(drawings: Sequence[Drawing], kinds: np.ndarray, crs: GridCRS 
     cad = _Cad()
     for drawing in drawings:
         for name, shapes in drawing.surroundings.items():
-            cad.outline(shapes, f"existing-{name}", _OF_SURROUNDINGS.get(name, _GREY))
+            if name != "other_sites":
+                cad.outline(shapes, f"existing-{name}", _OF_SURROUNDINGS.get(name, _GREY))
     for drawing, kind in zip(drawings, kinds, strict=True):
         for name, exact in drawing.layout.elements.items():
             shape = shapely.simplify(exact, _TOLERANCE_M)
@@ -97,6 +98,7 @@ def write_plan_dxf(drawings: Sequence[Drawing], kinds: np.ndarray, crs: GridCRS 
         for x, y, east, north in drawing.layout.entrances:
             arrow = complex(x, y) + complex(east, north) * np.array([0, -2 + 1j, -2 - 1j])
             cad.outline(shapely.Polygon(np.column_stack([arrow.real, arrow.imag])), "layout-entrances", _RED)
+        cad.outline(drawing.crossings, "layout-crossings", _RED)
         cad.outline(drawing.site, kind, _RED)
         left, _, _, top = drawing.site.bounds
         cad.write(str(drawing.number), left, top + 1, max(drawing.site.area**0.5 / 10, 2), "site-numbers")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Surface = Literal["lawn", "trees", "water", "rain garden"]  # what ground becomes on the map
+Surface = Literal["lawn", "trees", "water", "rain garden", "trees over paving"]  # what ground becomes on the map
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ KINDS = {
     "woodland": Kind("trees", "green", {"woodland": 0.85, "meadow": 0.08, "path": 0.07}, ("meadow",)),
     "pond": Kind("water", "blue", {"water": 0.64, "shallows": 0.32, "path": 0.04}),
     "rain_garden": Kind("rain garden", None, {"rain_garden": 0.6, "meadow": 0.4}),
-    "street_trees": Kind("trees", None, {"verge": 1}),
+    "street_trees": Kind("trees over paving", None, {"verge": 1}),
     "greenway": Kind("trees", "green", {"woodland": 0.6, "meadow": 0.28, "path": 0.12}, ("meadow",)),
 }
 SURFACES: dict[str, Surface] = {"planting": "trees", "buffer": "trees", "water": "water", "meadow": "lawn"}

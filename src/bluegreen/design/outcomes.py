@@ -8,7 +8,7 @@ import pandas as pd
 from bluegreen.accessibility.spaces import PATH_M
 from bluegreen.design.designer import Plan
 from bluegreen.design.layout.concept import Layout
-from bluegreen.design.painting import built, with_rain_gardens
+from bluegreen.design.painting import built, with_classes_for
 from bluegreen.design.sites import Sites
 from bluegreen.geo.patches import with_more
 from bluegreen.measures.city import City, Values
@@ -24,7 +24,7 @@ class Outcome:
 
 
 def with_sites(city: City, sites: Sites, layouts: Sequence[Layout] = ()) -> City:
-    ready = with_rain_gardens(city, sites)
+    ready = with_classes_for(sites, city)
     cover = ready.cover and replace(built(sites, layouts, ready.cover), before=city.cover)
     layers = city.catchment.layers if city.catchment else {}
     grown = {group: with_more(spaces, sites.shapes[sites.of_group(group)], PATH_M) for group, spaces in layers.items()}

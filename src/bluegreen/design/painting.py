@@ -14,27 +14,46 @@ from bluegreen.design.cells import Cells, Under, cells_under
 from bluegreen.design.kinds import KINDS, SURFACES, Surface
 from bluegreen.design.layout.concept import Layout
 from bluegreen.design.sites import Sites
-from bluegreen.geo.legend import Legend
+from bluegreen.geo.known_legends import Role
+from bluegreen.geo.legend import Colour, Legend
 from bluegreen.measures.city import City
-from bluegreen.services.coefficients import RAIN_GARDEN, Classes, coefficients_of
+from bluegreen.services.coefficients import Classes, coefficients_of
 
 _FEW_CELLS = 2  # under which rounding would lose or double a shape, so that the rest is carried to the next
-_RAIN_GARDEN_COLOUR = (110, 185, 165)
+# The surfaces that get a class of their own, with its role and colour.
+_ADDED: dict[Surface, tuple[Role, Colour]] = {
+    "rain garden": ("plants", (110, 185, 165)),
+    "trees over paving": ("trees", (95, 150, 80)),
+}
 
 
 def surface_classes(cover: Cover) -> dict[Surface, int]:
     """The class that each surface is drawn in. One whose group has no class is left out."""
-    gardens = [value for value, name in cover.source.legend.names.items() if name == RAIN_GARDEN]
-    green = [value for value in cover.groups["green"] if value not in gardens]
-    trees = _trees(cover)
+    named = {name: value for value, name in cover.source.legend.names.items()}
+    added = {surface: named[surface] for surface in _ADDED if surface in named}
+    green = [value for value in cover.groups["green"] if value not in added.values()]
+    trees = [value for value in _trees(cover) if value in green]
     lawns = [value for value in green if cover.roles[value] == "plants"]
     options: dict[Surface, Sequence[int]] = {
         "lawn": [*lawns, *(value for value in green if value not in trees), *green],
         "trees": [*trees, *green],
         "water": cover.groups["blue"],
-        "rain garden": gardens,
     }
-    return {surface: values[0] for surface, values in options.items() if values}
+    return {surface: values[0] for surface, values in options.items() if values} | added
+
+
+def can_be_drawn(kind: str, cover: Cover) -> bool:
+    surface = KINDS[kind].surface
+    return ("lawn" if surface in _ADDED else surface) in surface_classes(cover)
+
+
+def drawn_in(cover: Cover, surface: Surface, today: np.ndarray) -> np.ndarray:
+    """The classes that a surface makes of some cells' own."""
+    classes = surface_classes(cover)
+    new = np.full(len(today), classes[surface])
+    if surface == "trees over paving":
+        new[~np.isin(today, cover.classes_of("roads", "built"))] = classes["trees"]
+    return np.where(np.isin(today, classes_kept(cover, surface)), today, new)
 
 
 def _trees(cover: Cover) -> list[int]:
@@ -53,20 +72,27 @@ def classes_kept(cover: Cover, surface: Surface) -> list[int]:
     return [*blue, *cover.classes_of("trees", "wetland")]
 
 
-def with_rain_gardens(city: City, sites: Sites) -> City:
-    """With a class for them, if there are any."""
-    cover = city.cover
-    if cover is None or "rain_garden" not in sites.kinds or "rain garden" in surface_classes(cover):
-        return city
+def with_classes_for(sites: Sites, city: City) -> City:
+    """With the classes that the sites need, and that no map has."""
+    for surface in sorted({KINDS[kind].surface for kind in sites.kinds} & _ADDED.keys()):
+        if city.cover is not None and surface not in surface_classes(city.cover):
+            city = _with_class(city, surface)
+    return city
+
+
+def _with_class(city: City, name: Surface) -> City:
+    cover = city.mapped
+    role, colour = _ADDED[name]
     known = cover.source.legend
     value = max(known.colours) + 1
     source = copy(cover.source)
-    source.legend = Legend(known.names | {value: RAIN_GARDEN}, known.colours | {value: _RAIN_GARDEN_COLOUR})
-    groups = {**cover.groups, "green": [*cover.groups["green"], value]}
-    cover = replace(cover, source=source, groups=groups, roles={**cover.roles, value: "plants"})
+    source.legend = Legend(known.names | {value: name}, known.colours | {value: colour})
+    joined = ["green", *(["canopy"] if role == "trees" and cover.groups["canopy"] else [])]
+    groups = {**cover.groups, **{group: [*cover.groups[group], value] for group in joined}}
+    cover = replace(cover, source=source, groups=groups, roles={**cover.roles, value: role})
     assert city.conditions is not None
     land = city.conditions.land
-    row = coefficients_of(Classes(Legend({value: RAIN_GARDEN}), {value: "plants"}, {}), cover.sizes.typical_m, None)
+    row = coefficients_of(Classes(Legend({value: name}), {value: role}, {}), cover.sizes.typical_m, None)
     land = replace(land, coefficients=pd.concat([land.coefficients, row]))
     return replace(city, cover=cover, conditions=city.conditions.on(land))
 
@@ -124,8 +150,7 @@ def built(sites: Sites, layouts: Sequence[Layout], cover: Cover) -> Cover:
         is_small = count < _FEW_CELLS
         rows, columns = under.taken(count + is_small * owed[surface])
         owed[surface] += is_small * (count - len(rows))
-        stays = np.isin(today[rows, columns], classes_kept(cover, surface))
-        values[rows, columns] = np.where(stays, today[rows, columns], classes[surface])
+        values[rows, columns] = drawn_in(cover, surface, today[rows, columns])
         return rows, columns
 
     unders = cells_under(sites.shapes, cover)

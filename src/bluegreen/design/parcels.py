@@ -1,5 +1,7 @@
 """Reading the user's parcels and drawn plans."""
 
+from dataclasses import replace
+
 import geopandas as gpd
 import numpy as np
 import pandas as pd
@@ -8,10 +10,11 @@ import shapely
 from bluegreen.accessibility.residents import amounts
 from bluegreen.design.assembly import neighbours, pieces_of
 from bluegreen.design.kinds import KINDS
-from bluegreen.design.sites import NUMBER_FIELDS, Parcels, Sites
-from bluegreen.errors import InputError, require_choice
+from bluegreen.design.sites import NUMBER_FIELDS, Parcels, Sites, entering
+from bluegreen.errors import InputError, suggestion
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.patches import as_patches
+from bluegreen.geo.polygons import area_of
 from bluegreen.geo.vector import VectorLike, describe, find_field, read_areas, read_stated
 from bluegreen.names.text import text_of
 from bluegreen.notes import collect_notes
@@ -51,7 +54,17 @@ def read_plan(source: VectorLike, frame: Frame, kind: str) -> Sites:
     sort = sorts(features)
     is_alike = sort[one] == sort[other]
     members = pieces_of(len(parcels), one[is_alike], other[is_alike])
-    return Sites.of(parcels, members, [parcels.kinds[own[0]] or kind for own in members])
+    return _without_overlaps(Sites.of(parcels, members, [parcels.kinds[own[0]] or kind for own in members]))
+
+
+def _without_overlaps(sites: Sites) -> Sites:
+    """The smaller lies on top, as a pond that is drawn in a park does."""
+    ranks = np.argsort(np.argsort(-shapely.area(sites.shapes), kind="stable"))
+    shapes = sites.shapes.copy()
+    for below, above in zip(*entering(sites.shapes, sites.shapes), strict=True):
+        if ranks[below] < ranks[above]:
+            shapes[below] = area_of(shapes[below] - sites.shapes[above])
+    return replace(sites, shapes=shapes).only(shapely.area(shapes) > 0)
 
 
 def _read(source: VectorLike, frame: Frame) -> gpd.GeoDataFrame:
@@ -90,5 +103,9 @@ def _kinds(features: gpd.GeoDataFrame, source: VectorLike, otherwise: str) -> np
         return np.full(len(features), otherwise, object)
     texts = features[field].map(text_of).str.lower().str.replace("[ -]", "_", regex=True).replace(_CHINESE_KINDS)
     for text in filter(None, texts.unique()):
-        require_choice(f"kind in {describe(source)}:", text, KINDS)
+        if text not in KINDS:
+            raise InputError(
+                f"{describe(source)} has the kind '{text}'. {suggestion(text, KINDS)} If its field '{field}' is not "
+                "for what is to be built, rename it."
+            )
     return texts.replace("", otherwise).to_numpy(object)

@@ -25,6 +25,7 @@ BEST = "plan"
 _CURVE = (0.25, 0.5, 0.75, 1.5, 2.0)  # times the budget
 _FRONT = (1.0, 0.8, 0.6, 0.4, 0.2, 0.0)
 _FEW_SITES = 60  # all of which are laid out first, so that the optimum is that of their true costs
+_MOSTLY = 0.7  # of the budget
 _ROUNDS = 200  # of local search, where nothing can be proven
 _ROUNDS_FOR_CURVE = 20  # its points show a slope, and are no plans
 _EFFORT_FOR_ALTERNATIVES = 0.15  # of the best plan's, since they claim no optimum
@@ -134,6 +135,12 @@ def in_order(objective: Objective, costs: np.ndarray, plan: np.ndarray) -> np.nd
 
 
 def _remark(aims: Aims, brief: Brief, constraints: Constraints, plan: np.ndarray, city: City) -> None:
+    if 0 < (cost := float(constraints.costs[plan].sum())) < _MOSTLY * brief.budget:
+        notify(
+            "design",
+            "The plan leaves {left:.0%} of the budget, since no other site that it could buy would help.",
+            left=1 - cost / brief.budget,
+        )
     for name in brief.objectives:
         objective = aims.single(name)
         value, values = objective.scores(NOTHING, np.flatnonzero(constraints.open_to(NOTHING)))

@@ -11,7 +11,7 @@ from bluegreen.design.objectives import Aims
 from bluegreen.design.search import NOTHING
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.measures.city import City
-from bluegreen.measures.measure import Measure, Reach, Shortlist
+from bluegreen.measures.measure import Measure, Reach
 
 
 def schedule(city: City, plan: Plan, measures: Sequence[Measure]) -> pd.DataFrame:
@@ -37,9 +37,9 @@ def schedule(city: City, plan: Plan, measures: Sequence[Measure]) -> pd.DataFram
     aims = Aims(city, sites, layouts=plan.layouts)
     for measure in measures:
         gain = measure.gain
-        if gain is None or isinstance(gain, Shortlist) or (isinstance(gain, Reach) and gain.counted != "residents"):
+        if gain is None or (isinstance(gain, Reach) and gain.counted == "worst district"):
             continue
-        if isinstance(gain, Reach) and not sites.of_group(gain.group).any():
+        if isinstance(gain, Reach) and gain.group == "blue" and "pond" not in sites.kinds:
             continue
         objective = aims.single(measure.name)
         values = [objective.scores(np.arange(count), NOTHING)[0] for count in range(len(sites) + 1)]

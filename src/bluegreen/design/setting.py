@@ -20,6 +20,7 @@ from bluegreen.measures.city import City
 DETAILED_M = 5  # on finer cells, built land is the buildings themselves
 _DRAWN_M = 15
 _AROUND_M = 20.0  # of a site, within which streets and buildings bear on it
+_LANE_M = 5.0  # narrower paving is taken to carry no traffic
 _HOMES_M = 400.0
 _FINEST_M = 1.0
 _MOST_CELLS = 400  # a side, that are traced
@@ -36,17 +37,24 @@ class Setting:
     roads: np.ndarray  # those of them that carry traffic
     buildings: np.ndarray
     lots: np.ndarray
+    exclusions: np.ndarray
     terrain: Raster | None
 
     @cached_property
     def _trees(self) -> dict[str, shapely.STRtree]:
-        layers = {"streets": self.streets, "roads": self.roads, "buildings": self.buildings, "lots": self.lots}
+        layers = {
+            "streets": self.streets,
+            "roads": self.roads,
+            "buildings": self.buildings,
+            "lots": self.lots,
+            "exclusions": self.exclusions,
+        }
         spaces = self.city.catchment.layers if self.city.catchment else {}
         layers |= {"parks": spaces.get("green", self.lots[:0]), "water": spaces.get("blue", self.lots[:0])}
         return {name: shapely.STRtree(shapes) for name, shapes in layers.items()}
 
     def near(self, layer: str, area: shapely.Geometry) -> np.ndarray:
-        """The streets, roads, buildings, lots, parks or water that reach into an area."""
+        """The streets, roads, buildings, lots, exclusions, parks or water that reach into an area."""
         tree = self._trees[layer]
         return tree.geometries[np.sort(tree.query(area, "intersects"))]
 
@@ -88,15 +96,22 @@ class Setting:
         cell_m = self.city.cover.sizes.typical_m if self.city.cover else np.inf
         roles: tuple[Role, ...] = ("water", "trees", "roads", *(("built",) if cell_m < DETAILED_M else ()))
         mapped = self.mapped(around, roles) if site.area >= _LEAST_CELLS * cell_m**2 else {}
-        paving = mapped.get("roads", NOTHING)
+        paving = area_of(mapped.get("roads", NOTHING))
         water = self.near("water", around)
-        barriers = [*self.near("buildings", around), *self.near("lots", around), *water]
+        barriers = [
+            *self.near("buildings", around),
+            *self.near("lots", around),
+            *self.near("exclusions", around),
+            *water,
+        ]
         barriers += [mapped.get(role, NOTHING) for role in ("built", "water")]
         streets, roads = (shapely.intersection(self.near(name, around), around) for name in ("streets", "roads"))
         return SiteSurvey(
             homes=self._homes(site),
             streets=shapely.GeometryCollection([*streets, paving]),
-            traffic=shapely.GeometryCollection(list(roads)) if len(self.streets) else paving,
+            traffic=shapely.GeometryCollection(list(roads))
+            if len(self.streets)
+            else opened(paving - site, _LANE_M / 2),
             barriers=np.array(barriers, object),
             trees=_kept(mapped.get("trees", NOTHING), site, cell_m),
             water=shapely.union_all(
@@ -117,6 +132,8 @@ class Setting:
         frame = self.city.frame
         left, bottom, right, top = bounds = frame.on_grid(area).bounds
         grid = north_up(bounds, max(right - left, top - bottom) / _HEIGHTS, frame.grid.crs)
+        if self.terrain.grid.window_under(grid) is None:
+            return np.full(len(xy), np.nan)
         (heights, *_), valid = self.terrain.on(grid).read()
         columns, rows = ~grid.transform @ tuple(frame.xy_on_grid(xy).T)
         return map_coordinates(np.where(valid, heights, np.nan), [rows - 0.5, columns - 0.5], order=1, mode="nearest")

@@ -130,11 +130,11 @@ def write_layers(layers: Mapping[str, gpd.GeoDataFrame], path: PathLike) -> None
 
 
 def _with_free_names(features: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
-    """A GeoPackage keeps `fid` for itself, and takes names that differ only in case for one. The later name wins."""
-    taken = {"fid"}
+    """A GeoPackage keeps `fid` and `geom`, and takes names that differ only in case for one. The later name wins."""
+    taken = {"fid", "geom"}
     renamed = {}
     for name in reversed(features.columns):
-        if name.casefold() in taken:
+        if name.casefold() in taken and name != features.active_geometry_name:
             renamed[name] = f"{name}_given"
         taken.add(name.casefold())
     return features.rename(columns=renamed)

@@ -21,10 +21,11 @@ _NOT_FOR_WALKING = (
 )
 _CLOSED = ("private", "no", "customers", "military", "permit")
 _OPEN = ("yes", "designated", "permissive", "public")
-_PARKS = (
-    "leisure IN ('park', 'garden', 'recreation_ground', 'common') OR landuse IN ('recreation_ground', 'village_green')"
-)
-_WATER = "\"natural\" = 'water' OR landuse = 'reservoir' OR waterway = 'riverbank'"
+_PARKS = {
+    "leisure": ["park", "garden", "recreation_ground", "common"],
+    "landuse": ["recreation_ground", "village_green"],
+}
+_WATER = {"natural": ["water"], "landuse": ["reservoir"], "waterway": ["riverbank"]}
 
 
 @dataclass(frozen=True)
@@ -41,16 +42,16 @@ def read_osm(source: PathLike, bounds: Bounds | None = None) -> Osm:
     lines = _layer(source, "lines", "highway IS NOT NULL OR \"natural\" = 'coastline'", bounds)
     coast = lines.loc[lines["natural"] == "coastline", ["geometry"]]
     lines = lines[lines["highway"].notna()]
-    areas = _layer(source, "multipolygons", f"{_PARKS} OR {_WATER} OR highway IS NOT NULL", bounds)
+    wanted = [f"\"{key}\" = '{value}'" for tags in (_PARKS, _WATER) for key, values in tags.items() for value in values]
+    areas = _layer(source, "multipolygons", " OR ".join([*wanted, "highway IS NOT NULL"]), bounds)
     # A square is walked along its edge, which is all that its ways are joined to.
     squares = areas[areas["highway"].notna()]
     ways = pd.concat([lines, squares.set_geometry(squares.boundary).explode()], ignore_index=True)
     areas = areas.set_geometry(areas.make_valid(method="structure", keep_collapsed=False))
     areas = areas[~areas.is_empty]
-    is_water = (areas["natural"] == "water") | (areas["landuse"] == "reservoir") | (areas["waterway"] == "riverbank")
+    is_water = areas[list(_WATER)].isin(_WATER).any(axis=1)
     is_hidden = (areas["covered"] == "yes") | (areas["intermittent"] == "yes") | (areas["water"] == "wastewater")
-    is_green = areas["leisure"].isin(["park", "garden", "recreation_ground", "common"])
-    is_green |= areas["landuse"].isin(["recreation_ground", "village_green"])
+    is_green = areas[list(_PARKS)].isin(_PARKS).any(axis=1)
     is_private = areas["access"].isin(_CLOSED) | areas["garden_type"].isin(["residential", "private", "roof_garden"])
     parks, water = (areas.loc[own, ["name", "geometry"]] for own in (is_green & ~is_private, is_water & ~is_hidden))
     return Osm(ways.loc[_is_walkable(ways), ["highway", "geometry"]], parks, water, coast)

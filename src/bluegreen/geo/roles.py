@@ -13,7 +13,8 @@ _NAMES: dict[Role, str] = {
     "water": "water, water body, waterbody, waterway, river, lake, pond, sea, ocean, canal, stream, reservoir, pool, "
     "swimming pool, blue, blue space, 水, 水体, 水域, 水面, 水系, 河, 河流, 河渠, 湖, 湖泊, 河湖, 水库, 池塘, 坑塘, "
     "水库坑塘, 沟渠, 海, 海域, 蓝色空间, 河流水面, 湖泊水面, 水库水面, 坑塘水面, 陆地水域, 水體",
-    "trees": "tree, tree canopy, canopy, forest, wood, woodland, rainforest, street tree, urban forest, conifer, "
+    "trees": "trees over paving, "
+    "tree, tree canopy, canopy, forest, wood, woodland, rainforest, street tree, urban forest, conifer, "
     "broadleaf, coniferous, deciduous, 树, 树木, 树林, 树冠, 林, 林地, 林木, 有林地, 疏林地, 乔木林地, 其他林地, "
     "竹林, 竹林地, 行道树, 落叶阔叶林, 常绿阔叶林, 樹林, 喬木",
     "plants": "grass, lawn, meadow, herbaceous, herb, shrub, scrub, bush, brushwood, heath, park, parkland, garden, "

@@ -19,7 +19,7 @@ def price_basis(plans: Plans, say: Voice) -> str:
         say("Costs are in {currency}.", currency=plans.currency)
         if plans.currency
         else say("Costs are in the currency of the prices that were given."),
-        say("They rest on placeholder rates.") * bool(plans.placeholders),
+        say("They rest on placeholder rates, which are of the size of US dollars.") * bool(plans.placeholders),
     )
 
 

@@ -27,6 +27,7 @@ _FILLS = {
     "water": "#C9DFEC",
     "parks": "#D2E3C2",
     "buildings": "#BDB5AC",
+    "other_sites": "#B9D39A",
 }
 
 
@@ -39,6 +40,7 @@ class SitePlan:
     streets: str
     elements: list[tuple[str, str, str]]  # a name, a path and its fill
     outline: str
+    crossings: str
     trees: list[list[float]]
     entrances: list[tuple[float, float, float]]  # with the bearing inwards, clockwise from east
     bar_m: float
@@ -61,7 +63,7 @@ def site_plan(drawing: Drawing, image: Raster | None, crs: CRS | None) -> SitePl
     streets = around.pop("streets", shapely.Polygon())
     picture = None if image is None else picture_of(image, view, crs)
     if picture is not None:
-        around = {name: shape for name, shape in around.items() if name == "lots"}
+        around = {name: shape for name, shape in around.items() if name in ("lots", "other_sites")}
     power = 10 ** math.floor(math.log10((right - left) / 4))
     trees = layout.trees[np.argsort(layout.trees[:, 2], kind="stable")]
     return SitePlan(
@@ -75,6 +77,7 @@ def site_plan(drawing: Drawing, image: Raster | None, crs: CRS | None) -> SitePl
             for name, colour in COLOURS.items()
             if name in layout.elements
         ],
+        crossings=svg_path(drawing.crossings, view),
         outline=svg_path(drawing.site, view),
         trees=((trees - (left, top, 0)) * (1, -1, 1)).round(1).tolist(),
         entrances=[

@@ -64,6 +64,7 @@ def site_sheets(
         money=lambda amount: money(amount, plans),
         basis=price_basis(plans, say),
         colours=COLOURS,
+        is_drawn=plans.brief is None,
         has_lots=not (plans.brief and plans.has_generated_sites),
         key=_key_map(city, drawings[:MOST_DRAWINGS], image) if drawings else None,
         has_north=city.frame.crs not in (None, LOCAL_METRES),

@@ -15,7 +15,6 @@ from bluegreen.geo.legend import Legend
 if TYPE_CHECKING:
     from bluegreen.tables.reading import TableLike
 
-RAIN_GARDEN = "rain garden"  # a class of this name is lawn that holds water as a pond does
 SOILS = "ABCD"
 SURFACE = ["surface_c"]
 CURVE_NUMBERS = ["cn_a", "cn_b", "cn_c", "cn_d"]
@@ -34,6 +33,7 @@ RANGES = {
 }
 _ROOFS_APART_M = 5  # on finer cells, "built" is roofs alone
 _BUILT_UP_SEALED = 0.85  # on coarser ones it has yards too, as TR-55's commercial district does
+_INTERCEPTED = 0.15  # of the rain on a crown. It is a round figure
 _MAY_BE_MIXED = ("built", "plants", "other", None)
 
 
@@ -77,7 +77,7 @@ def coefficients_of(classes: Classes, cell_m: float, table: "TableLike | None") 
             "role": role or "unknown",
             **no_canopy,
             **_by_role(role, sealed),
-            **(_holding_water() if name.casefold() in (RAIN_GARDEN, "雨水花园") else {}),
+            **_by_name(name.casefold()),
             **as_given,
             **own,
         }
@@ -85,8 +85,15 @@ def coefficients_of(classes: Classes, cell_m: float, table: "TableLike | None") 
     return found.rename_axis("code").astype(dict.fromkeys(RANGES, float))
 
 
-def _holding_water() -> dict[str, float]:
-    return {name: defaults()["water"][name] for name in ("storage_mm", *YEARLY, "sponge")}
+def _by_name(name: str) -> dict[str, float]:
+    """For the classes that a design adds to a map."""
+    by_role = defaults()
+    if name in ("rain garden", "雨水花园"):
+        return {column: by_role["water"][column] for column in ("storage_mm", *YEARLY, "sponge")}
+    if name == "trees over paving":
+        paved = 1 - _INTERCEPTED
+        return {"as_paving": paved} | {column: paved * by_role["roads"][column] for column in (*YEARLY, "sponge")}
+    return {}
 
 
 def _by_role(role: Role | None, sealed: float | None) -> dict[str, float]:

@@ -98,7 +98,11 @@ def _reaching_edge(is_water: np.ndarray, is_beyond: np.ndarray, cell_m: float) -
 def _stores(terrain: Terrain, spare_m3: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The hollows and then the ponds outside them, numbered from 1, with the room in each."""
     is_pond = (spare_m3 > 0) & (terrain.hollows == 0)
-    count, ponds = cv2.connectedComponents(is_pond.view(np.uint8))
+    # A pond on a river's bank has its own room, and not the river's.
+    is_river = is_pond & (spare_m3 >= _BOTTOMLESS_M3)
+    count, ponds = cv2.connectedComponents((is_pond & ~is_river).view(np.uint8))
+    ponds[is_river] = count
+    count += 1
     stores = np.where(is_pond, ponds + len(terrain.hollow_m3) - 1, terrain.hollows)
     room_m3 = np.r_[terrain.hollow_m3, np.zeros(count - 1)]
     return stores, room_m3 + np.bincount(stores[spare_m3 > 0], spare_m3[spare_m3 > 0], len(room_m3))

@@ -48,12 +48,13 @@ from bluegreen.study.stages.city import (
     measure_years,
     place_residents,
 )
-from bluegreen.study.stages.design import Designs, lay_out_drawn, propose_plans, score_plans, standing_of
+from bluegreen.study.stages.design import Designs, lay_out_drawn, propose_plans, standing_of
 from bluegreen.study.stages.images import make_images
 from bluegreen.study.stages.index import Graded, explain_grades, grade_study
 from bluegreen.study.stages.maps import kept_aside, make_maps
 from bluegreen.study.stages.metrics import MeasuredMaps, map_error, measure_maps
 from bluegreen.study.stages.models import fit_heat, fit_models, look_ahead
+from bluegreen.study.stages.plan_scores import score_plans
 from bluegreen.study.stages.scoring import (
     Context,
     Scoring,
@@ -312,7 +313,9 @@ class Graph:
             (each for each in (design.terrain, self.settings.services.terrain, *surveyed) if each is not None), None
         )
         streets = access.streets if design.streets is None else design.streets
-        return open_setting(self.work, self.city, self.parcels, streets, access.osm, design.buildings, terrain)
+        return open_setting(
+            self.work, self.city, self.parcels, streets, access.osm, design.buildings, design.exclusions, terrain
+        )
 
     @cached_property
     def designer(self) -> Designer:
@@ -321,7 +324,7 @@ class Graph:
 
     @cached_property
     def candidates(self) -> Sites:
-        offer = self.design.only("objective", "sites", "parcels", "eligible", "exclusions", "kinds", "min_area_ha")
+        offer = self.design.only("objective", "sites", "parcels", "eligible", "kinds", "min_area_ha")
         return candidate_sites(self.work, self.setting, self.parcels, offer)
 
     @cached_property

@@ -61,6 +61,7 @@ def compare_plans(
     out: PathLike,
     *,
     export: bool = False,
+    seed: int | None = None,
     jobs: Jobs = None,
 ) -> Plans:
     """Score plans that were drawn as polygons, beside today's city.
@@ -71,12 +72,13 @@ def compare_plans(
         out: The folder for the scores. If it holds the study's results, their maps and baseline are used.
         export: Insist on DXF and a 3D scene of the first plan, which are written whenever the extra
             `export` is installed.
+        seed: The seed of the layouts. None takes the study's.
         jobs: How many threads to use, or the address of a Dask scheduler. None uses all cores.
 
     Returns:
         A `Plans`, as from `design_study`.
     """
-    settings = _overridden(read_study(study), None, drawn=drawn or None)
+    settings = _overridden(read_study(study), seed, drawn=drawn or None)
     if settings.design is None or not settings.design.drawn:
         raise InputError("There is no plan to compare. Name its file.")
     unsolved = with_changes(settings, {"design": {"budget": None}}, Path.cwd())

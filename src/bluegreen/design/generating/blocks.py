@@ -26,7 +26,6 @@ _WALL_M = 1.5
 class FreeLand:
     setting: Setting
     eligible: list[int]
-    exclusions: np.ndarray
     least_m2: float
 
     @property
@@ -62,7 +61,7 @@ class FreeLand:
     def barred(self) -> shapely.STRtree:
         setting = self.setting
         layers = setting.city.catchment.layers if setting.city.catchment else {}
-        exclusions = self.exclusions.copy()
+        exclusions = setting.exclusions.copy()
         is_thin = shapely.area(exclusions) == 0
         exclusions[is_thin] = shapely.buffer(exclusions[is_thin], _WALL_M, cap_style="square")
         roads = shapely.buffer(setting.roads, _ROAD_M, cap_style="square", join_style="mitre")

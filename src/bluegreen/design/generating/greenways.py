@@ -7,10 +7,12 @@ from rasterio.features import rasterize
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from bluegreen.design.generating.blocks import FreeLand
-from bluegreen.design.layout.curves import along, eased, grown, opened
+from bluegreen.design.generating.blocks import FreeLand, straightened
+from bluegreen.design.layout.curves import along, eased, grown
 from bluegreen.geo.graining import Graining
+from bluegreen.geo.inside import inside
 from bluegreen.geo.polygons import area_of
+from bluegreen.geo.tracing import trace_regions
 
 _MOST_GRAINS = 600_000
 _MOST_CORES = 80
@@ -28,23 +30,37 @@ def greenways(land: FreeLand) -> np.ndarray:
     width_m = max(float(np.clip(land.least_m2**0.5 / 3.5, 5, 30)), 1.5 * cover.sizes.typical_m)
     cores = city.inside.spaces("green", city.min_area_ha)
     cores = cores[np.argsort(-shapely.area(cores), kind="stable")[:_MOST_CORES]]
-    if len(cores) < 2 or not len(land.blocks):
+    if len(cores) < 2:
         return np.empty(0, object)
     bounds = None if city.boundary is None else city.frame.on_grid(city.boundary).bounds
     graining = Graining.of(cover.grid, cover.sizes, width_m / 3, _MOST_GRAINS, bounds)
     numbers = _burnt(city.frame.on_grid(cores), graining)
-    blocks = shapely.STRtree(land.blocks)
+    ground = land.cells | cover.mask("green")
     found = []
     for route in _routes(_costs(land, graining, width_m), numbers):
         rows, columns = np.divmod(route, graining.grid.width)
         xy = city.frame.xy_in_metres(np.column_stack(graining.grid.coordinates(columns + 0.5, rows + 0.5)))
         line = shapely.LineString(eased(along(shapely.LineString(xy), len(xy) + 2), width_m / graining.side_m))
-        strip = grown(line, width_m / 2)
-        own = shapely.intersection(land.blocks[blocks.query(strip, "intersects")], strip)
-        site = area_of(opened(area_of(shapely.union_all(own)), width_m / 8) & shapely.union_all(own), width_m**2 / 2)
+        site = _free_part(grown(line, width_m / 2), land, ground, width_m)
         if site.area >= 2 * width_m**2:
             found.append(site)
     return np.array(found, object)
+
+
+def _free_part(strip: shapely.Polygon, land: FreeLand, ground: np.ndarray, width_m: float) -> shapely.Geometry:
+    """On free land, and through any green on the way, so that it runs into the spaces at its ends."""
+    cover = land.cover
+    window = cover.grid.window_over(cover.frame.on_grid(strip).bounds, 1)
+    assert window is not None
+    grid = cover.grid.crop(window)
+    near = ground[window.toslices()] & inside(cover.frame.on_grid(grown(strip, width_m)), grid)
+    if not near.any():
+        return shapely.Polygon()
+    traced = shapely.get_parts(cover.frame.in_metres(trace_regions(near.astype(np.int32), grid)))
+    free = shapely.union_all([straightened(part, 1.01 * cover.sizes.typical_m) for part in traced])
+    own = area_of(land.allowed(area_of(strip & free)))
+    body = own.buffer(-width_m / 8, join_style="mitre").buffer(width_m / 8, join_style="mitre")
+    return area_of(body & own, width_m**2 / 2)
 
 
 def _burnt(shapes: np.ndarray, graining: Graining) -> np.ndarray:
@@ -63,13 +79,13 @@ def _costs(land: FreeLand, graining: Graining, width_m: float) -> np.ndarray:
     masks = (land.cells, cover.mask("green"), np.isin(cover.values, cover.classes_of("roads")), cover.mask("blue"))
     free, green, road, water = graining.means(lambda window: [mask[window.toslices()] for mask in masks])
     is_passable = free + green + road + water > 0.75
-    is_passable &= _burnt(city.frame.on_grid(np.r_[land.exclusions, land.setting.buildings]), graining) == 0
+    is_passable &= _burnt(city.frame.on_grid(np.r_[land.setting.exclusions, land.setting.buildings]), graining) == 0
     if city.boundary is not None:
         is_passable &= _burnt(city.frame.on_grid(np.array([city.boundary])), graining) > 0
     costs = np.maximum(free + _THROUGH_GREEN * green + _OVER_ROAD * road + _OVER_WATER * water, _THROUGH_GREEN)
 
     def metres_to(mask: np.ndarray) -> np.ndarray:
-        return graining.side_m * cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3)
+        return graining.side_m * cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3).astype(float)
 
     is_wet = water > 0.25
     costs[~is_wet & (metres_to(is_wet) <= width_m + graining.side_m)] *= _BESIDE_WATER

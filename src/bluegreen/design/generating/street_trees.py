@@ -13,17 +13,19 @@ _MOST_STRETCHES = 3000
 _STEP_M = 4.0
 _LEAST_STEPS = 4  # room for two trees
 _CROWN_M = 6.0  # across
-_OFFSETS_M = np.arange(4.0, 16)  # from the street's middle
+_OFFSETS_M = np.arange(4.0, 25)  # from the street's middle
 _USUAL = 1  # among those, where the map does not show the kerb
+_KERBS_M = 10  # coarser cells do not show them
+_SIDEWALK = 3  # offsets
 _SIGHT_M = 3.5  # that a tree keeps from the middle of any street, as at a junction
 _WALL_M = 2.0
 
 
-def street_rows(setting: Setting, exclusions: np.ndarray) -> np.ndarray:
+def street_rows(setting: Setting) -> np.ndarray:
     """Each site is the ground under the crowns of one stretch."""
     city = setting.city
     cover = city.cover
-    barred = shapely.STRtree([*setting.buildings, *exclusions])
+    barred = shapely.STRtree([*setting.buildings, *setting.exclusions])
     roads = shapely.STRtree(setting.roads)
     is_detailed = cover is not None and cover.sizes.typical_m < DETAILED_M
     if cover is not None:
@@ -39,11 +41,14 @@ def street_rows(setting: Setting, exclusions: np.ndarray) -> np.ndarray:
         for side in (1, -1):
             rows = middle + side * _OFFSETS_M[:, None, None] * normals(middle)
             xy = rows[_USUAL]
-            if cover is not None and is_detailed:
+            if cover is not None and cover.sizes.typical_m <= _KERBS_M:
                 paved = cover.at(is_paved, rows.reshape(-1, 2)).reshape(len(rows), -1).mean(axis=1)
+                if paved.min() >= 0.5:
+                    continue  # there is no telling where the carriageway ends
                 kerb = int(np.argmax(paved < 0.5))
-                # Where paving runs up to the houses, the trees stand in it.
-                xy = rows[kerb if cover.at(is_free, rows[kerb]).mean() > 0.5 else max(kerb - 2, 0)]
+                # Where paving runs up to the houses, the trees stand in the sidewalk.
+                is_open = cover.at(is_free, rows[kerb]).mean() > 0.5
+                xy = rows[max(kerb, _USUAL) if is_open else max(kerb - _SIDEWALK, 0)]
             fits = np.ones(len(xy), bool) if cover is None else cover.at(is_free, xy)
             fits &= boundary is None or shapely.contains_xy(boundary, *xy.T)
             fits[barred.query(shapely.points(xy), "dwithin", _WALL_M)[0]] = False

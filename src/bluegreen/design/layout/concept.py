@@ -58,7 +58,7 @@ def lay_out(site: shapely.Geometry, kind: str, survey: SiteSurvey, style: Style,
         is_free &= ~shapely.intersects_xy(elements[name], *trees[:, :2].T)
     entrances = np.vstack([np.empty((0, 4)), *(sketch.entrances for sketch in sketches)])
     trees[:, 2] = np.minimum(trees[:, 2], shapely.distance(site.boundary, shapely.points(trees[:, :2])) + _OVERHANG_M)
-    return Layout(elements, trees[is_free], entrances)
+    return Layout(elements, planting.thinned(trees[is_free]), entrances)
 
 
 def _across_alleys(site: shapely.Geometry) -> shapely.Geometry:
@@ -102,7 +102,7 @@ class _Sketch:
     def of_kind(self, kind: str, water_m2: float) -> Layers:
         match kind:
             case "street_trees":
-                self.trees.append(planting.row(self._site))
+                self.trees.append(planting.row(self._site, self._rng))
                 return [("verge", self._rest)]
             case "rain_garden":
                 return [*self._kept(), ("rain_garden", self._basin()), ("meadow", self._rest)]
@@ -153,7 +153,8 @@ class _Sketch:
         if self._radius_m >= 4 * self._width_m and not water.is_empty:
             shore = polygons_of(water)[0].exterior
             entrances, inwards = (each[:2] for each in self._find_entrances(at_ends=False))
-            path = self._paved([paths.shore_walk(shore, entrances)], entrances, inwards)
+            path = self._paved([paths.shore_walk(shore, entrances, self._skeleton)], entrances, inwards)
+            self.trees.append(planting.clumps(self._site - water - path, self._rng))
         return [("path", path), ("kept_water", self._survey.water), ("water", water), ("shallows", self._rest)]
 
     def _basin(self) -> shapely.Geometry:

@@ -27,7 +27,7 @@ def find_entrances(
     inwards = normals(np.vstack([xy[-1], xy, xy[0]]))[1:-1]
     depth_m = min(site.area / site.length, 6)
     roominess = skeleton.clearance(xy + depth_m * inwards) / depth_m
-    appeal = _appeal(xy - _OUTSIDE_M * inwards, survey) * (roominess**2 + 1e-3)
+    appeal = _appeal(xy, xy - _OUTSIDE_M * inwards, survey) * (roominess**2 + 1e-3)
     appeal *= 1 + gaussian_filter1d(rng.uniform(-1, 1, _PLACES), 4, mode="wrap")
     wanted = int(np.clip(ring.length / _APART_M / (1 + at_ends) + 0.8, 2, _MOST))
     apart_m = 0.75 * ring.length / wanted
@@ -45,12 +45,14 @@ def find_entrances(
     return xy[chosen], inwards[chosen]
 
 
-def _appeal(outside: np.ndarray, survey: SiteSurvey) -> np.ndarray:
+def _appeal(edge: np.ndarray, outside: np.ndarray, survey: SiteSurvey) -> np.ndarray:
     """Each home makes for the nearest place that is open, and on a street if any is."""
     points = shapely.points(outside)
     access = np.ones(_PLACES)
-    access[shapely.STRtree(points).query(survey.barriers, "intersects")[1]] = 0.01
-    access *= np.where(shapely.dwithin(survey.streets, points, _FRONTAGE_M), 1.0, 0.12)
+    access[shapely.STRtree(points).query(survey.barriers, "intersects")[1]] = 0.003
+    to_street_m, from_edge_m = (shapely.distance(survey.streets, each) for each in (points, shapely.points(edge)))
+    faces_street = (to_street_m == 0) | ((to_street_m <= _FRONTAGE_M) & (from_edge_m - to_street_m > 0.6 * _OUTSIDE_M))
+    access *= np.where(faces_street, 1.0, 0.05)
     if not len(survey.homes):
         return access
     best = np.flatnonzero(access == access.max())

@@ -65,13 +65,13 @@ def _until_it_meets(line: shapely.LineString, network: list[shapely.LineString])
     return substring(line, 0, metres) if metres > 0 else line
 
 
-def shore_walk(ring: shapely.LineString, entrances: np.ndarray) -> shapely.LineString:
-    """The shorter way round, between the places that are nearest to two entrances."""
-    start, end = np.sort(shapely.line_locate_point(ring, shapely.points(entrances[:2])))
-    if 0 < end - start <= ring.length / 2:
-        return substring(ring, start, end)
-    pieces = [substring(ring, end, ring.length), substring(ring, 0, start)]
-    return shapely.LineString(shapely.get_coordinates(pieces))
+def shore_walk(ring: shapely.LineString, entrances: np.ndarray, skeleton: Skeleton) -> shapely.LineString:
+    """From one entrance to the other, the shorter way round."""
+    start, end = shapely.line_locate_point(ring, shapely.points(entrances))
+    metres = (end - start + ring.length / 2) % ring.length - ring.length / 2
+    shore = shapely.line_interpolate_point(ring, (start + np.linspace(0.1, 0.9, 40) * metres) % ring.length)
+    xy = eased(along(shapely.LineString([entrances[0], *shapely.get_coordinates(shore), entrances[1]]), 60), 2.5)
+    return shapely.LineString(xy) if skeleton.holds(xy) else skeleton.way(entrances[0], entrances[1])
 
 
 def paved(network: list[shapely.LineString], squares: np.ndarray, width_m: float) -> shapely.Geometry:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 from shapely.affinity import translate
 
-from bluegreen.design.layout.curves import Fitting, along, grown, inradius, opened, spots_in
+from bluegreen.design.layout.curves import Fitting, along, grown, inradius, normals, opened, spots_in
 from bluegreen.design.layout.skeleton import Skeleton
 from bluegreen.geo.polygons import polygons_of
 
@@ -14,7 +15,9 @@ NO_TREES = np.empty((0, 3))
 STREET_TREE_M = 8.0  # from one to the next
 _LEAST_POND_M2 = 60.0
 _TREE_M2 = 55.0  # of planting for each tree
-_MOST_TREES = 600  # that are drawn singly in one mass of planting
+_MOST_TREES = 100_000  # in one mass of planting, which is about four square kilometres
+_LEAST_APART_M = 2.5
+_WIDEST_ROW_M = 10.0
 _LAWN_M2 = 700.0  # for each clump, which leaves most of a lawn open
 
 
@@ -66,9 +69,23 @@ def clumps(lawn: shapely.Geometry, rng: np.random.Generator) -> np.ndarray:
     return np.column_stack([xy, rng.uniform(3, 4.5, len(xy))])
 
 
-def row(strip: shapely.Polygon) -> np.ndarray:
-    skeleton = Skeleton(strip)
-    middle = skeleton.way(*skeleton.ends())
-    count = max(round(middle.length / STREET_TREE_M), 1)
-    xy = along(middle, 2 * count + 1)[1::2]
-    return np.column_stack([xy, np.full(count, 0.45 * STREET_TREE_M)])
+def row(strip: shapely.Polygon, rng: np.random.Generator) -> np.ndarray:
+    """Along its middle. A wide one, such as a square, is filled."""
+    if inradius(strip) > _WIDEST_ROW_M / 2:
+        xy = spots_in(strip, int(min(strip.area / STREET_TREE_M**2, _MOST_TREES)) + 1, rng)
+    else:
+        skeleton = Skeleton(strip)
+        middle = skeleton.way(*skeleton.ends())
+        line = along(middle, 2 * max(round(middle.length / STREET_TREE_M), 1) + 1)
+        # The way starts from a corner, so each stem is moved to the middle of the strip there.
+        reach = _WIDEST_ROW_M / 2 * normals(line)[1::2]
+        across = shapely.intersection(
+            shapely.linestrings(np.stack([line[1::2] - reach, line[1::2] + reach], axis=1)), strip
+        )
+        xy = shapely.get_coordinates(shapely.centroid(across))
+    return np.column_stack([xy, np.full(len(xy), 0.45 * STREET_TREE_M)])
+
+
+def thinned(trees: np.ndarray) -> np.ndarray:
+    """Without those that stand too near an earlier one."""
+    return np.delete(trees, KDTree(trees[:, :2]).query_pairs(_LEAST_APART_M, output_type="ndarray")[:, 1], axis=0)

@@ -76,8 +76,10 @@ def with_plans(atlas: Atlas, city: City, plans: dict[str, Plan]) -> Atlas:
     for name, plan in {TODAY: NO_PLAN, **plans}.items():
         cover = city.cover and with_sites(city, plan.sites, plan.layouts).cover
         maps[name] = PlanMap(atlas.view.cells(cover.source) if cover else None, city.frame.on_grid(plan.sites.shapes))
-        if cover and "rain_garden" in plan.sites.kinds:
+        if cover and cover.source.legend.colours.keys() - atlas.legend.colours.keys():
             legend = cover.source.legend
-            atlas = replace(atlas, legend=Legend(legend.names | atlas.legend.names, legend.colours))
+            atlas = replace(
+                atlas, legend=Legend(legend.names | atlas.legend.names, legend.colours | atlas.legend.colours)
+            )
     layers = city.catchment.layers if city.catchment and city.cover is None else {}
     return replace(atlas, plans=maps, spaces={group: city.frame.on_grid(shapes) for group, shapes in layers.items()})

@@ -1,31 +1,20 @@
-"""The stages that propose plans, and score them beside today's city."""
+"""The stages that propose plans, and lay out those that were drawn."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import pandas as pd
+import numpy as np
 import shapely
 
-from bluegreen import progress
-from bluegreen.design.costs import PLACEHOLDER_CURRENCY, RATES
-from bluegreen.design.designer import NO_PLAN, Designer, Plan
+from bluegreen.design.designer import Designer, Plan
 from bluegreen.design.estimates import Standing
-from bluegreen.design.kinds import KINDS
-from bluegreen.design.layers import element_layer
-from bluegreen.design.outcomes import Outcome, outcome
 from bluegreen.design.planning import Brief, Proposal, propose
-from bluegreen.design.schedule import schedule
-from bluegreen.design.sites import Sites
+from bluegreen.design.sites import Sites, entering
 from bluegreen.errors import listing
 from bluegreen.geo.ground import M2_PER_HA
-from bluegreen.measures.catalogue import INDEX, measure_named, measures, objective_named
-from bluegreen.measures.city import City
-from bluegreen.measures.measure import Measure
 from bluegreen.notes import notify
-from bluegreen.results.plans import TODAY, Plans
-from bluegreen.study.settings import DesignSettings
+from bluegreen.results.plans import TODAY
 from bluegreen.study.stage import Workspace, live_stage, stage
-from bluegreen.study.stages.index import Graded, grade_plan
+from bluegreen.study.stages.index import Graded
 from bluegreen.study.stages.scoring import SOURCE
 from bluegreen.tables.reading import find_column
 
@@ -81,11 +70,27 @@ def propose_plans(
 def lay_out_drawn(work: Workspace, designer: Designer, name: str, sites: Sites) -> Plan:
     plan = designer.plan(designer.estimated(sites), work.workers)
     ground = plan.ground
-    lost = ground[ground["role"].isin(["built", "roads", "trees"]) & ~ground["is_kept"]]
+    lost = ground[~ground["role"].isin(["bare", "crops", "plants"]) & ~ground["is_kept"]]
     areas_m2 = M2_PER_HA * lost.groupby("class")["area_ha"].sum()
     if len(areas_m2 := areas_m2[areas_m2 >= 1]):
         names = listing(f"{name} ({area:,.0f} m²)" for name, area in areas_m2.sort_values(ascending=False).items())
         notify("design", "The drawn plan {name} replaces {names}.", name=name, names=names)
+    setting = designer.setting
+    mapped_m2 = M2_PER_HA * np.bincount(ground["site"].astype(int) - 1, ground["area_ha"].astype(float), len(sites))
+    if setting.city.cover and len(off := np.flatnonzero(mapped_m2 < 0.5 * shapely.area(sites.shapes))):
+        notify(
+            "design",
+            "Sites of the drawn plan {name} lie mostly off the map: {names}.",
+            name=name,
+            names=listing(off + 1),
+        )
+    if len(barred := np.unique(entering(sites.shapes, setting.exclusions)[0])):
+        notify(
+            "design",
+            "Sites of the drawn plan {name} enter an exclusion: {names}.",
+            name=name,
+            names=listing(barred + 1),
+        )
     if plan.buildings.any():
         notify(
             "design",
@@ -94,126 +99,3 @@ def lay_out_drawn(work: Workspace, designer: Designer, name: str, sites: Sites) 
             count=int(plan.buildings.sum()),
         )
     return plan
-
-
-@stage
-def measure_plan(work: Workspace, city: City, plan: Plan, of_whole: Sequence[str], by_place: Sequence[str]) -> Outcome:
-    return outcome(city, plan, list(map(measure_named, of_whole)), list(map(measure_named, by_place)), work.workers)
-
-
-@stage
-def schedule_plan(work: Workspace, city: City, plan: Plan, names: Sequence[str]) -> pd.DataFrame:
-    return schedule(city, plan, list(map(measure_named, names)))
-
-
-def score_plans(
-    work: Workspace, city: City, designs: Designs, graded: Graded | None, settings: DesignSettings
-) -> Plans:
-    """Today's city, and then each plan, by the measures and the baseline that graded the city."""
-    aimed_at = list(filter(None, map(objective_named, settings.objective)))
-    shown = _measures_of_plans(city, aimed_at)
-    of_whole = [measure.name for measure in shown]
-    listed = [measure.name for measure in shown if measure.scores_plans == "by place"]
-    by_place = list(dict.fromkeys([*listed, *(graded.scoring.measure_names.values() if graded else ())]))
-
-    def scored(plan: Plan) -> tuple[dict[str, object], pd.DataFrame, pd.DataFrame]:
-        found = measure_plan(work, city, plan, of_whole, by_place)
-        grades = grade_plan(graded, found.by_place) if graded else pd.DataFrame()
-        grade = grades.iloc[0].to_dict() if graded else {}
-        own = found.by_place.table[listed].dropna(how="all")
-        places = pd.concat([grades, own], axis=1).rename_axis("place").reset_index()
-        advance()
-        return {**_quantities(plan), **grade, **found.whole.table.iloc[0]}, places, found.metrics
-
-    plans = designs.plans
-    everything = {TODAY: NO_PLAN, **plans}
-    front = designs.proposal.front
-    with progress.step("Scoring the plans", len(everything) + len(front)) as advance:
-        rows, places, metrics = zip(*map(scored, everything.values()), strict=True)
-        on_front = [{"plan": front_name(share), **scored(plan)[0]} for share, plan in front.items()]
-    summary = pd.DataFrame([{"plan": name, **row} for name, row in zip(everything, rows, strict=True)])
-    summary = summary.fillna({f"{kind}_ha": 0.0 for kind in KINDS})
-    layers = {name: plan.sites.layer for name, plan in plans.items()}
-    fields = {name: pd.DataFrame(layer.drop(columns=layer.geometry.name)) for name, layer in layers.items()}
-    by_site = [measure.name for measure in shown if measure.gain_column or measure in aimed_at]
-    currency, placeholders = _prices(list(plans.values()), settings)
-    return Plans(
-        summary=_with_gains(summary, shown, designs.proposal.gaps).assign(currency=currency),
-        sites=layers,
-        layouts={name: element_layer(plan, city.frame.crs) for name, plan in plans.items()},
-        places=_by_plan(dict(zip(everything, places, strict=True))),
-        metrics=_by_plan(dict(zip(everything, metrics, strict=True))),
-        quantities=_by_plan({name: table.rename(columns={"plan": "plan_given"}) for name, table in fields.items()}),
-        schedule=_by_plan({name: schedule_plan(work, city, plan, by_site) for name, plan in plans.items()}),
-        bill=_by_plan({name: plan.bill for name, plan in plans.items()}),
-        ground=_by_plan({name: plan.ground for name, plan in plans.items()}),
-        budget_curve=designs.proposal.curve,
-        front=_unbeaten(pd.DataFrame(on_front), list(settings.objective)),
-        brief=designs.brief,
-        has_generated_sites=settings.sites is None and settings.parcels is None,
-        currency=currency,
-        placeholders=placeholders,
-    )
-
-
-def front_name(share: float) -> str:
-    """The two objectives' weights, in percent."""
-    return f"{100 * share:.0f}:{100 - 100 * share:.0f}"
-
-
-def _unbeaten(plans: pd.DataFrame, objectives: Sequence[str]) -> pd.DataFrame:
-    if plans.empty:
-        return plans
-    aims = list(map(objective_named, objectives))
-    columns = [aim.name if aim else INDEX for aim in aims]
-    values = plans[columns].to_numpy(float) * [-1 if aim and aim.direction == "less" else 1 for aim in aims]
-    is_beaten = ((values[:, None] <= values).all(axis=2) & (values[:, None] < values).any(axis=2)).any(axis=1)
-    kept = plans.loc[~is_beaten, list(dict.fromkeys(["plan", "sites", "cost", *columns]))]
-    return kept.drop_duplicates(columns, ignore_index=True)
-
-
-def _prices(plans: Sequence[Plan], settings: DesignSettings) -> tuple[str, list[str]]:
-    """The currency, and the items whose placeholder rates are part of a plan's cost."""
-    itemised = (plan.bill["item"][~plan.sites.is_priced[plan.bill["site"].to_numpy(int) - 1]] for plan in plans)
-    used = {item for items in itemised for item in items}
-    placeholders = [item for item, rate in RATES.items() if item in used and rate.cost and item not in settings.rates]
-    if placeholders:
-        notify(
-            "design",
-            "The rates of {names} are placeholders. Give your own under [design].",
-            names=listing(placeholders, len(RATES)),
-        )
-    has_own = settings.rates or settings.upkeep or any(plan.sites.is_priced.any() for plan in plans)
-    if has_own and not settings.currency:
-        notify("design", "The prices are in no named currency. Give 'currency' under [design].")
-    return settings.currency or ("" if has_own else PLACEHOLDER_CURRENCY), placeholders
-
-
-def _measures_of_plans(city: City, aimed_at: Sequence[Measure]) -> list[Measure]:
-    usual = [measure for measure in measures().values() if measure.scores_plans != "on request"]
-    return [measure for measure in dict.fromkeys([*usual, *aimed_at]) if city.lacking(measure) is None]
-
-
-def _quantities(plan: Plan) -> dict[str, float]:
-    sites = plan.sites
-    areas_ha = shapely.area(sites.shapes) / M2_PER_HA
-    kinds = dict.fromkeys(["park", "woodland", "pond", *sites.kinds])
-    by_kind = {f"{kind}_ha": float(areas_ha[sites.kinds == kind].sum()) for kind in kinds}
-    return {
-        "sites": len(sites),
-        "cost": float(sites.costs.sum()),
-        "upkeep": float(plan.bill["upkeep"].sum()),
-        **by_kind,
-    }
-
-
-def _with_gains(summary: pd.DataFrame, shown: Sequence[Measure], gaps: Mapping[str, float | None]) -> pd.DataFrame:
-    for measure in shown:
-        if measure.gain_column:
-            summary[measure.gain_column] = summary[measure.name] - summary[measure.name][0]
-    return summary.assign(gap_percent=100 * summary["plan"].map(gaps).astype(float))
-
-
-def _by_plan(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    tables = {name: table for name, table in tables.items() if len(table)} or tables
-    return pd.concat(tables, names=["plan"]).reset_index("plan").reset_index(drop=True)

@@ -23,7 +23,8 @@ from bluegreen.report.writing import write_figure
 from bluegreen.results.atlas import Atlas
 from bluegreen.results.plans import Plans
 from bluegreen.study.stage import Workspace, stage
-from bluegreen.study.stages.design import Designs, front_name
+from bluegreen.study.stages.design import Designs
+from bluegreen.study.stages.plan_scores import front_name
 from bluegreen.tables.writing import write_table, write_workbook
 
 _TABLE_FILES = {"design": "comparison", "design_sites": "sites", "design_places": "places", "design_metrics": "metrics"}

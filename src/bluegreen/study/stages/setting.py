@@ -1,5 +1,7 @@
 """The stages that gather what sites are laid out among, and by what rules and prices."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import shapely
 
@@ -14,7 +16,7 @@ from bluegreen.files import PathLike
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.osm import read_osm
 from bluegreen.geo.reading import RasterLike, open_raster
-from bluegreen.geo.vector import VectorLike, find_field, read_areas, read_lines, read_vector
+from bluegreen.geo.vector import VectorLike, find_field, read_areas, read_lines, read_shapes, read_vector
 from bluegreen.measures.city import City
 from bluegreen.study.settings import DesignSettings
 from bluegreen.study.stage import Workspace, live_stage
@@ -39,6 +41,7 @@ def open_setting(
     streets: VectorLike | None,
     osm: PathLike | None,
     buildings: VectorLike | None,
+    exclusions: Sequence[VectorLike],
     terrain: RasterLike | None,
 ) -> Setting:
     frame = city.frame
@@ -54,7 +57,11 @@ def open_setting(
             roads = frame.in_metres(read_lines(with_traffic, frame.grid)) if len(with_traffic) else lines[:0]
     if buildings is not None:
         footprints = frame.in_metres(read_areas(buildings, frame.grid).geometry.to_numpy())
-    return Setting(city, lines, roads, footprints, parcels.shapes, None if terrain is None else open_raster(terrain))
+    barred = (read_shapes(source, frame.grid).geometry.to_numpy() for source in exclusions)
+    excluded = frame.in_metres(np.concatenate([np.empty(0, object), *barred]))
+    return Setting(
+        city, lines, roads, footprints, parcels.shapes, excluded, None if terrain is None else open_raster(terrain)
+    )
 
 
 @live_stage

@@ -12,17 +12,16 @@ from bluegreen.design.generating.blocks import FreeLand
 from bluegreen.design.generating.greenways import greenways
 from bluegreen.design.generating.plots import plots_of, wet_plots, wettest
 from bluegreen.design.generating.street_trees import street_rows
-from bluegreen.design.kinds import KINDS
 from bluegreen.design.objectives import kinds_for
 from bluegreen.design.offers import offers
-from bluegreen.design.painting import surface_classes
+from bluegreen.design.painting import can_be_drawn
 from bluegreen.design.parcels import read_parcels, read_plan
 from bluegreen.design.setting import Setting
 from bluegreen.design.sites import NO_PARCELS, Parcels, Sites, entering
 from bluegreen.errors import InputError, listing
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import M2_PER_HA
-from bluegreen.geo.vector import VectorLike, read_shapes
+from bluegreen.geo.vector import VectorLike
 from bluegreen.measures.city import City
 from bluegreen.notes import notify
 from bluegreen.study.classes import spelt_out
@@ -52,8 +51,7 @@ def supplied_parcels(work: Workspace, frame: Frame, source: VectorLike | None) -
 def candidate_sites(work: Workspace, setting: Setting, parcels: Parcels, design: DesignSettings) -> Sites:
     city = setting.city
     kinds = _kinds(design, city)
-    barred = (read_shapes(path, city.frame.grid).geometry.to_numpy() for path in design.exclusions)
-    exclusions = city.frame.in_metres(np.concatenate([np.empty(0, object), *barred]))
+    exclusions = setting.exclusions
     is_barred = np.isin(np.arange(len(parcels)), entering(parcels.shapes, exclusions)[0] if len(exclusions) else [])
     if is_barred.any():
         notify("design", "{count} sites reach into an exclusion, and are left out.", count=int(is_barred.sum()))
@@ -66,7 +64,7 @@ def candidate_sites(work: Workspace, setting: Setting, parcels: Parcels, design:
         parcels = parcels.only(_is_free(parcels, setting, _eligible(design, city.mapped, "park")))
     members, offered = offers(parcels, [kind for kind in kinds if kind not in generated], design.min_area_ha, city)
     with progress.step("Finding sites" if generated else None):
-        for kind, shapes in _generated(generated, setting, exclusions, design):
+        for kind, shapes in _generated(generated, setting, design):
             members += list(len(parcels) + np.arange(len(shapes))[:, None])
             offered += [kind] * len(shapes)
             parcels = parcels.with_generated(shapes, np.full(len(shapes), kind, object), city.frame)
@@ -101,14 +99,12 @@ def _least_ha(design: DesignSettings, city: City) -> float:
     return least_space_ha(city.min_area_ha, city.mapped_ha(city.place))
 
 
-def _generated(
-    kinds: list[str], setting: Setting, exclusions: np.ndarray, design: DesignSettings
-) -> Iterator[tuple[str, np.ndarray]]:
+def _generated(kinds: list[str], setting: Setting, design: DesignSettings) -> Iterator[tuple[str, np.ndarray]]:
     city = setting.city
     if "street_trees" in kinds:
         if not len(setting.roads):
             raise InputError("Street trees need the streets' centre lines. Name them as 'streets' under [design].")
-        yield "street_trees", street_rows(setting, exclusions)
+        yield "street_trees", street_rows(setting)
     if not set(kinds) - {"street_trees"}:
         return
     cover = city.mapped
@@ -116,10 +112,10 @@ def _generated(
     least_m2 = max(_least_ha(design, city) * M2_PER_HA, _LEAST_SITE_M2, _LEAST_CELLS * cell_m2)
     if "rain_garden" in kinds:
         size_m2 = max((design.min_area_ha or 0) * M2_PER_HA or min(_RAIN_GARDEN_M2, least_m2), cell_m2)
-        yield "rain_garden", wet_plots(FreeLand(setting, _eligible(design, cover, "rain_garden"), exclusions, size_m2))
+        yield "rain_garden", wet_plots(FreeLand(setting, _eligible(design, cover, "rain_garden"), size_m2))
     if not set(kinds) - {"street_trees", "rain_garden"}:
         return
-    land = FreeLand(setting, _eligible(design, cover, "park"), exclusions, least_m2)
+    land = FreeLand(setting, _eligible(design, cover, "park"), least_m2)
     if "greenway" in kinds:
         yield "greenway", greenways(land)
     counting_m2 = max(city.min_area_ha * M2_PER_HA, least_m2)
@@ -130,8 +126,7 @@ def _generated(
 
 
 def _can_be_drawn(kind: str, city: City) -> bool:
-    surface = KINDS[kind].surface
-    return city.cover is None or ("lawn" if surface == "rain garden" else surface) in surface_classes(city.cover)
+    return city.cover is None or can_be_drawn(kind, city.cover)
 
 
 def _mappable(sites: Sites, city: City) -> Sites:
