@@ -20,6 +20,7 @@ _GREEN = 94
 _GREY = 9
 _INK = 7
 _RED = 1
+_MOST_FILLED = 20  # sites. Hatches double the file, and make CAD slow to open it
 _TOLERANCE_M = 0.08
 
 
@@ -91,7 +92,8 @@ def write_plan_dxf(drawings: Sequence[Drawing], kinds: np.ndarray, crs: GridCRS 
     for drawing, kind in zip(drawings, kinds, strict=True):
         for name, exact in drawing.layout.elements.items():
             shape = shapely.simplify(exact, _TOLERANCE_M)
-            cad.fill(shape, f"fill-{name}", COLOURS[name])
+            if drawing.number <= _MOST_FILLED:
+                cad.fill(shape, f"fill-{name}", COLOURS[name])
             cad.outline(shape, f"layout-{name}", _OF_ELEMENTS.get(name, _GREEN))
         for x, y, radius_m in drawing.layout.trees.round(2).tolist():
             cad.space.add_circle((x, y), radius_m, dxfattribs=cad.on("layout-trees", _GREEN))

@@ -27,6 +27,7 @@ from bluegreen.study.stages.design import Designs
 from bluegreen.study.stages.plan_scores import front_name
 from bluegreen.tables.writing import write_table, write_workbook
 
+_MOST_METRICS = 2000  # rows in the workbook. Those of many districts would take longer to write than the plan to find
 _TABLE_FILES = {"design": "comparison", "design_sites": "sites", "design_places": "places", "design_metrics": "metrics"}
 
 
@@ -55,7 +56,10 @@ def write_plans(
     tables = {_TABLE_FILES.get(name, name): table for name, table in plans.tables.items() if len(table)}
     for name, table in tables.items():
         write_table(table, folder / f"{name}.csv")
-    write_workbook(tables, folder / "design.xlsx")
+    write_workbook(
+        {name: table for name, table in tables.items() if name != "metrics" or len(table) <= _MOST_METRICS},
+        folder / "design.xlsx",
+    )
     write_figure(partial(plans_on_map, atlas, say), folder / "plans.png")
     if len(plans.front):
         front = {front_name(share): plan for share, plan in designs.proposal.front.items()}
