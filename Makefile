@@ -33,6 +33,7 @@ bench: .venv/installed .venv-peers/installed
 	$(BIN)/python benchmarks/networks.py
 	$(BIN)/python benchmarks/services.py
 	$(BIN)/python benchmarks/walking.py
+	$(BIN)/python benchmarks/designs.py
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/speed.py --limits
 	$(BIN)/python benchmarks/reruns.py

@@ -44,7 +44,7 @@ def main():
         "Other weights": study.changed(index={"weights": "equal"}).index,
         "The first drawn plan": lambda: study.compare(plan[:1]),
         "Another plan of one site": lambda: study.compare(plan[1:2]),
-        f"A plan of {len(plan)} sites": lambda: study.compare(plan),
+        f"A plan of {len(plan)} lots": lambda: study.compare(plan),
     }
     print("\n| Question | Seconds |\n| --- | --- |")
     for name, question in questions.items():

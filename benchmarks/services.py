@@ -41,7 +41,7 @@ def gains(graph):
         today, fast = Aims(city, sites).single(name).scores(NOTHING, np.arange(len(sites)))
         milliseconds = 1000 * (time.perf_counter() - start) / len(sites)
         best = np.argsort(-fast)[:TRIED]
-        plans = [graph.designer.plan(sites.only([site]), graph.work.workers) for site in best]
+        plans = [graph.designer.plan(sites.only([site])) for site in best]
         fresh = [measure.value(with_sites(city, plan.sites, plan.layouts), city.place) for plan in plans]
         errors = (fast[best] - today) / abs(np.array(fresh) - measure.value(city, city.place)) - 1
         print(f"| {name} | {milliseconds:.2f} | {100 * abs(errors).max():.1f} |")

@@ -9,7 +9,6 @@ from bluegreen.design.objectives import Aims
 from bluegreen.design.outcomes import with_sites
 from bluegreen.design.search import NOTHING
 from bluegreen.measures.catalogue import measure_named
-from bluegreen.workers import SERIAL
 
 pytestmark = pytest.mark.usefixtures("without_figures")
 GROUPS = {"blue": [1], "green": [2, 5], "canopy": [5], "built": [3], "bare": [4]}
@@ -74,7 +73,7 @@ def test_a_sites_fast_gain_agrees_with_a_fresh_run(name, keys):
     def gains(graph):
         city = graph.city
         sites = graph.candidates
-        layouts = graph.designer.plan(sites, SERIAL).layouts
+        layouts = graph.designer.plan(sites).layouts
         start, fast = Aims(city, sites, layouts=layouts).single(name).scores(NOTHING, np.arange(len(sites)))
         changed = (with_sites(city, sites.only([site]), [layout]) for site, layout in enumerate(layouts))
         fresh = [measure.value(each, city.place) for each in changed]

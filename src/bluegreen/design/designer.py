@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from bluegreen import progress
 from bluegreen.design.cells import cells_under
 from bluegreen.design.costs import Item, Tariff
 from bluegreen.design.kinds import KINDS
@@ -15,9 +16,9 @@ from bluegreen.design.setting import Setting
 from bluegreen.design.sites import NO_SITES, Sites, entering
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.measures.city import City
-from bluegreen.workers import Workers
 
 _ROUNDING_CELLS = 2  # that a pond may take on the map beyond its own area
+_MANY_SITES = 200
 _GROUND = ["site", "class", "role", "area_ha", "is_kept"]
 
 
@@ -56,12 +57,16 @@ class Designer:
             costs[own] = self.tariff.estimates(kind, shapely.area(shapes), kept_m2, sealed_m2).round(2)
         return replace(sites, costs=costs, is_priced=is_priced)
 
-    def plan(self, sites: Sites, workers: Workers) -> Plan:
+    def plan(self, sites: Sites) -> Plan:
         """Those that have no price of the user's cost what their quantities do."""
         if not len(sites):
             return replace(NO_PLAN, sites=sites)
-        label = "Laying out the sites" if len(sites) > 500 else None
-        layouts = list(workers.unless_remote.map(self._layout, zip(sites.kinds, sites.shapes, strict=True), label))
+        layouts = []
+        # Threads would only take turns: a layout is hundreds of short calls.
+        with progress.step("Laying out the sites" if len(sites) > _MANY_SITES else None, len(sites)) as advance:
+            for kind, shape in zip(sites.kinds, sites.shapes, strict=True):
+                layouts.append(self._layout(kind, shape))
+                advance()
         grounds = []
         for kind in dict.fromkeys(sites.kinds):
             own = np.flatnonzero(sites.kinds == kind)
@@ -80,12 +85,11 @@ class Designer:
         priced = replace(sites, costs=np.where(sites.is_priced, sites.costs, totals))
         return Plan(priced, layouts, bill, ground.assign(site=ground["site"] + 1)[_GROUND], buildings)
 
-    def _layout(self, site: tuple[str, shapely.Geometry]) -> Layout:
-        kind, shape = site
+    def _layout(self, kind: str, shape: shapely.Geometry) -> Layout:
         key = kind, shape.wkb
         if key not in self._layouts:
-            own = shapely.from_wkb(key[1])  # a prepared shape cannot be shared between threads
-            self._layouts[key] = lay_out(own, kind, self.setting.survey(own), self.style, self._water_m2(own.area))
+            survey = self.setting.survey(shape)
+            self._layouts[key] = lay_out(shape, kind, survey, self.style, self._water_m2(shape.area))
         return self._layouts[key]
 
     def _water_m2(self, area_m2: float) -> float:

@@ -19,7 +19,6 @@ from bluegreen.design.sites import Sites, entering
 from bluegreen.errors import listing
 from bluegreen.measures.city import City
 from bluegreen.notes import notify
-from bluegreen.workers import Workers
 
 BEST = "plan"
 _CURVE = (0.25, 0.5, 0.75, 1.5, 2.0)  # times the budget
@@ -54,9 +53,9 @@ def solve(objective: Objective, constraints: Constraints, seconds: float, seed: 
     return Solution(*improve(objective, constraints, int(effort * _ROUNDS), seed), None)
 
 
-def propose(designer: Designer, sites: Sites, brief: Brief, standing: Standing | None, workers: Workers) -> Proposal:
+def propose(designer: Designer, sites: Sites, brief: Brief, standing: Standing | None) -> Proposal:
     budget = brief.budget
-    pricing = Pricing(designer, sites, workers)
+    pricing = Pricing(designer, sites)
     pricing.learn(np.arange(len(sites)) if len(sites) <= _FEW_SITES else np.array([sites.costs.argmin()]))
     if not len(sites) or pricing.costs.min() > budget:
         if len(sites):

@@ -9,21 +9,19 @@ from bluegreen.design.designer import Designer, Plan
 from bluegreen.design.search import NOTHING, Constraints, Objective, fill
 from bluegreen.design.sites import Sites
 from bluegreen.geo.patches import TOUCHING_M
-from bluegreen.workers import Workers
 
 
 class Pricing:
     """`costs` is corrected in place, so that constraints which hold it stay up to date."""
 
-    def __init__(self, designer: Designer, sites: Sites, workers: Workers) -> None:
+    def __init__(self, designer: Designer, sites: Sites) -> None:
         self._designer = designer
         self._sites = sites
-        self._workers = workers
         self.costs = sites.costs.copy()
         self.is_known = sites.is_priced.copy()
 
     def plan(self, chosen: np.ndarray) -> Plan:
-        return self._designer.plan(replace(self._sites, costs=self.costs).only(chosen), self._workers)
+        return self._designer.plan(replace(self._sites, costs=self.costs).only(chosen))
 
     def final_plan(self, chosen: np.ndarray, budget: float) -> Plan:
         """Sites of one kind that adjoin are laid out as one, if the budget bears that."""
@@ -39,7 +37,7 @@ class Pricing:
         joined = Sites.of(sites.parcels, members, [sites.kinds[group[0]] for group in groups])
         costs = np.array([sites.costs[group].sum() for group in groups])
         is_priced = sites.is_priced[[group[0] for group in groups]]
-        plan = self._designer.plan(replace(joined, costs=costs, is_priced=is_priced), self._workers)
+        plan = self._designer.plan(replace(joined, costs=costs, is_priced=is_priced))
         return plan if plan.sites.costs.sum() <= budget * (1 + 1e-12) else apart
 
     def learn(self, chosen: np.ndarray) -> None:

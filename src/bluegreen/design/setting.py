@@ -58,7 +58,9 @@ class Setting:
         tree = self._trees[layer]
         return tree.geometries[np.sort(tree.query(area, "intersects"))]
 
-    def mapped(self, area: shapely.Geometry, roles: tuple[Role, ...]) -> dict[Role, shapely.Geometry]:
+    def mapped(
+        self, area: shapely.Geometry, roles: tuple[Role, ...], most_off_m: float = np.inf
+    ) -> dict[Role, shapely.Geometry]:
         """The map's ground of these roles in the box around an area, with its steps straightened."""
         cover = self.city.cover
         window = cover and cover.grid.window_over(cover.frame.on_grid(area).bounds, 1)
@@ -73,7 +75,7 @@ class Setting:
         grid = Grid(values.shape[1], values.shape[0], part.transform @ part.transform.scale(step), part.crs)
         numbers = np.select(list(masks.values()), range(1, len(masks) + 1)).astype(np.int32)
         shapes = cover.frame.in_metres(trace_regions(numbers, grid))
-        shapes = shapely.simplify(shapes, step * cover.sizes.typical_m)
+        shapes = shapely.simplify(shapes, min(step * cover.sizes.typical_m, most_off_m))
         return dict(zip(masks, shapely.make_valid(shapes, method="structure"), strict=True))
 
     def surroundings(self, area: shapely.Geometry) -> dict[str, shapely.Geometry]:
@@ -95,7 +97,7 @@ class Setting:
         around = site.envelope.buffer(_AROUND_M, join_style="mitre")
         cell_m = self.city.cover.sizes.typical_m if self.city.cover else np.inf
         roles: tuple[Role, ...] = ("water", "trees", "roads", *(("built",) if cell_m < DETAILED_M else ()))
-        mapped = self.mapped(around, roles) if site.area >= _LEAST_CELLS * cell_m**2 else {}
+        mapped = self.mapped(around, roles, _FINEST_M) if site.area >= _LEAST_CELLS * cell_m**2 else {}
         paving = area_of(mapped.get("roads", NOTHING))
         water = self.near("water", around)
         barriers = [

@@ -13,12 +13,14 @@ from bluegreen.design.drawing import Drawing
 from bluegreen.design.kinds import COLOURS
 from bluegreen.geo.display import Stretch
 from bluegreen.geo.grid import north_up
+from bluegreen.geo.ground import cell_sizes
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.vector import simple_parts
 from bluegreen.landcover.spectral import standard_names
 from bluegreen.report.viewer import data_uri
 
 _PIXELS = 900  # across the image
+_LEAST_CELLS = 60  # of the image, across the view. With fewer it is a blur, and is made pale
 _FILLS = {
     "plants": "#E4EBD3",
     "roads": "#DEDDDA",
@@ -101,6 +103,9 @@ def picture_of(image: Raster, view: shapely.Geometry, crs: CRS | None) -> str | 
         )
     else:
         stretch = Stretch.fit(pixels.values[:, pixels.valid].T[::37], bands)
+    colours = stretch.rgb(pixels)
+    if right - left < _LEAST_CELLS * cell_sizes(image.grid).typical_m:
+        colours = 255 - (255 - colours) // 4
     content = io.BytesIO()
-    Image.fromarray(stretch.rgb(pixels)).save(content, "jpeg", quality=70)
+    Image.fromarray(colours).save(content, "jpeg", quality=70)
     return data_uri("image/jpeg", content.getvalue())

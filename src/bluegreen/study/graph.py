@@ -333,7 +333,7 @@ class Graph:
         design = self.design
         designer = self.designer
         drawn = {
-            name: lay_out_drawn(self.work, designer, name, drawn_sites(source, design, self.city))
+            name: lay_out_drawn(designer, name, drawn_sites(source, design, self.city))
             for name, source in design.drawn_by_name.items()
         }
         if design.budget is None:

@@ -100,6 +100,12 @@ class FreeLand:
         return boundary
 
 
+def without_necks(shape: shapely.Geometry, radius_m: float) -> shapely.Geometry:
+    """Without what is too narrow for a circle of this radius. Its corners stay sharp."""
+    body = shape.buffer(-radius_m, join_style="mitre").buffer(radius_m, join_style="mitre", mitre_limit=2)
+    return area_of(body & shape).simplify(1e-3)
+
+
 def straightened(polygon: shapely.Polygon, tolerance_m: float) -> shapely.Geometry:
     """Without its steps and small juts. Ground is only ever given up, so it stays inside."""
     shell, *holes = (_cut_corners(ring, tolerance_m) for ring in shapely.get_rings(shapely.orient_polygons(polygon)))

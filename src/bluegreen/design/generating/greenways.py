@@ -7,7 +7,7 @@ from rasterio.features import rasterize
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from bluegreen.design.generating.blocks import FreeLand, straightened
+from bluegreen.design.generating.blocks import FreeLand, straightened, without_necks
 from bluegreen.design.layout.curves import along, eased, grown
 from bluegreen.geo.graining import Graining
 from bluegreen.geo.inside import inside
@@ -59,8 +59,7 @@ def _free_part(strip: shapely.Polygon, land: FreeLand, ground: np.ndarray, width
     traced = shapely.get_parts(cover.frame.in_metres(trace_regions(near.astype(np.int32), grid)))
     free = shapely.union_all([straightened(part, 1.01 * cover.sizes.typical_m) for part in traced])
     own = area_of(land.allowed(area_of(strip & free)))
-    body = own.buffer(-width_m / 8, join_style="mitre").buffer(width_m / 8, join_style="mitre")
-    return area_of(body & own, width_m**2 / 2)
+    return area_of(without_necks(own, width_m / 8), width_m**2 / 2)
 
 
 def _burnt(shapes: np.ndarray, graining: Graining) -> np.ndarray:

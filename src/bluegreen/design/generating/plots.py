@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 
 from bluegreen import progress
 from bluegreen.design.cells import cells_under
-from bluegreen.design.generating.blocks import FreeLand, straightened
+from bluegreen.design.generating.blocks import FreeLand, straightened, without_necks
 from bluegreen.geo.polygons import polygons_of
 from bluegreen.measures.declared.stormwater import arriving_m3
 
@@ -136,8 +136,8 @@ def _tidied(piece: shapely.Polygon, least_m2: float) -> np.ndarray:
         return np.array([piece])
     for share in (1, 0.5, 0.25):
         reach_m = share * _SPUR * least_m2**0.5
-        body = piece.buffer(-reach_m, join_style="mitre").buffer(reach_m, join_style="mitre") & piece
-        parts = [straightened(part.simplify(1e-3), reach_m) for part in polygons_of(body)]
+        straight = [straightened(part, reach_m) for part in polygons_of(without_necks(piece, reach_m))]
+        parts = [without_necks(part, reach_m / 2) for part in straight]  # a cut may leave a new one
         if len(plain := polygons_of(shapely.GeometryCollection(parts), least_m2)):
             return plain
     return np.array([piece])

@@ -64,11 +64,11 @@ def standing_of(work: Workspace, graded: Graded, place: str, year: int | None) -
 def propose_plans(
     work: Workspace, designer: Designer, sites: Sites, brief: Brief, standing: Standing | None
 ) -> Proposal:
-    return propose(designer, designer.estimated(sites), brief, standing, work.workers)
+    return propose(designer, designer.estimated(sites), brief, standing)
 
 
-def lay_out_drawn(work: Workspace, designer: Designer, name: str, sites: Sites) -> Plan:
-    plan = designer.plan(designer.estimated(sites), work.workers)
+def lay_out_drawn(designer: Designer, name: str, sites: Sites) -> Plan:
+    plan = designer.plan(designer.estimated(sites))
     ground = plan.ground
     lost = ground[~ground["role"].isin(["bare", "crops", "plants"]) & ~ground["is_kept"]]
     areas_m2 = M2_PER_HA * lost.groupby("class")["area_ha"].sum()

@@ -50,35 +50,37 @@ def write_plans(
     folder = work.folder
     title, language, is_synthetic = cover_page
     say = Voice(language)
+    heading = say.sentences(title, f"({say('Synthetic data')})" * is_synthetic)
+    name, plan = next(iter(designs.plans.items()))
+    changed = with_sites(setting.city, plan.sites, plan.layouts)
+
     crs = setting.city.frame.crs
+    with progress.step("Drawing the plan"):
+        _write_scores(designs, plans, say, folder)
+        write_figure(partial(plans_on_map, atlas, say), folder / "plans.png")
+        write_layers(layout_layers(plan, crs), folder / "layout.gpkg")
+        drawings = drawings_of(plan, setting)
+        write_text(folder / "sheets.html", site_sheets(heading, name, plans, drawings, setting.city, image, say))
+        if export:
+            write_plan_dxf(drawings, plan.sites.kinds, crs, folder / f"{file_safe(name)}.dxf")
+        if changed.cover:
+            write_class_map(changed.cover.source, folder / f"{file_safe(name)}_map.tif")
+        if changed.cover and export:
+            write_scene(changed.inside.on(atlas.view.grid), setting.terrain, buildings, folder)
+    return folder
+
+
+def _write_scores(designs: Designs, plans: Plans, say: Voice, folder: Path) -> None:
     for name in designs.proposal.plans:
         write_vector(plans.sites[name], folder / f"{name.replace(' ', '_')}.gpkg")
     tables = {_TABLE_FILES.get(name, name): table for name, table in plans.tables.items() if len(table)}
     for name, table in tables.items():
         write_table(table, folder / f"{name}.csv")
-    write_workbook(
-        {name: table for name, table in tables.items() if name != "metrics" or len(table) <= _MOST_METRICS},
-        folder / "design.xlsx",
-    )
-    write_figure(partial(plans_on_map, atlas, say), folder / "plans.png")
+    if len(plans.metrics) > _MOST_METRICS:
+        del tables["metrics"]
+    write_workbook(tables, folder / "design.xlsx")
     if len(plans.front):
         front = {front_name(share): plan for share, plan in designs.proposal.front.items()}
-        layers = {name.replace(":", "_"): front[name].sites.layer for name in plans.front["plan"]}
-        write_layers({f"front_{name}": layer for name, layer in layers.items()}, folder / "front.gpkg")
+        layers = {f"front_{name.replace(':', '_')}": front[name].sites.layer for name in plans.front["plan"]}
+        write_layers(layers, folder / "front.gpkg")
         write_figure(partial(front_of, plans, say), folder / "front.png")
-
-    name, plan = next(iter(designs.plans.items()))
-    write_layers(layout_layers(plan, crs), folder / "layout.gpkg")
-    with progress.step("Drawing the sites"):
-        drawings = drawings_of(plan, setting)
-        heading = say.sentences(title, f"({say('Synthetic data')})" * is_synthetic)
-        write_text(folder / "sheets.html", site_sheets(heading, name, plans, drawings, setting.city, image, say))
-        if export:
-            write_plan_dxf(drawings, plan.sites.kinds, crs, folder / f"{file_safe(name)}.dxf")
-    changed = with_sites(setting.city, plan.sites, plan.layouts)
-    if cover := changed.cover:
-        write_class_map(cover.source, folder / f"{file_safe(name)}_map.tif")
-    if export and cover:
-        with progress.step("Building the 3D scene"):
-            write_scene(changed.inside.on(atlas.view.grid), setting.terrain, buildings, folder)
-    return folder
