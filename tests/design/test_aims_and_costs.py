@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bluegreen import InputError, Study
+from bluegreen.design.kinds import KINDS
 from bluegreen.notes import collect_notes
 
 CLASSES = {"blue": 1, "green": 2, "built": 3, "bare": 4}
@@ -92,3 +93,18 @@ def test_a_plan_keeps_its_budget_and_scores_the_same_when_it_is_handed_back(seed
     again = study.compare(plans.sites["plan"]).summary
     columns = ["sites", "cost", "lqci", "green_served", "blue_served", "heat_at_homes", "runoff_m3"]
     assert again.loc[1, columns].tolist() == pytest.approx(plans.summary.loc[1, columns].tolist())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_estimate_is_near_the_cost_of_the_layout(kind):
+    is_long = kind in ("street_trees", "greenway")
+    site = layer(
+        [cells_box(12, 12, 12.6 if kind == "street_trees" else 14, 50) if is_long else cells_box(12, 12, 20, 22)]
+    )
+
+    def costs(graph):
+        sites = graph.designer.estimated(graph.candidates)
+        return sites.costs[0], graph.designer.plan(sites).sites.costs[0]
+
+    estimate, cost = on_a_map(sites=site.assign(kind=kind), budget=1)._answer(costs)
+    assert estimate == pytest.approx(cost, rel=0.12)

@@ -19,6 +19,7 @@ from bluegreen.measures.city import City
 
 _ROUNDING_CELLS = 2  # that a pond may take on the map beyond its own area
 _MANY_SITES = 200
+_AT_ONCE = 32  # sites whose cells are held, since overlapping candidates have many times the map's
 _GROUND = ["site", "class", "role", "area_ha", "is_kept"]
 
 
@@ -71,7 +72,8 @@ class Designer:
         for kind in dict.fromkeys(sites.kinds):
             own = np.flatnonzero(sites.kinds == kind)
             found = ground_under(self.setting.city, sites.shapes[own], kind)
-            grounds.append(found.assign(site=own[found["site"]]))
+            is_kept = found["is_kept"] | (kind == "street_trees")  # they only shade it
+            grounds.append(found.assign(site=own[found["site"]], is_kept=is_kept))
         ground = pd.concat(grounds).sort_values(["site", "area_ha"], ascending=[True, False], ignore_index=True)
         sealed_m2 = _by_site(ground, "sealed", len(sites))
         rows = [
@@ -111,19 +113,18 @@ def ground_under(city: City, shapes: np.ndarray, kind: str) -> pd.DataFrame:
     cover = city.cover
     if cover is None or not len(shapes):
         return pd.DataFrame(columns=[*_GROUND, "sealed"]).astype({"site": int, "area_ha": float, "is_kept": bool})
-    under = cells_under(shapes, cover)
-    rows = np.concatenate([own.rows for own in under])
-    cells = pd.DataFrame(
-        {
-            "site": np.repeat(np.arange(len(shapes)), [len(own.rows) for own in under]),
-            "code": cover.values[rows, np.concatenate([own.columns for own in under])],
-            "area_ha": np.concatenate([own.shares for own in under]) * cover.sizes.area_m2[rows] / M2_PER_HA,
-        }
+    rows = []
+    for first in range(0, len(shapes), _AT_ONCE):
+        for site, own in enumerate(cells_under(shapes[first : first + _AT_ONCE], cover), first):
+            codes, positions = np.unique(cover.values[own.rows, own.columns], return_inverse=True)
+            areas_ha = np.bincount(positions, own.shares * cover.sizes.area_m2[own.rows]) / M2_PER_HA
+            rows += [(site, code, area_ha) for code, area_ha in zip(codes.tolist(), areas_ha, strict=True)]
+    ground = pd.DataFrame(rows, columns=["site", "code", "area_ha"]).astype(
+        {"site": int, "code": int, "area_ha": float}
     )
-    ground = cells.groupby(["site", "code"], as_index=False).sum()
     kept = classes_kept(cover, "water" if KINDS[kind].surface == "water" else "rain garden")
     known = city.land.coefficients[["class", "role", "sealed"]].reindex(ground["code"]).reset_index(drop=True)
-    return ground.join(known).assign(is_kept=ground["code"].isin(kept) | (kind == "street_trees"))
+    return ground.join(known).assign(is_kept=ground["code"].isin(kept))
 
 
 def _by_site(ground: pd.DataFrame, share: str, count: int) -> np.ndarray:
