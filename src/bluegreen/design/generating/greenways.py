@@ -94,7 +94,7 @@ def _costs(land: FreeLand, graining: Graining, width_m: float) -> np.ndarray:
 
 def _routes(costs: np.ndarray, cores: np.ndarray) -> list[np.ndarray]:
     """One search spreads from all cores at once. Two are joined where their grounds meet most cheaply."""
-    cells = np.arange(costs.size).reshape(costs.shape)
+    cells = np.arange(costs.size, dtype=np.int32).reshape(costs.shape)
     steps = [
         (cells[:, :-1], cells[:, 1:], 1.0),
         (cells[:-1], cells[1:], 1.0),

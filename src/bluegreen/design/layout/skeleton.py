@@ -31,8 +31,9 @@ class Skeleton:
         corners = shapely.get_coordinates(self._triangles).reshape(-1, 4, 2) @ [1, 1j]
         middles, sides = np.unique((corners[:, :3] + corners[:, 1:]).ravel() / 2, return_inverse=True)
         nodes = np.r_[corners[:, :3].mean(axis=1), middles]
-        starts = np.repeat(np.arange(len(corners)), 3)
-        ends = len(corners) + sides
+        # The oldest SciPy that is supported searches only graphs with 32-bit indexes.
+        starts = np.repeat(np.arange(len(corners), dtype=np.int32), 3)
+        ends = (len(corners) + sides).astype(np.int32)
         lengths = np.abs(nodes[starts] - nodes[ends]) + 1e-9
         return np.column_stack([nodes.real, nodes.imag]), sparse.csr_array((lengths, (starts, ends)), (len(nodes),) * 2)
 
