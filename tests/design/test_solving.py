@@ -54,11 +54,14 @@ def test_coverage_and_equity_equal_brute_force(seed, by_district):
         objective = Equity(sparse.csr_array(covers), sparse.csr_array(points), np.zeros(3), usable)
         found = exact.solve_exactly(objective, constraints, 10, 0)
         shares = points @ reached
-        assert objective.shares(found.sites).min() == pytest.approx(shares.min(axis=0).max(), abs=1e-3)
+        own = objective.shares(found.sites)
+        assert own.min() == pytest.approx(shares.min(axis=0).max(), rel=1e-6)
         # So is the worst of the districts that could have had more.
         ceilings = points @ (covers @ usable)
         others = np.where(shares >= ceilings[:, None] - 1e-9, ceilings.max(), shares)
-        assert found.value == pytest.approx(others.min(axis=0).max(), abs=1e-3)
+        worst = np.where(own >= ceilings - 1e-9, ceilings.max(), own).min()
+        assert worst == pytest.approx(others.min(axis=0).max(), rel=1e-6)
+        assert found.value == pytest.approx(worst, abs=1e-4)  # which its tie-break may add
     else:
         found = exact.solve_exactly(Coverage(sparse.csr_array(covers), people * 1.0), constraints, 10, 0)
         assert found.value == pytest.approx((people @ reached).max(), rel=1e-6)

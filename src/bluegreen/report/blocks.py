@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from bluegreen.report.results import Results
-from bluegreen.report.style import styled
+from bluegreen.report.style import laid_out, styled
 from bluegreen.report.viewer import Viewer
 
 
@@ -35,11 +35,7 @@ class Chart:
             if results.synthetic:
                 label = results.say("Synthetic data")
                 figure.text(0.995, 0.005, label, ha="right", va="bottom", size=6, color="#777777")
-            # Laid out once, and not again for each format that it is saved in.
-            if engine := figure.get_layout_engine():
-                engine.execute(figure)
-            figure.set_layout_engine(None)
-        return figure
+            return laid_out(figure)
 
 
 @dataclass(frozen=True)

@@ -49,3 +49,9 @@ def north_degrees(atlas: Atlas) -> float | None:
         return None
     inverse = ~atlas.view.grid.transform
     return math.degrees(math.atan2(inverse.b, -inverse.e))
+
+
+def scale_bar_m(width_m: float) -> float:
+    """A round length of up to a quarter of a map's width."""
+    power = 10 ** math.floor(math.log10(width_m / 4))
+    return max(step * power for step in (1, 2, 5) if step * power <= width_m / 4)

@@ -31,8 +31,7 @@ def sheet(atlas: Atlas, titles: list[str]) -> tuple[Figure, list[Axes]]:
         axes.set_axis_off()
     for axes, title in zip(grid, titles, strict=False):
         axes.set_title(title, loc="left")
-    power = 10 ** math.floor(math.log10(width_m / 4))
-    bar_m = max(step * power for step in (1, 2, 5) if step * power <= width_m / 4)
+    bar_m = cartography.scale_bar_m(width_m)
     look = {"transform": grid[0].transAxes, "color": style.INK, "path_effects": HALO, "zorder": 5}
     grid[0].add_line(Line2D([0.04, 0.04 + bar_m / width_m], [0.04, 0.04], lw=2, **look))  # type: ignore[arg-type]
     grid[0].text(0.04, 0.06, f"{bar_m / 1000:g} km" if bar_m >= 1000 else f"{bar_m:g} m", None, size=8, **look)

@@ -17,6 +17,7 @@ from bluegreen.geo.ground import cell_sizes
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.vector import simple_parts
 from bluegreen.landcover.spectral import standard_names
+from bluegreen.report.cartography import scale_bar_m
 from bluegreen.report.viewer import data_uri
 
 _PIXELS = 900  # across the image
@@ -66,7 +67,6 @@ def site_plan(drawing: Drawing, image: Raster | None, crs: CRS | None) -> SitePl
     picture = None if image is None else picture_of(image, view, crs)
     if picture is not None:
         around = {name: shape for name, shape in around.items() if name in ("lots", "other_sites")}
-    power = 10 ** math.floor(math.log10((right - left) / 4))
     trees = layout.trees[np.argsort(layout.trees[:, 2], kind="stable")]
     return SitePlan(
         width_m=right - left,
@@ -85,7 +85,7 @@ def site_plan(drawing: Drawing, image: Raster | None, crs: CRS | None) -> SitePl
         entrances=[
             (x - left, top - y, -math.degrees(math.atan2(north, east))) for x, y, east, north in layout.entrances
         ],
-        bar_m=max(step * power for step in (1, 2, 5) if step * power <= (right - left) / 4),
+        bar_m=scale_bar_m(right - left),
     )
 
 

@@ -62,6 +62,14 @@ def panels(height: float, rows: int = 1, columns: int = 1) -> tuple[Figure, list
     return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
 
 
+def laid_out(figure: Figure) -> Figure:
+    """Once, and not again each time that it is saved."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+    return figure
+
+
 def bars_panel(labels: list[str]) -> tuple[Figure, Axes]:
     """A row for each label, from the top down."""
     figure, (axes,) = panels(1.0 + 0.23 * len(labels))

@@ -65,11 +65,7 @@ def write_report(results: Results, folder: Path) -> bool:
 
 def write_figure(drawn: Callable[[], Figure], path: Path) -> None:
     with style.styled(), staged(path) as draft:
-        figure = drawn()
-        if engine := figure.get_layout_engine():
-            engine.execute(figure)  # or saving would draw it twice
-        figure.set_layout_engine(None)
-        figure.savefig(draft, dpi=200, pil_kwargs={"compress_level": 2})
+        style.laid_out(drawn()).savefig(draft, dpi=200, pil_kwargs={"compress_level": 2})
 
 
 def _write_tables(results: Results, folder: Path) -> None:
