@@ -87,3 +87,13 @@ def file_safe(name: str) -> str:
 def user_cache() -> Path:
     """For what is worth keeping from one study to the next."""
     return Path(os.environ.get("BLUEGREEN_CACHE") or user_cache_path("bluegreen", appauthor=False))
+
+
+def prune_cache(folder: Path, pattern: str, most_bytes: float) -> None:
+    """Those that were used longest ago go first."""
+    files = {path: path.stat() for path in folder.glob(pattern)}
+    total = 0
+    for path in sorted(files, key=lambda path: files[path].st_mtime, reverse=True):
+        total += files[path].st_size
+        if total > most_bytes:
+            path.unlink()

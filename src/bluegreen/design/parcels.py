@@ -35,11 +35,18 @@ _CHINESE_KINDS = {
 def read_parcels(source: VectorLike, frame: Frame) -> Parcels:
     features = _read(source, frame)
     # A price belongs to its whole parcel. Without one, the ground alone says what a parcel is.
-    return _parcels(features if find_field(features, "cost") else _without_far_parts(features, frame), source, frame)
+    if not find_field(features, "cost"):
+        return _parcels(_without_far_parts(features, frame), source, frame)
+    parcels = _parcels(features, source, frame)
+    _refuse_prices(np.isnan(parcels.prices), source)
+    return parcels
 
 
 def read_plan(source: VectorLike, frame: Frame, kind: str) -> Sites:
-    """Polygons of one kind that touch are one site, unless their field `site` differs. `kind` is the default."""
+    """Polygons of one kind that touch are one site, unless their field `site` differs, or only some have a cost.
+
+    `kind` is the default.
+    """
     features = _read(source, frame)
     field = next(filter(None, (find_field(features, name) for name in reversed(NUMBER_FIELDS))), None)
 
@@ -52,7 +59,8 @@ def read_plan(source: VectorLike, frame: Frame, kind: str) -> Sites:
     parcels = _parcels(features, source, frame)
     one, other = neighbours(parcels.shapes)
     sort = sorts(features)
-    is_alike = sort[one] == sort[other]
+    is_unpriced = np.isnan(parcels.prices)
+    is_alike = (sort[one] == sort[other]) & (is_unpriced[one] == is_unpriced[other])
     members = pieces_of(len(parcels), one[is_alike], other[is_alike])
     return _without_overlaps(Sites.of(parcels, members, [parcels.kinds[own[0]] or kind for own in members]))
 
@@ -80,13 +88,17 @@ def _parcels(features: gpd.GeoDataFrame, source: VectorLike, frame: Frame) -> Pa
     prices = np.full(len(features), np.nan)
     if find_field(features, "cost"):
         prices = amounts(features, "cost", source)
-        if not (is_price := np.isfinite(prices) & (prices >= 0)).all():
-            raise InputError(
-                f"{describe(source)}, shape {np.argmin(is_price) + 1} has no cost, or a negative one. Fill it in."
-            )
+        _refuse_prices(np.isinf(prices) | (prices < 0), source)
     shapes = frame.in_metres(features.geometry.to_numpy())
     features = features.to_crs(own_crs) if own_crs and features.crs else features
     return Parcels(features, shapes, _kinds(features, source, ""), prices)
+
+
+def _refuse_prices(is_wrong: np.ndarray, source: VectorLike) -> None:
+    if is_wrong.any():
+        raise InputError(
+            f"{describe(source)}, shape {is_wrong.argmax() + 1} has no cost, or a negative one. Fill it in."
+        )
 
 
 def _without_far_parts(features: gpd.GeoDataFrame, frame: Frame) -> gpd.GeoDataFrame:

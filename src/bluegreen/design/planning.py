@@ -16,7 +16,7 @@ from bluegreen.design.objectives import Aims
 from bluegreen.design.pricing import Pricing
 from bluegreen.design.search import NOTHING, Constraints, Objective, fill, improve
 from bluegreen.design.sites import Sites, entering
-from bluegreen.errors import listing
+from bluegreen.errors import InputError, listing
 from bluegreen.measures.city import City
 from bluegreen.notes import notify
 
@@ -45,6 +45,7 @@ class Brief:
     alternatives: int
     seconds: float  # for the exact solver
     seed: int
+    locked: int = 0  # how many of the first sites every plan must hold
 
 
 def solve(objective: Objective, constraints: Constraints, seconds: float, seed: int, effort: float = 1.0) -> Solution:
@@ -54,8 +55,12 @@ def solve(objective: Objective, constraints: Constraints, seconds: float, seed: 
 
 
 def propose(designer: Designer, sites: Sites, brief: Brief, standing: Standing | None) -> Proposal:
-    budget = brief.budget
-    pricing = Pricing(designer, sites)
+    pricing = Pricing(designer, sites, brief.locked)
+    budget = brief.budget - pricing.committed
+    if budget < 0:
+        raise InputError(
+            f"The locked sites cost {pricing.committed:,.0f}, which is over the budget. Raise it, or lock fewer."
+        )
     pricing.learn(np.arange(len(sites)) if len(sites) <= _FEW_SITES else np.array([sites.costs.argmin()]))
     if not len(sites) or pricing.costs.min() > budget:
         if len(sites):
@@ -69,7 +74,7 @@ def propose(designer: Designer, sites: Sites, brief: Brief, standing: Standing |
     with progress.step("Choosing sites", 2 + brief.alternatives + len(_CURVE)) as advance:
         city = designer.setting.city
         aims = Aims(city, replace(sites, costs=pricing.costs), standing, budget)
-        constraints = _constraints(aims, sites, pricing.costs, brief)
+        constraints = _constraints(aims, sites, pricing.costs, replace(brief, budget=budget))
         objective = aims.mixed(brief.objectives, constraints)
         if not pricing.is_known.all():
             pricing.learn(fill(objective, constraints)[0])
@@ -84,32 +89,33 @@ def propose(designer: Designer, sites: Sites, brief: Brief, standing: Standing |
         others = constraints
         for number in range(1, brief.alternatives + 1):
             advance()
-            others = _without_best_sites(objective, others, latest.sites)
+            others = _without_best_sites(objective, others, latest.sites, pricing.locked)
             latest = solved(objective, others, _EFFORT_FOR_ALTERNATIVES)
-            if len(latest.sites):
+            if len(latest.sites) > brief.locked:
                 solutions[f"alternative {number}"] = latest
         front = {}
         for share in _FRONT if len(brief.objectives) == 2 else ():
             weights = zip(brief.objectives, (share, 1 - share), strict=True)
             mix = aims.mixed({name: weight for name, weight in weights if weight}, constraints)
-            front[share] = pricing.final_plan(solved(mix, constraints, _EFFORT_FOR_ALTERNATIVES).sites, budget)
+            front[share] = pricing.final_plan(solved(mix, constraints, _EFFORT_FOR_ALTERNATIVES).sites, brief.budget)
         advance()
         curve = {}
         for share in _CURVE:
             advance()
             start = solutions[BEST].sites if share > 1 else NOTHING
-            other_budget = replace(constraints, budget=share * budget)
-            curve[share * budget], _ = improve(objective, other_budget, _ROUNDS_FOR_CURVE, brief.seed, start)
+            if (left := share * brief.budget - pricing.committed) >= 0:
+                found, _ = improve(objective, replace(constraints, budget=left), _ROUNDS_FOR_CURVE, brief.seed, start)
+                curve[share * brief.budget] = pricing.with_locked(found)
     # Local search may find more in a corner that it was kept to than it found at large.
     winner = max(solutions, key=lambda name: solutions[name].value)
     solutions[BEST], solutions[winner] = replace(solutions[winner], bound=solutions[BEST].bound), solutions[BEST]
     plans = {
-        name: pricing.final_plan(in_order(objective, pricing.costs, each.sites), budget)
+        name: pricing.final_plan(in_order(objective, pricing.costs, each.sites), brief.budget)
         for name, each in solutions.items()
     }
-    curve[budget] = solutions[BEST].sites
+    curve[brief.budget] = solutions[BEST].sites
     _remark(aims, brief, constraints, solutions[BEST].sites, city)
-    return Proposal(plans, {BEST: solutions[BEST].gap}, _curve(objective, constraints, curve), front)
+    return Proposal(plans, {BEST: solutions[BEST].gap}, _curve(objective, pricing, curve), front)
 
 
 def _constraints(aims: Aims, sites: Sites, costs: np.ndarray, brief: Brief) -> Constraints:
@@ -134,7 +140,8 @@ def in_order(objective: Objective, costs: np.ndarray, plan: np.ndarray) -> np.nd
 
 
 def _remark(aims: Aims, brief: Brief, constraints: Constraints, plan: np.ndarray, city: City) -> None:
-    if 0 < (cost := float(constraints.costs[plan].sum())) < _MOSTLY * brief.budget:
+    cost = float(constraints.costs[plan].sum()) + brief.budget - constraints.budget
+    if 0 < cost < _MOSTLY * brief.budget:
         notify(
             "design",
             "The plan leaves {left:.0%} of the budget, since no other site that it could buy would help.",
@@ -164,19 +171,22 @@ def _remark(aims: Aims, brief: Brief, constraints: Constraints, plan: np.ndarray
                 )
 
 
-def _without_best_sites(objective: Objective, constraints: Constraints, plan: np.ndarray) -> Constraints:
-    """An alternative must do without the better half of the last plan, and without its ground."""
-    losses = np.array([objective.scores(plan[plan != site], NOTHING)[0] for site in plan])
+def _without_best_sites(
+    objective: Objective, constraints: Constraints, plan: np.ndarray, locked: np.ndarray
+) -> Constraints:
+    """An alternative must do without the better half of what the last plan chose, and without its ground."""
+    chosen = plan[~np.isin(plan, locked)]
+    losses = np.array([objective.scores(plan[plan != site], NOTHING)[0] for site in chosen])
     allowed = constraints.allowed.copy()
-    for site in plan[np.argsort(losses, kind="stable")[: (len(plan) + 1) // 2]]:
+    for site in chosen[np.argsort(losses, kind="stable")[: (len(chosen) + 1) // 2]]:
         allowed[site] = allowed[constraints.overlapping(site)] = False
     return replace(constraints, allowed=allowed)
 
 
-def _curve(objective: Objective, constraints: Constraints, plans: dict[float, np.ndarray]) -> pd.DataFrame:
+def _curve(objective: Objective, pricing: Pricing, plans: dict[float, np.ndarray]) -> pd.DataFrame:
     start = objective.scores(NOTHING, NOTHING)[0]
     rows = [
-        (budget, len(plan), constraints.costs[plan].sum(), objective.scores(plan, NOTHING)[0] - start)
+        (budget, len(plan), pricing.committed + pricing.costs[plan].sum(), objective.scores(plan, NOTHING)[0] - start)
         for budget, plan in sorted(plans.items())
     ]
     table = pd.DataFrame([(0.0, 0, 0.0, 0.0), *rows], columns=["budget", "sites", "cost", "gain"])

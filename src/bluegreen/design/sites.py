@@ -30,13 +30,20 @@ class Parcels:
     def only(self, chosen: np.ndarray) -> "Parcels":
         return Parcels(self.features.iloc[chosen], self.shapes[chosen], self.kinds[chosen], self.prices[chosen])
 
-    def with_generated(self, shapes: np.ndarray, kinds: np.ndarray, frame: Frame) -> "Parcels":
-        new = gpd.GeoDataFrame(geometry=frame.on_grid(shapes), crs=frame.grid.crs)
+    def with_more(self, more: "Parcels") -> "Parcels":
+        new = more.features
         if len(self):
             new = new.to_crs(self.features.crs) if new.crs else new
-            new = pd.concat([self.features, new.set_axis([self.features.geometry.name], axis=1)], ignore_index=True)
-        prices = np.r_[self.prices, np.full(len(shapes), np.nan)]
-        return Parcels(new, np.r_[self.shapes, shapes], np.r_[self.kinds, kinds], prices)
+            if new.geometry.name != self.features.geometry.name:
+                new = new.rename_geometry(self.features.geometry.name)
+            new = pd.concat([self.features, new], ignore_index=True)
+        return Parcels(
+            new, np.r_[self.shapes, more.shapes], np.r_[self.kinds, more.kinds], np.r_[self.prices, more.prices]
+        )
+
+    def with_generated(self, shapes: np.ndarray, kinds: np.ndarray, frame: Frame) -> "Parcels":
+        new = gpd.GeoDataFrame(geometry=frame.on_grid(shapes), crs=frame.grid.crs)
+        return self.with_more(Parcels(new, shapes, kinds, np.full(len(shapes), np.nan)))
 
 
 NO_PARCELS = Parcels(gpd.GeoDataFrame(geometry=[]), np.empty(0, object), np.empty(0, object), np.empty(0))
@@ -77,6 +84,18 @@ class Sites:
             self.kinds[chosen],
             self.costs[chosen],
             self.is_priced[chosen],
+        )
+
+    def after(self, first: "Sites") -> "Sites":
+        """Those others, and then the ones of these that keep off their ground."""
+        own = self.only(~np.isin(np.arange(len(self)), entering(self.shapes, first.shapes)[0]))
+        return Sites(
+            own.parcels.with_more(first.parcels),
+            [*(members + len(own.parcels) for members in first.members), *own.members],
+            np.r_[first.shapes, own.shapes],
+            np.r_[first.kinds, own.kinds],
+            np.r_[first.costs, own.costs],
+            np.r_[first.is_priced, own.is_priced],
         )
 
     def of_group(self, group: str) -> np.ndarray:

@@ -24,7 +24,7 @@ from bluegreen.geo.reading import RasterLike, open_map, open_raster
 from bluegreen.geo.tiles import strips
 from bluegreen.geo.vector import VectorLike, describe, find_field, read_shapes, require_field, simple_parts
 from bluegreen.landcover.areas import cross_areas
-from bluegreen.landcover.olofsson import Accuracy, estimate_accuracy, estimate_from_shapes
+from bluegreen.landcover.olofsson import Accuracy, TooFewCheckedError, estimate_accuracy, estimate_from_shapes
 from bluegreen.names.text import text_of
 from bluegreen.notes import notify
 from bluegreen.outputs.checks import check_output
@@ -53,7 +53,13 @@ def accuracy_sample(
     """
     if out is not None:
         check_output(out, source, (".gpkg", ".geojson"))
-    classes = as_class_map(open_map(source, nodata=nodata))
+    sample = draw_points(as_class_map(open_map(source, nodata=nodata)), points, seed)
+    if out is not None:
+        write_vector(sample, out)
+    return sample
+
+
+def draw_points(classes: ClassMap, points: int, seed: int) -> gpd.GeoDataFrame:
     rng = np.random.default_rng(seed)
     tiles = strips(classes.grid)
     counts = np.array(
@@ -78,12 +84,7 @@ def accuracy_sample(
             cells.append(np.flatnonzero(flat == code)[own] + tile.window.row_off * classes.grid.width)
     rows, columns = np.divmod(rng.permutation(np.concatenate(cells)), classes.grid.width)
     where = gpd.points_from_xy(*classes.grid.coordinates(columns + 0.5, rows + 0.5))
-    sample = gpd.GeoDataFrame(
-        {"point": np.arange(len(rows)) + 1, "reference": ""}, geometry=where, crs=classes.grid.crs
-    )
-    if out is not None:
-        write_vector(sample, out)
-    return sample
+    return gpd.GeoDataFrame({"point": np.arange(len(rows)) + 1, "reference": ""}, geometry=where, crs=classes.grid.crs)
 
 
 def map_accuracy(
@@ -117,11 +118,16 @@ def map_accuracy(
     raster = open_raster(source, cell_size_m=cell_size_m, nodata=nodata)
     grid = raster.grid
     checked = read_reference(reference, grid, field)
+    if (checked["truth"] == "").all():
+        empty = reference_field(checked, field)
+        raise InputError(
+            f"{describe(reference)} has nothing in its field '{empty}'. Enter each point's true class there."
+        )
     classes = as_class_map(open_map(raster, classes=checked["truth"].unique()))
     row_areas = (
         cell_sizes(grid, classes.raster.name).area_m2 / M2_PER_HA if grid.has_cell_size else np.ones(grid.height)
     )
-    result = assess(classes, checked, row_areas, describe(reference))
+    result = assess(classes, checked, mapped_areas(classes, row_areas), describe(reference))
     if out is not None and Path(out).suffix.lower() == ".xlsx":
         write_workbook({"classes": result.classes, "matrix": result.matrix.reset_index()}, out)
     elif out is not None:
@@ -132,18 +138,25 @@ def map_accuracy(
 def read_reference(source: VectorLike, grid: Grid, field: str | None = None) -> gpd.GeoDataFrame:
     """The checked points or polygons, with the column `truth` and any others that they have."""
     points = read_shapes(source, grid)
-    field = field or ("class" if find_field(points, "class") and not find_field(points, "reference") else "reference")
-    points["truth"] = points[require_field(points, field, source)].map(text_of)
-    if (points["truth"] == "").all():
-        raise InputError(f"{describe(source)} has nothing in its field '{field}'. Enter each point's true class there.")
+    points["truth"] = points[require_field(points, reference_field(points, field), source)].map(text_of)
     return points
 
 
-def assess(classes: ClassMap, checked: gpd.GeoDataFrame, row_areas: np.ndarray, source: str) -> Accuracy:
-    legend = classes.raster.legend
+def reference_field(points: gpd.GeoDataFrame, given: str | None = None) -> str:
+    return given or ("class" if find_field(points, "class") and not find_field(points, "reference") else "reference")
+
+
+def mapped_areas(classes: ClassMap, row_areas: np.ndarray) -> pd.Series:
+    """By the classes' names."""
     areas = cross_areas([classes], row_areas).dropna()
-    mapped_area = pd.Series(areas["area"].to_numpy(), [legend.name(value) for value in areas[0]])
+    return pd.Series(areas["area"].to_numpy(), [classes.raster.legend.name(value) for value in areas[0]])
+
+
+def assess(classes: ClassMap, checked: gpd.GeoDataFrame, mapped_area: pd.Series, source: str) -> Accuracy:
+    legend = classes.raster.legend
     is_checked = (checked["truth"] != "").to_numpy()
+    if not is_checked.any():
+        raise TooFewCheckedError(f"No point of {source} is checked yet. Enter each point's true class.")
     names = {
         text: legend.name(legend.value(text, classes.raster.name)) for text in checked["truth"][is_checked].unique()
     }

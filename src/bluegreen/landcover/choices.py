@@ -1,6 +1,7 @@
 """How an image is to be classified: by which features and units, and to what mapping unit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -85,14 +86,48 @@ def _may_be_photo(raster: Raster, cell_m: float | None) -> bool:
     return cell_m is not None and cell_m < COARSEST_M and len(raster.bands) >= 3 and not any(colour_bands(raster))
 
 
-def unaided(raster: Raster, options: Options, cell_m: float | None, workers: Workers) -> tuple[Scene, LandcoverModel]:
-    describer = ReadyDescriber.fit(raster, cell_m)
-    scene = scene_of(raster, describer, options, cell_m, workers)
+@dataclass
+class Scenes:
+    """An image in each of the ways to describe it. They are kept, so that new samples find it described."""
+
+    raster: Raster
+    options: Options
+    cell_m: float | None
+    workers: Workers
+    _classic: dict[int, Scene] = field(default_factory=dict)
+
+    @cached_property
+    def ready(self) -> Scene:
+        return self._described_by(ReadyDescriber.fit(self.raster, self.cell_m))
+
+    def classic(self, step: int) -> Scene:
+        if step not in self._classic:
+            is_paper = self.options.method == "paper"
+            describer = Describer(self.raster.bands, self._colour, step, is_paper, self.options.coordinates)
+            self._classic[step] = self._described_by(describer)
+        return self._classic[step]
+
+    def of_model(self, model: LandcoverModel) -> Scene:
+        image = as_trained(self.raster, model, self.cell_m)
+        return scene_of(image, model.describer, self.options, self.cell_m, self.workers)
+
+    @cached_property
+    def _colour(self) -> ColourSpace:
+        return ColourSpace.fit(sample_values(self.raster), self.raster.bands)
+
+    def _described_by(self, describer: Describer | ReadyDescriber) -> Scene:
+        return scene_of(self.raster, describer, self.options, self.cell_m, self.workers)
+
+
+def unaided(scenes: Scenes) -> tuple[Scene, LandcoverModel]:
+    scene = scenes.ready
+    describer = scene.describer
+    assert isinstance(describer, ReadyDescriber)
     features = []
     if "nir" in describer.bands:
         described = scene.described(scattered(scene.tiles)[:_LEVEL_TILES], "Reading the infrared")
         features = [found.features[::5] for _, found in described]
-    return scene, LandcoverModel(describer, Unaided.fit(describer, features), CLASSES, None, cell_m)
+    return scene, LandcoverModel(describer, Unaided.fit(describer, features), CLASSES, None, scenes.cell_m)
 
 
 def _region_step(cell_m: float | None) -> int:
@@ -119,14 +154,14 @@ def least_cells(options: Options, cell_m: float | None, step: int) -> int:
     return int(np.ceil(cells - 1e-6))
 
 
-def train_best(
-    raster: Raster, labels: Labels, options: Options, cell_m: float | None, workers: Workers
-) -> tuple[Scene, LandcoverModel, pd.DataFrame]:
+def train_best(scenes: Scenes, labels: Labels) -> tuple[Scene, LandcoverModel, pd.DataFrame]:
     """Resolution says whether regions are possible. Pixels then replace them only by validating clearly better."""
-    cells = sample_cells(labels, raster.grid, options.seed, workers)
+    raster = scenes.raster
+    options = scenes.options
+    cell_m = scenes.cell_m
+    cells = sample_cells(labels, raster.grid, options.seed, scenes.workers)
     if options.features == "ready":
-        scene = scene_of(raster, ReadyDescriber.fit(raster, cell_m), options, cell_m, workers)
-        return scene, *train(scene, cells, labels, cell_m, options.seed)
+        return scenes.ready, *train(scenes.ready, cells, labels, cell_m, options.seed)
     step = _region_step(cell_m)
     too_coarse = (cell_m or 0) >= COARSE_M or min(raster.grid.shape) < _LEAST_SIDE * step
     steps = {
@@ -135,11 +170,9 @@ def train_best(
         "pixels": [1],
         "paper": [_FINEST_STEP if too_coarse else step],
     }[options.method]
-    colour = ColourSpace.fit(sample_values(raster), raster.bands)
     trials: list[tuple[float, list[Note], tuple[Scene, LandcoverModel, pd.DataFrame]]] = []
     for each in steps:
-        describer = Describer(raster.bands, colour, each, options.method == "paper", options.coordinates)
-        scene = scene_of(raster, describer, options, cell_m, workers)
+        scene = scenes.classic(each)
         with collect_notes() as notes:
             model, samples = train(scene, cells, labels, cell_m, options.seed)
         separability = model.separability or 0

@@ -16,22 +16,19 @@ from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import BandChoice, Raster
 from bluegreen.geo.reading import RasterLike, open_image, open_raster
 from bluegreen.geo.roles import roles_of
-from bluegreen.geo.sampling import sample_values
-from bluegreen.geo.tiles import tiles
 from bluegreen.geo.writing import GEOTIFF, RasterOutput, class_storage
-from bluegreen.landcover.choices import Options, as_trained, least_cells, scene_of, settled, train_best, unaided
+from bluegreen.landcover.choices import Options, Scenes, settled
 from bluegreen.landcover.heights import WithHeights, require_above_ground
-from bluegreen.landcover.index_rules import INDEX_CLASSES, IndexRules
+from bluegreen.landcover.index_rules import IndexRules
 from bluegreen.landcover.labels import Labels, LabelsLike, Renames, read_labels
-from bluegreen.landcover.mapping import NO_CONFIDENCE, TileMapper, scene_priors, sieve_halo
+from bluegreen.landcover.lesson import Teacher, learn
+from bluegreen.landcover.mapping import NO_CONFIDENCE, TileMapper
 from bluegreen.landcover.model import LandcoverModel
 from bluegreen.landcover.palette import coloured
 from bluegreen.landcover.spectral import standard_names
-from bluegreen.notes import collect_notes, notify
+from bluegreen.notes import collect_notes
 from bluegreen.outputs.checks import check_output
 from bluegreen.workers import Jobs, Workers, start_workers
-
-Teacher = Labels | LandcoverModel | IndexRules | None
 
 
 @dataclass(frozen=True)
@@ -163,41 +160,14 @@ def classify_raster(
         raise InputError(f"{raster.name} is not georeferenced, so a minimum area means nothing. Give --cell-size.")
     if teacher is None or isinstance(teacher, Labels):
         options = settled(options, raster, cell_m, has_samples=teacher is not None)
-    if isinstance(teacher, IndexRules) or (teacher is None and options.features == "classic"):
-        rules = teacher or IndexRules.fit(sample_values(raster), raster.bands, cell_m, raster.name)
-        notify(
-            "maps",
-            "With no training samples, water, green, built and bare land were mapped from spectral indices alone.",
-        )
-        mapper = TileMapper(raster, rules, np.empty(0), least_cells(options, cell_m, 1))
-        halo = rules.halo + rules.step * -(-sieve_halo(mapper.least_cells) // rules.step)
-        tasks = [(tile, None) for tile in tiles(raster.grid, 1024, halo=halo)]
-        return _write_map(mapper, tasks, INDEX_CLASSES, workers, out)
-
-    samples = None
-    if teacher is None:
-        scene, model = unaided(raster, options, cell_m, workers)
-    elif isinstance(teacher, LandcoverModel):
-        model = teacher
-        _remark_on_method(options.method, model)
-        scene = scene_of(as_trained(raster, teacher, cell_m), teacher.describer, options, cell_m, workers)
-    else:
-        scene, model, samples = train_best(raster, teacher, options, cell_m, workers)
-    mapper = TileMapper(
-        scene.raster, model, scene_priors(scene, model), least_cells(options, cell_m, model.describer.step)
-    )
-    result = _write_map(mapper, [(tile, scene.take(tile)) for tile in scene.tiles], model.names, workers, out)
-    if samples is not None:
+    lesson = learn(Scenes(raster, options, cell_m, workers), teacher)
+    tasks = [(tile, lesson.scene and lesson.scene.take(tile)) for tile in lesson.tiles]
+    result = _write_map(lesson.mapper, tasks, lesson.names, workers, out)
+    if (samples := lesson.samples) is not None:
         by_class = samples.assign(right=samples["held_out"] == samples["value"]).groupby("value")
         learnt = pd.DataFrame({"samples": by_class["group"].nunique(), "separability": by_class["right"].mean()})
         result = replace(result, classes=result.classes.join(learnt, on="value"))
     return result
-
-
-def _remark_on_method(asked: str, model: LandcoverModel) -> None:
-    own = "paper" if model.describer.paper else model.describer.method
-    if asked not in ("auto", own):
-        notify("maps", "A stored model keeps its own method, which is '{own}' and not '{asked}'.", own=own, asked=asked)
 
 
 def _write_map(

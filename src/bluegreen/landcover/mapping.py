@@ -17,7 +17,7 @@ from bluegreen.landcover.model import LandcoverModel, Scene
 from bluegreen.networks.rbf import estimate_priors, probabilities
 
 NO_CONFIDENCE = 255  # the nodata of a raster of percentages
-_PRIOR_TILES = 16  # with the next, the sample from which the classes' shares are estimated
+PRIOR_TILES = 16  # with the next, the sample from which the classes' shares are estimated
 _PRIOR_UNITS = 60_000
 _LEAST_SHARE = 0.02
 _READY_TRUST = 0.7  # the power of the shares that equal priors give
@@ -29,14 +29,14 @@ class Mapped(NamedTuple):
     quality: np.ndarray  # two planes: confidence in percent, and 1 where the land is unlike every class
 
 
-def scene_priors(scene: Scene, model: LandcoverModel) -> np.ndarray:
+def scene_priors(scene: Scene, model: LandcoverModel, tile_count: int) -> np.ndarray:
     """How common each class is in this scene. Samples are seldom in proportion, and would inflate rare classes."""
     if model.describer.paper or model.is_unaided:
         return np.ones(len(model.names))
     parts = {}
     candidates = scattered(scene.tiles)
-    for first in range(0, len(candidates), _PRIOR_TILES):
-        batch = sorted(candidates[first : first + _PRIOR_TILES], key=scene.tiles.index)
+    for first in range(0, len(candidates), tile_count):
+        batch = sorted(candidates[first : first + tile_count], key=scene.tiles.index)
         for tile, found in scene.described(batch, "Estimating class shares"):
             step = int(np.sqrt(sum(each.window.width * each.window.height for each in batch) / _PRIOR_UNITS)) + 1
             units = found.labels[tile.inner][::step, ::step]
@@ -48,7 +48,7 @@ def scene_priors(scene: Scene, model: LandcoverModel) -> np.ndarray:
                     _scores(model, found)[0][units] if by_region else model.network.scores(found.features[units])[0]
                 )
                 parts[scene.tiles.index(tile)] = scores
-        if len(parts) >= _PRIOR_TILES // 2:
+        if 2 * len(parts) >= tile_count:
             break
     if not parts:
         return np.ones(len(model.names))

@@ -1,7 +1,7 @@
 """A trained land-cover model: how it is learnt from a scene, and how it is stored."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -108,6 +108,7 @@ class Scene:
     describer: Describer | ReadyDescriber
     tiles: list[Tile]
     workers: Workers
+    room_bytes: float = _KEPT_BYTES
     _kept: dict[Tile, Described] = field(default_factory=dict)
 
     def described(self, wanted: list[Tile], label: str | None = None) -> Iterator[tuple[Tile, Described]]:
@@ -116,15 +117,22 @@ class Scene:
         for tile, found in zip(
             missing, self.workers.map(partial(self.describer, self.raster), missing, label), strict=True
         ):
-            held = sum(
-                kept.labels.nbytes + kept.features.nbytes + 2 * kept.links.nbytes for kept in self._kept.values()
-            )
-            if held < _KEPT_BYTES:
+            if self._held_bytes < self.room_bytes:
                 self._kept[tile] = found
             yield tile, found
 
     def take(self, tile: Tile) -> Described | None:
         return self._kept.pop(tile, None)
+
+    def make_room(self, needed: Collection[Tile]) -> None:
+        """Forget the tiles that were described first, other than these, until another fits."""
+        for tile in [tile for tile in self._kept if tile not in needed]:
+            if self._held_bytes >= self.room_bytes:
+                del self._kept[tile]
+
+    @property
+    def _held_bytes(self) -> int:
+        return sum(kept.labels.nbytes + kept.features.nbytes + 2 * kept.links.nbytes for kept in self._kept.values())
 
 
 def train(

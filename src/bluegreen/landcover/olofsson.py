@@ -11,6 +11,10 @@ _Z = 1.96
 _PLOT_CELLS = 25  # five by five, the largest plot that is usual around a sample point
 
 
+class TooFewCheckedError(InputError):
+    """The check is under way."""
+
+
 @dataclass(frozen=True)
 class Accuracy:
     """Each `margin` is half the width of a 95% interval. Areas are in the unit of the mapped areas."""
@@ -38,7 +42,9 @@ def estimate_accuracy(matrix: pd.DataFrame, mapped_area: pd.Series) -> Accuracy:
     area = mapped_area.reindex(names, fill_value=0).to_numpy(float)
     sampled = counts.sum(axis=1)
     if thin := [name for name, size, count in zip(names, area, sampled, strict=True) if size > 0 and count < 2]:
-        raise InputError(f"Fewer than two checked points fall in the mapped {listing(thin)}. Check more of them.")
+        raise TooFewCheckedError(
+            f"Fewer than two checked points fall in the mapped {listing(thin)}. Check more of them."
+        )
     weights = area / area.sum()
     shares = counts / np.maximum(sampled, 1)[:, None]
     variances = shares * (1 - shares) / np.maximum(sampled - 1, 1)[:, None]
@@ -74,7 +80,7 @@ def estimate_from_shapes(cells: pd.DataFrame, truths: pd.Series, mapped_area: pd
     from scipy.stats import t
 
     if len(cells) < 2:
-        raise InputError("One checked shape says nothing of how sure a result is. Check more of them.")
+        raise TooFewCheckedError("One checked shape says nothing of how sure a result is. Check more of them.")
     result = estimate_accuracy(cells.groupby(truths).sum().T, mapped_area)
     names = result.matrix.index
     counts = cells.reindex(columns=names, fill_value=0).to_numpy(float)

@@ -35,6 +35,7 @@ def file_hash(path: Path) -> str:
 def code_version() -> str:
     package = Path(__file__).parents[1]
     sources = sorted(path for path in package.rglob("*") if path.suffix in _SOURCE_SUFFIXES)
+    sources = [path for path in sources if not path.is_relative_to(package / "workbench")]  # it shapes no result
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
 

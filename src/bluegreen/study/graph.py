@@ -340,6 +340,10 @@ class Graph:
             return Designs(None, Proposal({}), drawn)
         brief = Brief(design.objective, design.budget, design.alternatives, design.seconds, self.settings.seed)
         sites = self.candidates
+        if design.locked is not None:
+            locked = drawn_sites(design.locked, design, self.city)
+            sites = sites.after(locked)
+            brief = replace(brief, locked=len(locked))
         # Only a search for a better index depends on the weights.
         proposal = propose_plans(
             self.work, designer, sites, brief, self.standing if INDEX in brief.objectives else None

@@ -221,6 +221,7 @@ class DesignSettings(Section):
         [], "The classes that generated sites may take. By default, bare land and crops, and lawn for rain gardens."
     )
     exclusions: Layers = key([], "Shapes that no site may enter.")
+    locked: Shapes | None = key(None, "Sites that each of the solver's plans must hold, drawn as a plan is.")
     kinds: Annotated[list[Kind], BeforeValidator(as_list)] = key(
         [], "park, woodland, pond, rain_garden, street_trees or greenway. By default, what suits the objective."
     )
@@ -333,6 +334,7 @@ class StudySettings(CitySettings):
     language: Literal["en", "zh"] = key("en", "The report's language.")
     synthetic: bool = key(False, "Label the report as made from synthetic data.")
     seed: int = key(0, "Seed of every random choice.", ge=0, lt=2**31)
+    backdrop: Cells | None = key(None, "A sharper image, which the workbench shows for checking and designing.")
     classes: Classes = Classes()
     open_data: OpenData | None = None
     cities: list[CitySettings] = key(

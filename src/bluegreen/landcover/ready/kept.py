@@ -10,7 +10,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from bluegreen.files import user_cache
+from bluegreen.files import prune_cache, user_cache
 from bluegreen.landcover.features import Described
 
 _MOST_BYTES = 2e9  # about 120 megapixels. Those that were used longest ago go first
@@ -30,14 +30,5 @@ def kept(key: object, describe: Callable[[], Described]) -> Described:
         with tempfile.NamedTemporaryFile(dir=folder, suffix=".draft.features", delete=False) as draft:
             np.savez(draft, **vars(found))
         Path(draft.name).replace(path)
-        _prune(folder)
+        prune_cache(folder, "*.features", _MOST_BYTES)
     return found
-
-
-def _prune(folder: Path) -> None:
-    files = {path: path.stat() for path in folder.glob("*.features")}
-    total = 0
-    for path in sorted(files, key=lambda path: files[path].st_mtime, reverse=True):
-        total += files[path].st_size
-        if total > _MOST_BYTES:
-            path.unlink()

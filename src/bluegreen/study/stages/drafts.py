@@ -12,10 +12,11 @@ from bluegreen.geo.raster_file import FileRaster
 from bluegreen.history.carrying import Samples, as_labels, with_borrowed
 from bluegreen.history.series import Series
 from bluegreen.landcover.choices import Options, settled
-from bluegreen.landcover.classify import Teacher, classify_raster
+from bluegreen.landcover.classify import classify_raster
 from bluegreen.landcover.heights import WithHeights
 from bluegreen.landcover.index_rules import IndexRules
 from bluegreen.landcover.labels import Labels, report_dropped
+from bluegreen.landcover.lesson import Teacher
 from bluegreen.landcover.model import LandcoverModel
 from bluegreen.notes import Note, collect_notes, notify, repeat
 from bluegreen.study.stage import Workspace, stage
@@ -23,7 +24,7 @@ from bluegreen.study.stages.areas import StudyArea
 from bluegreen.study.stages.series import Related
 
 _SMALL_IMAGE = 4_000_000  # cells. Below it, workers gain more by taking a year each than a tile each
-Lesson = tuple[Raster, Teacher]
+Teaching = tuple[Raster, Teacher]
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def classify_year(work: Workspace, image: Raster, teacher: Teacher, options: Opt
     return Classified(path, result.method, result.features, result.min_cells, result.separability, result.rules)
 
 
-def _classify(work: Workspace, options: Options, lesson: Lesson) -> tuple[Classified, list[Note]]:
+def _classify(work: Workspace, options: Options, lesson: Teaching) -> tuple[Classified, list[Note]]:
     """A worker has nobody to say its notes to, so they are returned."""
     with collect_notes() as notes:
         return classify_year(work, *lesson, options), notes
@@ -120,7 +121,7 @@ def _base_cells(labels: Labels, samples: Samples, series: Series, is_stated: boo
     return cells
 
 
-def _lesson_of_rules(rules: LandcoverModel | IndexRules, series: Series, year: int, normalise: bool) -> Lesson:
+def _lesson_of_rules(rules: LandcoverModel | IndexRules, series: Series, year: int, normalise: bool) -> Teaching:
     """A stored model must serve as it can. Index rules are fitted anew to an image that is not like the base."""
     if isinstance(rules, LandcoverModel) and rules.is_unaided:
         return series.images[year], None
@@ -139,7 +140,7 @@ def _lesson_of_samples(
     year: int,
     normalise: bool,
     seed: int,
-) -> Lesson:
+) -> Teaching:
     """One model draws the same line between classes in every year, so it is carried wherever it can be.
 
     Regions are told by their texture, which no change of light makes alike.

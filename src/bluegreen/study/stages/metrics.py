@@ -5,24 +5,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-import geopandas as gpd
 import pandas as pd
 
-from bluegreen.errors import InputError
-from bluegreen.geo.classmap import ClassMap, as_class_map
-from bluegreen.geo.ground import M2_PER_HA
-from bluegreen.geo.vector import describe, find_field
+from bluegreen.geo.classmap import as_class_map
 from bluegreen.history.verdicts import TRUSTED, passing_swings, verdicts, years_with
 from bluegreen.landcover import change
-from bluegreen.landcover.accuracy import assess
 from bluegreen.measures.pattern_table import class_metrics
 from bluegreen.notes import notify
 from bluegreen.quality.explain import series_breaks
 from bluegreen.quality.map_error import MapError
 from bluegreen.results.land import Maps, Metrics
 from bluegreen.study.stage import Workspace, stage
+from bluegreen.study.stages.accuracy import assess_maps, within
 from bluegreen.study.stages.areas import StudyArea
-from bluegreen.tables.values import year_of
 
 
 @dataclass(frozen=True)
@@ -37,11 +32,9 @@ def measure_maps(work: Workspace, area: StudyArea, maps: Maps, names: Sequence[s
     workers = work.workers
     series = {year: as_class_map(raster, workers) for year, raster in maps.rasters.items()}
     metrics = Metrics(class_metrics(series, area.sizes, area.zones, area.groups, names, workers))
-    if area.boundary is not None:
-        series = {year: classes.cut_to(area.boundary, area.grid.whole) for year, classes in series.items()}
+    series = {year: within(area.boundary, classes) for year, classes in series.items()}
     if area.reference is not None:
-        accuracy, error_matrix = (_of_place(table, area.place) for table in _accuracy(area, area.reference, series))
-        metrics = replace(metrics, accuracy=accuracy, error_matrix=error_matrix)
+        metrics = _with_accuracy(metrics, work, area, maps)
     metrics = replace(metrics, verdicts=_of_place(_verdicts(metrics, maps), area.place))
     _flag_jumps(metrics.table, area)
     if len(series) == 1:
@@ -105,23 +98,18 @@ def _flag_jumps(metrics: pd.DataFrame, area: StudyArea) -> None:
         )
 
 
-def _accuracy(
-    area: StudyArea, points: gpd.GeoDataFrame, series: dict[int, ClassMap]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    field = find_field(points, "year")
-    source = describe(area.settings.reference)
-    years = points[field].map(year_of).fillna(max(series)) if field else pd.Series(max(series), points.index)
+def _with_accuracy(metrics: Metrics, work: Workspace, area: StudyArea, maps: Maps) -> Metrics:
     classes = []
     matrices = []
-    for year, own in points.groupby(years.astype(int)):
-        if year not in series:
-            raise InputError(f"{source} has points for {year}, which has no map. Correct their field 'year'.")
-        found = assess(series[year], own, area.sizes.area_m2 / M2_PER_HA, source)
+    for year, found in assess_maps(work, area, maps).items():
         classes.append(found.classes.assign(year=year, overall=found.overall, overall_margin=found.overall_margin))
         matrices.append(
             found.matrix.rename_axis(columns="reference").stack().rename("points").reset_index().assign(year=year)
         )
-    return pd.concat(classes), pd.concat(matrices)
+    if not classes:
+        return metrics
+    accuracy, error_matrix = (_of_place(pd.concat(tables), area.place) for tables in (classes, matrices))
+    return replace(metrics, accuracy=accuracy, error_matrix=error_matrix)
 
 
 def map_error(area: StudyArea, maps: Maps, metrics: Metrics) -> MapError:
