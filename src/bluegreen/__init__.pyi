@@ -65,3 +65,4 @@ from .services.heat import heat as heat
 from .services.invest_cooling import InvestCooling as InvestCooling
 from .services.runoff import runoff as runoff
 from .starter.place import init_place as init_place
+from .workbench.server import open_workbench as open_workbench

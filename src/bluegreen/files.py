@@ -13,6 +13,7 @@ from platformdirs import user_cache_path
 from bluegreen.errors import InputError
 
 PathLike = str | os.PathLike[str]
+DRAFT_PREFIX = ".partial-"
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _SHORT_BYTES = 1_000_000  # in a longer file, GBK is never valid UTF-8 by chance
 

@@ -102,9 +102,19 @@ def start_workers(jobs: Jobs = None) -> Iterator[Workers]:
         with threadpool_limits(1), _cluster(jobs) as workers:
             yield workers
         return
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
-    count = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    count = thread_count(jobs)
     # Threaded BLAS would fight these threads, and its sums depend on the number of cores.
     with threadpool_limits(1), ThreadPoolExecutor(count) as executor:
         yield Workers(executor if count > 1 else None, count)
+
+
+def lasting_workers(jobs: int | None) -> Workers:
+    """For as long as the process runs."""
+    count = thread_count(jobs)
+    return Workers(ThreadPoolExecutor(count) if count > 1 else None, count)
+
+
+def thread_count(jobs: int | None) -> int:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
+    return jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)

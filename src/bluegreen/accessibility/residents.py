@@ -89,8 +89,7 @@ def read_residents(
     if is_vector(source):
         require_used("people per ground", fields.per, "a raster of residents", None)
         features = read_shapes(source, frame.grid)
-        name = fields.population or next((name for name in _FIELDS if find_field(features, name)), _FIELDS[0])
-        totals = amounts(features, name, source)
+        totals = people_of(features, fields.population, source)
         spread = _of_shapes(features, totals, describe(source), frame, spacing_m, area.extent)
     elif field := next(filter(None, [fields.population, *fields.counts, *fields.by]), None):
         raise InputError(f"The population is a raster, which has no field '{field}'. Leave the field out.")
@@ -123,6 +122,12 @@ def read_residents(
         values = as_values(features[require_field(features, name, source)], partial(amounts, features, name, source))
         subgroups += sorted_by(name, values.iloc[homes], people, describe(source))
     return Residents(xy[is_home], people, tuple(subgroups))
+
+
+def people_of(features: gpd.GeoDataFrame, field: str | None, source: VectorLike) -> np.ndarray:
+    return amounts(
+        features, field or next((name for name in _FIELDS if find_field(features, name)), _FIELDS[0]), source
+    )
 
 
 def amounts(features: gpd.GeoDataFrame, field: str, source: VectorLike) -> np.ndarray:

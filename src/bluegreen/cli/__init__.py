@@ -29,7 +29,7 @@ def _print_version(wanted: bool) -> None:
 def _about(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
-    """Map, measure, grade and redesign a city's water and green space. New here? Try: bluegreen demo --out demo"""
+    """Map, measure, grade and redesign a city's water and green space. New here? Try: bluegreen open city"""
 
 
 class _EachOnce(logging.Filter):

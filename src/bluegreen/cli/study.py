@@ -1,5 +1,6 @@
 """Commands for a whole study."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,6 +26,23 @@ def _show(result: "StudyResult", as_json: bool) -> None:
         return
     show_table(result.quality[["place", "year", "lqci", "level"]].head(60))
     print("", *result.findings, "", f"Open {result.report}", sep="\n")
+
+
+@commands.command("open")
+def open_(
+    folder: Annotated[Path, Argument(help="A study's folder, or a new one.")],
+    browser: Annotated[bool, Option(help="Open the page in the default browser.")] = True,
+    port: Annotated[int, Option(help="The port to listen on. 0 takes a free one.")] = 0,
+    mirror: Mirror = None,
+    jobs: Jobs = None,
+) -> None:
+    """Do a whole study in the browser: start, map, check, grade, design and report."""
+
+    def announce(address: str) -> None:
+        print(address, flush=True)
+        print("Keep this window open while you work. Every edit is saved at once. Ctrl+C stops it.", file=sys.stderr)
+
+    bluegreen.open_workbench(folder, browser=browser, port=port, mirrors=_mirrors(mirror), jobs=jobs, announce=announce)
 
 
 @commands.command()

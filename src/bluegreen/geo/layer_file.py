@@ -31,10 +31,22 @@ def read_layer(address: Address, encoding: str | None = None) -> gpd.GeoDataFram
                 return _decoded(layer.source, layer.name, encoding)
             return pyogrio.read_dataframe(layer.source, layer=layer.name, on_invalid="fix")
     except _UNREADABLE as error:
-        raise InputError(
-            f"{path} cannot be read as shapes. Give a whole GeoPackage, GeoJSON or shapefile. "
-            f"If its text is not UTF-8, say what it is, as in '{path.name}@gbk'."
-        ) from error
+        raise _unreadable(path) from error
+
+
+def layers_in(path: Path) -> list[str]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return list(_contents(path))
+    except _UNREADABLE as error:
+        raise _unreadable(path) from error
+
+
+def _unreadable(path: Path) -> InputError:
+    return InputError(
+        f"{path} cannot be read as shapes. Give a whole GeoPackage, GeoJSON or shapefile. "
+        f"If its text is not UTF-8, say what it is, as in '{path.name}@gbk'."
+    )
 
 
 def read_dbase(path: Path) -> pd.DataFrame:

@@ -41,6 +41,12 @@ def layer_hash(path: Path, layer: str) -> str:
     return digest.hexdigest()
 
 
+def systems(path: Path) -> list[tuple[str, int]]:
+    """Each layer with the number of its coordinate system."""
+    with _opened(path) as database:
+        return database.execute("SELECT table_name, srs_id FROM gpkg_contents ORDER BY table_name").fetchall()
+
+
 def joined(draft: Path, path: Path) -> Path:
     """A copy of the GeoPackage at `path`, beside the draft, with the draft's layers added or replaced."""
     from pyogrio import raw

@@ -7,12 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bluegreen.errors import listing
-from bluegreen.files import PathLike
+from bluegreen.files import DRAFT_PREFIX, PathLike
 from bluegreen.notes import notify
 from bluegreen.outputs import geopackage, ledger
 from bluegreen.outputs.checks import Inputs, require_free
 
-DRAFT_PREFIX = ".partial-"
 # What a GIS derives from a file and keeps beside it. Left there, it would show the old map in place of the new.
 _SIDECARS = (".aux.xml", ".ovr", ".ovr.aux.xml", ".msk", ".msk.ovr", ".vat.dbf", ".vat.cpg", "-wal", "-shm")
 _WORLD_FILES = {".tif": ".tfw", ".tiff": ".tfw", ".png": ".pgw", ".jpg": ".jgw", ".jpeg": ".jgw"}

@@ -49,6 +49,13 @@ def judged(
     return local, comparisons
 
 
+def group_of(matrix: Judgements, children: dict[GroupPath, list[GroupPath]]) -> GroupPath:
+    items = set(map(key_of, matrix.items))
+    return max(
+        children, key=lambda group: (sum(key_of(each[-1]) in items for each in children[group]), -len(children[group]))
+    )
+
+
 def _panels(
     children: dict[GroupPath, list[GroupPath]], matrices: Sequence[Judgements]
 ) -> dict[GroupPath, list[Judgements]]:
@@ -56,9 +63,9 @@ def _panels(
     panels: dict[GroupPath, list[Judgements]] = {group: [] for group in children}
     homeless = []
     # A matrix that is still blank, as in a new study, says nothing.
-    for matrix in (each for each in matrices if np.isfinite(each.ratios).sum() > len(each.items)):
+    for matrix in (each for each in matrices if not each.is_blank):
         items = set(map(key_of, matrix.items))
-        group = max(names, key=lambda each: (len(items & names[each].keys()), -len(names[each])))
+        group = group_of(matrix, children)
         error = InputError(
             f"{matrix.source} compares {listing(matrix.items)}, which are not one group's members. The "
             f"nearest group has: {listing(names[group].values())}."

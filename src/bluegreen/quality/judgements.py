@@ -34,6 +34,10 @@ class Judgements:
     items: tuple[str, ...]
     ratios: np.ndarray
 
+    @property
+    def is_blank(self) -> bool:
+        return bool(np.isfinite(self.ratios).sum() <= len(self.items))
+
     def in_order(self, items: tuple[str, ...]) -> np.ndarray:
         order = [[*map(key_of, self.items)].index(key_of(item)) for item in items]
         return self.ratios[np.ix_(order, order)]

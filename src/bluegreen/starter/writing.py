@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import tomlkit
 
 from bluegreen.errors import InputError, require_choice
 from bluegreen.files import PathLike
@@ -72,6 +73,14 @@ def init_study(folder: PathLike, *, language: str = "en") -> Path:
         write_workbook(sheets, folder / name, as_text=name == "judgements.xlsx")
     write_text(folder / "study.toml", files("bluegreen.starter").joinpath(f"study.{language}.toml").read_text("utf-8"))
     return folder / "study.toml"
+
+
+def init_empty(folder: Path, title: str, language: str) -> None:
+    """A study with no files yet, for the workbench to fill."""
+    require_choice("language", language, LANGUAGES)
+    if (study := folder / "study.toml").exists():
+        raise InputError(f"{study} exists, and would be overwritten. Choose a new folder.")
+    write_text(study, tomlkit.dumps({"title": title.strip() or folder.name, "language": language}))
 
 
 def _blank_matrix(group: str, names: list[str]) -> pd.DataFrame:

@@ -9,8 +9,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from bluegreen.files import DRAFT_PREFIX
 from bluegreen.notes import Note
-from bluegreen.outputs.writer import DRAFT_PREFIX
 
 _VARIANTS_IN_MEMORY = 3  # enough to go back and forth between two settings, and few enough for a city's maps
 _SIGNATURE_BYTES = 32  # of HMAC-SHA256

@@ -1,6 +1,7 @@
 """Each class's name, colour and role: as the study declares it, else as its name or a known legend says."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pandas as pd
@@ -33,6 +34,7 @@ class LandClasses:
     roles: dict[int, Role]  # of the classes whose role is known
     sealed: dict[int, float]  # the share of those that a legend says are partly sealed
     table: pd.DataFrame  # a row for each class, for the report
+    listed: Groups  # every group, as the study lists it
 
     @property
     def built_stand_ins(self) -> list[str]:
@@ -79,20 +81,27 @@ def spelt_out(keys: Sequence[ClassKey], names: Mapping[int, str]) -> list[ClassK
     return [each for key in keys for each in (others if str(key).strip().casefold() == "other" else [key])]
 
 
-def resolve_classes(classes: Classes, found: Legend, source: str, language: str) -> LandClasses:
-    """`found` names every class of the maps or samples, if only by its number."""
+def resolve_classes(classes: Classes, found: Legend, source: str, language: str, is_draft: bool = False) -> LandClasses:
+    """`found` names every class of the maps or samples, if only by its number. A draft overlooks what is amiss."""
     known = _known_legend(classes, found, source)
     names = dict(found.names)
     if known and classes.legend:
         names |= _published_names(known, classes, found, language)
     # A named class may be missing from these maps, as water is from a dry town.
     names = dict(sorted((names | classes.names).items()))
-    groups = {group: [_value(key, names, known, source) for key in getattr(classes, group)] for group in GROUPS}
-    require_one_role(groups, names, "under [classes]")
+    listed: Groups = {group: [] for group in GROUPS}
+    overlooked = (InputError,) if is_draft else ()
+    for group, values in listed.items():
+        for key in getattr(classes, group):
+            with suppress(*overlooked):
+                values.append(_value(key, names, known, source))
+    with suppress(*overlooked):
+        require_one_role(listed, names, "under [classes]")
+    groups = dict(listed)
     declared = {value for values in groups.values() for value in values}
     roles = with_declared(roles_of(names, known), groups)
     if not groups["blue"] and not groups["green"]:
-        groups |= _default_groups(groups, roles, names, source)
+        groups |= _default_groups(groups, roles, names, source, is_draft)
     legend = coloured(names, roles, groups["blue"], groups["green"])
     if known and classes.legend:
         published = {value: known.classes[value].colour for value in names if value in known.classes}
@@ -116,7 +125,7 @@ def resolve_classes(classes: Classes, found: Legend, source: str, language: str)
         }
 
     measured = {group: groups[group] for group in ("blue", "green", "canopy", "residential")}
-    return LandClasses(legend, measured, roles, sealed_shares(names, known), pd.DataFrame(map(row, names)))
+    return LandClasses(legend, measured, roles, sealed_shares(names, known), pd.DataFrame(map(row, names)), listed)
 
 
 def _known_legend(classes: Classes, found: Legend, source: str) -> KnownLegend | None:
@@ -160,12 +169,16 @@ def _value(key: ClassKey, names: Mapping[int, str], known: KnownLegend | None, s
     return Legend(dict(names)).value(key, source, names)
 
 
-def _default_groups(groups: Groups, roles: Mapping[int, Role], names: Mapping[int, str], source: str) -> Groups:
+def _default_groups(
+    groups: Groups, roles: Mapping[int, Role], names: Mapping[int, str], source: str, is_draft: bool
+) -> Groups:
     """Only where every class is known, since one that is not might be a park."""
     found = {
         group: groups[group] or [value for value in names if roles.get(value) in members]
         for group, members in USUAL_MEMBERS.items()
     }
+    if is_draft:
+        return found
     if names.keys() - roles.keys() or not (found["blue"] or found["green"]):
         raise InputError(
             "Say which classes are blue and green under [classes], or name the map's 'legend' there. "

@@ -9,10 +9,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from bluegreen.errors import InputError
-from bluegreen.files import existing_file
+from bluegreen.files import DRAFT_PREFIX, existing_file
 from bluegreen.outputs.checks import check_folder
 from bluegreen.outputs.ledger import claim
-from bluegreen.outputs.writer import DRAFT_PREFIX
 from bluegreen.quality.baseline import BaselineFile, StoredBaseline
 from bluegreen.study.cache import Disk
 from bluegreen.study.scratch import scratch_folder

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from bluegreen.errors import InputError
 from bluegreen.notes import Note
 from bluegreen.study.settings import StudySettings
 from bluegreen.workers import Workers
+
+Failures = dict[str, InputError]  # by what was sought
 
 
 @dataclass(frozen=True)
@@ -15,9 +18,11 @@ class Gathered:
     notes: tuple[Note, ...] = ()
 
 
-def with_open_data(settings: StudySettings, workers: Workers) -> tuple[StudySettings, Gathered]:
+def with_open_data(
+    settings: StudySettings, workers: Workers, failures: Failures | None = None
+) -> tuple[StudySettings, Gathered]:
     if settings.open_data is None:
         return settings, Gathered()
     from bluegreen.study.gathering import gather
 
-    return gather(settings, workers)
+    return gather(settings, workers, {} if failures is None else failures)

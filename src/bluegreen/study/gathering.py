@@ -27,7 +27,7 @@ from bluegreen.opendata.sources import OpenSource, sources_with
 from bluegreen.opendata.store import kept
 from bluegreen.opendata.web import NothingThereError, SourceError
 from bluegreen.study.fingerprints import file_hash
-from bluegreen.study.gathered import Gathered
+from bluegreen.study.gathered import Failures, Gathered
 from bluegreen.study.settings import Classes, OpenData, StudySettings
 from bluegreen.study.study_file import with_changes
 from bluegreen.workers import Workers
@@ -45,6 +45,7 @@ class _Gathering:
     outline: shapely.Geometry  # in degrees
     grid: Grid
     boundary: shapely.Geometry  # on the grid
+    failures: Failures
     used: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
 
@@ -55,7 +56,7 @@ class _Gathering:
         if what in self.wanted.skip:
             return None
         try:
-            path = gather(self.sources[name])
+            path = self._once(what, partial(gather, self.sources[name]))
         except NothingThereError:
             notify(topic, "{source} has nothing usable for this place.", source=self.sources[name].title)
             return None
@@ -71,8 +72,18 @@ class _Gathering:
         self.files.append(path)
         return path
 
+    def _once(self, what: str, gather: Callable[[], Path]) -> Path:
+        """A source that is down takes long to say so."""
+        if what in self.failures:
+            raise self.failures[what]
+        try:
+            return gather()
+        except InputError as error:
+            self.failures[what] = error
+            raise
 
-def gather(settings: StudySettings, workers: Workers) -> tuple[StudySettings, Gathered]:
+
+def gather(settings: StudySettings, workers: Workers, failures: Failures) -> tuple[StudySettings, Gathered]:
     assert settings.open_data is not None and settings.boundary is not None
     with collect_notes():  # the study reads it again
         features = read_areas(settings.boundary)
@@ -83,7 +94,9 @@ def gather(settings: StudySettings, workers: Workers) -> tuple[StudySettings, Ga
     outline = features.to_crs("EPSG:4326").union_all()
     grid = products.grid_around(outline)
     sources = sources_with(settings.open_data.mirrors)
-    found = _Gathering(settings, settings.open_data, sources, outline, grid, features.to_crs(grid.crs).union_all())
+    found = _Gathering(
+        settings, settings.open_data, sources, outline, grid, features.to_crs(grid.crs).union_all(), failures
+    )
     with collect_notes() as notes:
         if not settings.years:
             _add_maps(found, workers)

@@ -142,18 +142,21 @@ class Graph:
         return read_yearbook(self.work, self.settings.tables, self.settings.main_place, list(self.areas.values()))
 
     @cached_property
-    def scoring(self) -> Scoring:
+    def context(self) -> Context:
         settings = self.settings
         stored = self.baseline.baseline
         access = settings.access
         layers = {"green": access.parks, "blue": access.water} if access else {}
-        context = Context(
+        return Context(
             layers=[group for group, layer in layers.items() if layer is not None],
             named=[*chain(*settings.model.what_if.values(), settings.model.limits or ())],
             reached=[] if self.areas or settings.tables or self.catchment is None else self.catchment.groups,
             has_first_baseline=stored is not None and stored.defaults == FIRST_DEFAULTS,
         )
-        return prepare_scoring(self.work, settings.index, self.yearbook, list(self.areas.values()), context)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return prepare_scoring(self.work, self.settings.index, self.yearbook, list(self.areas.values()), self.context)
 
     def values(self, names: Sequence[str]) -> list[Values]:
         """Of some measures, for each city by place and year."""

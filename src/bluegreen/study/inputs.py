@@ -14,6 +14,7 @@ from pydantic_core import PydanticCustomError
 from bluegreen.errors import InputError
 from bluegreen.study.fingerprints import fingerprint
 from bluegreen.study.scratch import scratch_folder
+from bluegreen.study.toml_file import path_in
 
 # By module and name, so that a study of files imports none of them.
 _TYPES = {
@@ -37,7 +38,7 @@ def _file_or(*kinds: str) -> object:
     def checked(value: object, info: ValidationInfo) -> object:
         if isinstance(value, str | os.PathLike):
             folder = (info.context or {}).get("folder", Path())
-            return folder / Path(os.fspath(value).replace("\\", "/")).expanduser()
+            return path_in(folder, os.fspath(value))
         if not any(_is_a(value, kind) for kind in kinds):
             others = f", or in Python a {' or '.join(kinds)}" if kinds else ""
             raise PydanticCustomError("source_type", "Input should be a file's name{others}", {"others": others})

@@ -27,6 +27,7 @@ from bluegreen.study.spellings import (
     as_slug,
     as_weights,
     as_years,
+    unless_empty,
 )
 
 BandFiles = Annotated[list[Cells], BeforeValidator(as_list)]
@@ -276,6 +277,9 @@ class DesignSettings(Section):
         return DesignSettings.model_construct(**{name: getattr(self, name) for name in names})
 
 
+Gatherable = Literal["residents", "osm", "buildings", "terrain", "thermal"]
+
+
 class OpenData(Section):
     landcover: Literal["esri", "worldcover"] = key("esri", "Esri's annual maps, or WorldCover for one year.")
     years: Annotated[list[Year], BeforeValidator(as_years)] = key(
@@ -284,8 +288,8 @@ class OpenData(Section):
     town_green: Literal["worldcover", "sentinel-2", "none"] = key(
         "worldcover", "What shows the green inside Esri's built land. Only Sentinel-2 follows it year by year."
     )
-    skip: Annotated[list[Literal["residents", "osm", "buildings", "terrain", "thermal"]], BeforeValidator(as_list)] = (
-        key([], "What not to gather: residents, osm, buildings, terrain or thermal.")
+    skip: Annotated[list[Gatherable], BeforeValidator(as_list)] = key(
+        [], "What not to gather: residents, osm, buildings, terrain or thermal."
     )
     mirrors: dict[str, Mirror] = key({}, 'Other addresses or folders, as in { esri = "https://..." }.')
 
@@ -345,7 +349,7 @@ class StudySettings(CitySettings):
     )
     index: IndexSettings = IndexSettings()
     model: ModelSettings = ModelSettings()
-    access: AccessSettings | None = None
+    access: Annotated[AccessSettings | None, BeforeValidator(unless_empty)] = None
     services: ServicesSettings = ServicesSettings()
     design: DesignSettings | None = None
 

@@ -37,3 +37,8 @@ def as_slug(value: object) -> object:
 
 def as_name(value: object) -> object:
     return re.sub("[ -]", "_", value.strip().lower()) if isinstance(value, str) else value
+
+
+def unless_empty(value: object) -> object:
+    """A heading with no key under it says nothing."""
+    return None if value == {} else value

@@ -3,27 +3,20 @@
 from __future__ import annotations
 
 import copy
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from bluegreen.errors import InputError, require_choice
 from bluegreen.files import PathLike
 from bluegreen.notes import Note, collect_notes, repeat
-from bluegreen.study.cache import Memory
-from bluegreen.study.folder import cache_in, locked, stored_baseline
-from bluegreen.study.gathered import with_open_data
+from bluegreen.study.engine import Engine
 from bluegreen.study.inputs import detached, require_unchanged
-from bluegreen.study.publishing import publish
 from bluegreen.study.result import StudyResult
-from bluegreen.study.scratch import scratch_folder
 from bluegreen.study.settings import StudySettings, values_in
-from bluegreen.study.stage import Workspace
-from bluegreen.study.study_file import Keys, StudyLike, input_files, read_study, with_changes
-from bluegreen.workers import Jobs, start_workers
+from bluegreen.study.study_file import Keys, StudyLike, read_study, with_changes
+from bluegreen.workers import Jobs
 
 if TYPE_CHECKING:
     from bluegreen.geo.vector import VectorLike
@@ -36,15 +29,6 @@ if TYPE_CHECKING:
     from bluegreen.study.graph import Graph
 
 Answer = TypeVar("Answer")
-
-
-@dataclass(frozen=True)
-class _Shared:
-    """By a study and all that are changed from it."""
-
-    memory: Memory = field(default_factory=Memory)
-    turn: threading.RLock = field(default_factory=threading.RLock)
-    said: list[Note] = field(default_factory=list)
 
 
 class Study:
@@ -66,12 +50,10 @@ class Study:
         self, source: StudyLike, folder: PathLike | None = None, *, refit: bool = False, jobs: Jobs = None
     ) -> None:
         self._first_settings = read_study(source)
-        self._file = None if isinstance(source, Mapping) else Path(source).absolute()
-        self._folder = None if folder is None else Path(folder).absolute()
-        self._refit = refit
-        self._jobs = jobs
+        file = None if isinstance(source, Mapping) else Path(source).absolute()
+        self._engine = Engine(file, None if folder is None else Path(folder).absolute(), refit, jobs)
+        self._said: list[Note] = []  # shared, like the engine, with every study that is changed from this one
         self._changes: tuple[tuple[Keys, Path], ...] = ()
-        self._shared = _Shared()
 
     def changed(self, **keys: Any) -> Study:
         """The same study with some keys changed. This one stays as it is, and the two share their stages.
@@ -215,17 +197,15 @@ class Study:
         """
         if out is None and self._changes:
             raise InputError("A changed study's report would replace the first one's, and its baseline. Name a folder.")
-        folder = self._folder if out is None else Path(out)
+        folder = self._engine.folder if out is None else Path(out)
         if folder is None:
             raise InputError("The report needs a folder. Name one.")
-        settings = self._settings()
-        inputs = input_files(settings, self._file)
-        with self._working(folder, inputs) as work:
-            settings, gathered = with_open_data(settings, work.workers)
-            return publish(work, settings, gathered, input_files(settings, self._file), folder, self._refit)
+        with self._each_note_once():
+            return self._engine.report(self._settings(), folder)
 
     def _settings(self) -> StudySettings:
-        settings = self._first_settings if self._file is None else read_study(self._file)
+        file = self._engine.file
+        settings = self._first_settings if file is None else read_study(file)
         for changes, folder in self._changes:
             settings = with_changes(settings, changes, folder)
         for source in values_in(settings):
@@ -233,28 +213,16 @@ class Study:
         return settings
 
     def _answer(self, question: Callable[[Graph], Answer]) -> Answer:
-        from bluegreen.study.graph import Graph
-
-        settings = self._settings()
-        with self._working(self._folder, input_files(settings, self._file)) as work:
-            settings, gathered = with_open_data(settings, work.workers)
-            repeat(list(gathered.notes))
-            graph = Graph(work, settings, stored_baseline(settings, self._folder, self._refit))
-            return copy.deepcopy(question(graph))
+        with self._each_note_once():
+            return copy.deepcopy(self._engine.answer(self._settings(), question))
 
     @contextmanager
-    def _working(self, out: Path | None, inputs: list[Path]) -> Iterator[Workspace]:
-        """One question at a time, with its folders locked. Each note is said once."""
-        shared = self._shared
-        with shared.turn:
-            with ExitStack() as stack:
-                for folder in {folder.resolve(): folder for folder in (self._folder, out) if folder}.values():
-                    stack.enter_context(locked(folder, inputs))
-                workers = stack.enter_context(start_workers(self._jobs))
-                notes = stack.enter_context(collect_notes())
-                yield Workspace(cache_in(self._folder or scratch_folder()), shared.memory, workers)
-            new_notes = [note for note in notes if note not in shared.said]
-            shared.said.extend(new_notes)
+    def _each_note_once(self) -> Iterator[None]:
+        with self._engine.turn:
+            with collect_notes() as notes:
+                yield
+            new_notes = [note for note in notes if note not in self._said]
+            self._said.extend(new_notes)
         repeat(new_notes)
 
 

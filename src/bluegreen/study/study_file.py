@@ -1,20 +1,20 @@
 """Settings from a file or a dictionary, and changes to them, checked alike."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from bluegreen.addresses import Address
 from bluegreen.errors import InputError, listing, suggestion
-from bluegreen.files import PathLike, existing_file, read_text
+from bluegreen.files import PathLike
 from bluegreen.study.inputs import detached
-from bluegreen.study.settings import Section, StudySettings, named_files, sections
+from bluegreen.study.settings import Gatherable, Section, StudySettings, named_files, sections
+from bluegreen.study.toml_file import read_keys
 
-MAX_BYTES = 2_000_000
+_BEYOND_GROUND = ("tables", "index", "model", "access", "services", "design")
 Keys = Mapping[str, Any]
 StudyLike = PathLike | Keys
 
@@ -23,7 +23,37 @@ def read_study(source: StudyLike) -> StudySettings:
     """From a file, or from a dictionary of the same keys, whose paths start at the working folder."""
     if isinstance(source, Mapping):
         return _validated(detached(source), Path.cwd(), "The study")
-    return _validated(_read_toml(source), Path(source).parent.absolute(), str(source))
+    return _validated(read_keys(source), Path(source).parent.absolute(), str(source))
+
+
+def read_ground(file: Path) -> StudySettings:
+    """Only the keys that say where a study is and what its maps are made from, so that no slip elsewhere hides it."""
+    keys = read_keys(file)
+    has_maps = "open_data" in keys or any(_names_years(keys.get(name)) for name in ("imagery", "landcover"))
+    if has_maps:
+        keys = {name: value for name, value in keys.items() if name not in _BEYOND_GROUND}
+    if isinstance(keys.get("open_data"), dict):
+        keys["open_data"]["skip"] = get_args(Gatherable)
+    return _validated(keys, file.parent, str(file))
+
+
+def read_part(file: Path, **keys: Any) -> StudySettings:
+    """A study of these keys alone, under the file's name for its place."""
+    names = {name: value for name, value in read_keys(file).items() if name in ("title", "place")}
+    return _validated(names | keys, file.parent, str(file))
+
+
+def _names_years(section: object) -> bool:
+    return isinstance(section, dict) and bool(section.get("years") or section.get("fetch"))
+
+
+def slips_in(keys: Keys, folder: Path) -> list[str]:
+    """What is wrong with single keys. That the study is still incomplete is no slip."""
+    try:
+        StudySettings.model_validate(keys, context={"folder": folder})
+    except ValidationError as error:
+        return [_explain(problem) for problem in error.errors() if problem["loc"]]
+    return []
 
 
 def with_changes(
@@ -57,18 +87,6 @@ def _validated(keys: Keys, folder: Path, source: str) -> StudySettings:
     except ValidationError as error:
         problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise InputError(f"{source}: {_explain(problems[0])}") from error
-
-
-def _read_toml(path: PathLike) -> dict[str, Any]:
-    file = existing_file(path)
-    if file.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, which no study file is. Check the name.")
-    try:
-        return tomllib.loads(read_text(file))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(
-            f"{path} is not valid TOML: {error}. Put text in straight quotes, and write / in paths, not \\."
-        ) from error
 
 
 def _explain(problem: ErrorDetails) -> str:

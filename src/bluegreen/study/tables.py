@@ -7,13 +7,16 @@ from bluegreen.names.places import in_full, match_places, require_told_apart
 from bluegreen.notes import notify
 from bluegreen.study.settings import TableSettings
 from bluegreen.study.stages.areas import StudyArea
+from bluegreen.study.stages.canvas import Canvas
 from bluegreen.tables.joining import join_panels
 from bluegreen.tables.reading import describe, read_panel, require_sheets
 from bluegreen.tables.roles import Hints
 from bluegreen.tables.tidy import Panel
 
+Area = StudyArea | Canvas
 
-def read_tables(tables: Sequence[TableSettings], main_place: str, areas: Sequence[StudyArea]) -> Panel | None:
+
+def read_tables(tables: Sequence[TableSettings], main_place: str, areas: Sequence[Area]) -> Panel | None:
     panels: dict[str, Panel] = {}
     for table in tables:
         name = f"{describe(table.file)} ({table.sheet})" if table.sheet else describe(table.file)
@@ -22,7 +25,7 @@ def read_tables(tables: Sequence[TableSettings], main_place: str, areas: Sequenc
     return join_panels(panels) if panels else None
 
 
-def _read(table: TableSettings, main_place: str, areas: Sequence[StudyArea]) -> Panel:
+def _read(table: TableSettings, main_place: str, areas: Sequence[Area]) -> Panel:
     require_sheets(table.sheet, [table.file])
     known = [place for area in areas for place in area.zones]
     hints = Hints(
@@ -63,7 +66,7 @@ def _renames(table: TableSettings, places: list[str]) -> dict[str, str]:
     return {place: table.rename_places[name] for name, place in found.items()}
 
 
-def _matched(table: TableSettings, places: list[str], areas: Sequence[StudyArea]) -> dict[str, str]:
+def _matched(table: TableSettings, places: list[str], areas: Sequence[Area]) -> dict[str, str]:
     """The study's place for each of the table's that it has."""
     source = describe(table.file)
     known = [place for area in areas for place in area.zones]
@@ -91,7 +94,7 @@ def _matched(table: TableSettings, places: list[str], areas: Sequence[StudyArea]
     return matched
 
 
-def _by_best_field(places: list[str], by_name: dict[str, str], area: StudyArea, source: str) -> dict[str, str]:
+def _by_best_field(places: list[str], by_name: dict[str, str], area: Area, source: str) -> dict[str, str]:
     """A table may know the districts by a code of their layer. Row numbers count only where no field does."""
     whole = {place: zone for place, zone in by_name.items() if zone == area.place}
     if len(by_name) > len(whole) and not area.districts.is_numbered:

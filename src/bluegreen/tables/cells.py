@@ -32,6 +32,7 @@ class Sheet:
     text: str | None = None
     separator: str = ""
     frame: pd.DataFrame | None = None
+    tab: str = ""  # of a workbook
 
     @classmethod
     def of_frame(cls, table: pd.DataFrame) -> "Sheet":
@@ -144,7 +145,9 @@ def _workbook(path: Path, wanted: str | None) -> dict[str, Sheet]:
         if isinstance(error, calamine.PasswordError) or "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
             raise InputError(f"{path} is encrypted. Open it with its password, and save a copy without one.") from error
         raise InputError(f"{path} cannot be read as a workbook ({error}). Save it again as xlsx or CSV.") from error
-    return {name: Sheet(f"{path} (sheet {name})" if len(rows) > 1 else str(path), rows[name]) for name in rows}
+    return {
+        name: Sheet(f"{path} (sheet {name})" if len(rows) > 1 else str(path), rows[name], tab=name) for name in rows
+    }
 
 
 def _restore_percentages(path: Path, sheets: dict[str, Rows]) -> None:

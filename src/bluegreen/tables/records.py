@@ -1,6 +1,7 @@
 """Sheets of settings, whose headings are known beforehand and whose cells are mostly words."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -16,6 +17,14 @@ from bluegreen.tables.values import is_missing, readings
 Record = dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Records:
+    sheet: Sheet
+    header: int  # its row, from 0
+    columns: dict[int, str]  # each headed one's field, which is empty where it is not known
+    records: list[tuple[int, Record]]  # with their rows, from 1
+
+
 def read_records(
     source: TableLike,
     fields: Mapping[str, Sequence[str]],
@@ -26,6 +35,16 @@ def read_records(
 
     `fields` lists other spellings; the first is required. `unused` tells the headings that need no remark.
     """
+    found = find_records(source, fields, sheet, unused)
+    return found.sheet.name, found.records
+
+
+def find_records(
+    source: TableLike,
+    fields: Mapping[str, Sequence[str]],
+    sheet: str | None = None,
+    unused: Callable[[str], bool] | None = None,
+) -> Records:
     field_of = {key_of(spelling): field for field, spellings in fields.items() for spelling in (field, *spellings)}
     required = next(iter(fields))
     sheets = [Sheet.of_frame(source)] if isinstance(source, pd.DataFrame) else read_sheets(source, sheet).values()
@@ -62,7 +81,7 @@ def read_records(
         is_note = len(record) == 1 and (":" in text_of(record.get(required)) or "：" in text_of(record.get(required)))
         if record and not is_note and field_of.get(key_of(record.get(required))) != required:
             records.append((number, record))
-    return found.name, records
+    return Records(found, row, columns, records)
 
 
 def number_in(record: Record, key: str, place: str) -> float:

@@ -27,15 +27,15 @@ def write_table(table: pd.DataFrame, path: PathLike) -> None:
     if suffix == ".xlsx":
         write_workbook({"table": table}, path)
         return
-    guarded = table.rename(columns=_as_text)
+    guarded = table.rename(columns=as_text_cell)
     for name in guarded.select_dtypes(exclude=["number", "bool"]):
-        guarded[name] = guarded[name].astype(object).map(_as_text)
+        guarded[name] = guarded[name].astype(object).map(as_text_cell)
     text = guarded.to_csv(index=False, sep="\t" if suffix == ".tsv" else ",", float_format="%.12g", lineterminator="\n")
     # Without the mark, Excel reads Chinese in a CSV file as gibberish.
     write_text(path, text if text.isascii() else "\ufeff" + text)
 
 
-def _as_text(value: object) -> object:
+def as_text_cell(value: object) -> object:
     """A leading apostrophe is how spreadsheets mark text. The table reader takes it off again."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import geopandas as gpd
 import shapely
 
-from bluegreen.errors import InputError, listing, require_choice, require_used
-from bluegreen.geo.class_values import class_values
+from bluegreen.errors import InputError, listing, require_used
 from bluegreen.geo.footprint import Footprint, coarsest_grid, common_ground_of_images, on_common_ground
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import M2_PER_HA, CellSizes, cell_sizes
@@ -20,26 +19,19 @@ from bluegreen.geo.series import open_series, require_one_version
 from bluegreen.geo.vector import is_vector
 from bluegreen.geo.zones import Places, Zones, outline_of, read_boundary, read_places
 from bluegreen.landcover.accuracy import read_reference
-from bluegreen.landcover.choices import Options, settled
-from bluegreen.landcover.classify import cell_size_of, with_standard_names
-from bluegreen.landcover.index_rules import CROPS, INDEX_CLASSES, require_index_bands
-from bluegreen.landcover.labels import Labels, read_labels
+from bluegreen.landcover.labels import Labels
 from bluegreen.landcover.model import LandcoverModel
-from bluegreen.landcover.ready.describer import CLASSES as READY_CLASSES
-from bluegreen.landcover.spectral import standard_names
 from bluegreen.notes import notify
 from bluegreen.study.classes import (
     Groups,
     LandClasses,
     declared_keys,
-    names_index_classes,
     resolve_classes,
-    with_index_classes,
-    with_ready_classes,
 )
-from bluegreen.study.settings import CitySettings, Classes, Imagery
+from bluegreen.study.found_classes import find_classes
+from bluegreen.study.settings import CitySettings, Classes
 from bluegreen.study.stage import Workspace, live_stage
-from bluegreen.study.stages.images import cropped_ground, has_seasons, images_of, is_ready, measured_relief
+from bluegreen.study.stages.images import cropped_ground, images_of, is_ready, measured_relief
 
 _WHOLLY_INSIDE = 0.98  # of a district's area, since two outlines of one border seldom agree
 
@@ -99,42 +91,17 @@ def open_area(
     work: Workspace, place: str, city: CitySettings, classes: Classes, naming: Naming, made: Mapping[int, Raster]
 ) -> StudyArea:
     """`made` has the images that are made from products or photos. Until it does, blanks stand in for them."""
-    footprint = None
-    if city.landcover.years:
-        rasters = on_common_ground(_open_maps(city, classes))
-        grid = next(iter(rasters.values())).grid
-    else:
-        rasters = images_of(work, city, made)
-        grid = coarsest_grid(rasters)
-        # The gaps of an image that is made here are clouds, so only its extent counts.
-        extents = [raster if is_ready(city, year) else blank(raster.grid) for year, raster in rasters.items()]
-        footprint = common_ground_of_images([extent.on(grid) for extent in extents])
-        rasters = {year: raster.on(grid) for year, raster in rasters.items()}
+    rasters, footprint = open_years(work, city, classes, made)
+    grid = next(iter(rasters.values())).grid
     sizes = cell_sizes(grid, next(iter(rasters.values())).name)
     boundary = None if city.boundary is None else read_boundary(city.boundary, grid)
-
-    teacher = None
-    has_ready_model = False
-    first = next(iter(rasters.values()))
-    if city.landcover.years:
-        values = sorted({int(value) for raster in rasters.values() for value in class_values(raster)})
-        names = {value: first.legend.name(value) for value in values}
-        source = first.name
-        # A class of the legend may be missing from these maps, as water is from a dry town.
-        listed = {str(key).casefold() for key in declared_keys(classes)}
-        names |= {value: name for value, name in first.legend.names.items() if {str(value), name.casefold()} & listed}
-    else:
-        teacher, names, source = _teacher(city, classes, rasters, grid)
-        if teacher is None:
-            has_ready_model = names == READY_CLASSES
-            classes = with_ready_classes(classes) if has_ready_model else with_index_classes(classes)
-    if not city.landcover.years:
-        is_numbered = all(name == str(value) for value, name in names.items())
-        require_used("a legend", classes.legend, "finished maps, or samples with numbered classes", is_numbered)
-    colours = first.legend.colours if city.landcover.years else {}
-    land_classes = resolve_classes(classes, Legend(names, colours), source, naming.language)
+    found = find_classes(city, classes, rasters)
+    teacher = found.teacher
+    if isinstance(teacher, Labels):
+        _require_samples(teacher, list(rasters), grid)
+    land_classes = resolve_classes(found.declared, found.legend, found.source, naming.language)
     reference = None if city.reference is None else read_reference(city.reference, grid)
-    districts = _districts(place, city, grid, boundary, naming.qualifies_districts)
+    districts = open_districts(place, city, grid, boundary, naming.qualifies_districts)
     cropped = {year: each.on(grid, categorical=True) for year, each in cropped_ground(made).items()}
     if teacher is not None or len(cropped) < min(len(rasters), 2):
         cropped = {}  # one year's harvests in a series cannot be told from its clearings
@@ -154,8 +121,22 @@ def open_area(
         reference,
         heights,
         ground,
-        has_ready_model,
+        found.has_ready_model,
     )
+
+
+def open_years(
+    work: Workspace, city: CitySettings, classes: Classes, made: Mapping[int, Raster]
+) -> tuple[dict[int, Raster], Footprint | None]:
+    """The images or finished maps, on one grid."""
+    if city.landcover.years:
+        return on_common_ground(_open_maps(city, classes)), None
+    rasters = images_of(work, city, made)
+    grid = coarsest_grid(rasters)
+    # The gaps of an image that is made here are clouds, so only its extent counts.
+    extents = [raster if is_ready(city, year) else blank(raster.grid) for year, raster in rasters.items()]
+    footprint = common_ground_of_images([extent.on(grid) for extent in extents])
+    return {year: raster.on(grid) for year, raster in rasters.items()}, footprint
 
 
 def _open_maps(city: CitySettings, classes: Classes) -> dict[int, Raster]:
@@ -174,39 +155,6 @@ def _open_maps(city: CitySettings, classes: Classes) -> dict[int, Raster]:
     return open_series(sources, named, city.cell_size_m, city.nodata)
 
 
-def _teacher(
-    city: CitySettings, classes: Classes, images: dict[int, Raster], grid: Grid
-) -> tuple[Labels | LandcoverModel | None, dict[int, str], str]:
-    """What the maps learn from, their classes, and what to call their source."""
-    imagery = city.imagery
-    if imagery.base_year is not None:
-        require_choice("base_year", str(imagery.base_year), list(map(str, images)))
-    if imagery.model is not None:
-        if imagery.training is not None:
-            raise InputError("[imagery] names both samples and a stored model. Choose one.")
-        model = LandcoverModel.load(imagery.model)
-        return model, model.names, str(imagery.model)
-    if imagery.training is not None:
-        labels = read_labels(imagery.training, grid, imagery.field, imagery.rename).for_images(list(images))
-        _require_samples(labels, list(images), grid)
-        return labels, labels.names, labels.source
-    if _is_for_ready_model(city.imagery, classes, images):
-        return None, READY_CLASSES, "The ready model's map"
-    for image in images.values():
-        require_index_bands(standard_names(image.bands), image.name)
-    return None, INDEX_CLASSES | ({CROPS: "crops"} if has_seasons(city) else {}), "A map made without samples"
-
-
-def _is_for_ready_model(imagery: Imagery, classes: Classes, images: dict[int, Raster]) -> bool:
-    """A study that names the classes of spectral indices gets those."""
-    options = Options(imagery.method, features=imagery.features)
-    named = [with_standard_names(image) for image in images.values()]
-    if any(settled(options, image, cell_size_of(image), has_samples=False).features == "classic" for image in named):
-        return False
-    has_infrared = all("nir" in image.bands for image in named)
-    return imagery.features == "ready" or not (has_infrared and names_index_classes(classes))
-
-
 def _require_samples(labels: Labels, years: list[int], grid: Grid) -> None:
     shapes = labels.shapes
     if shapes is not None and shapes["value"][shapes.intersects(outline_of(grid))].nunique() < 2:
@@ -216,7 +164,9 @@ def _require_samples(labels: Labels, years: list[int], grid: Grid) -> None:
         )
 
 
-def _districts(place: str, city: CitySettings, grid: Grid, boundary: shapely.Geometry | None, qualify: bool) -> Places:
+def open_districts(
+    place: str, city: CitySettings, grid: Grid, boundary: shapely.Geometry | None, qualify: bool
+) -> Places:
     if city.districts is None:
         return Places({}, {}, False)
     places = read_places(city.districts.file, grid, city.districts.field)

@@ -85,7 +85,7 @@ def make_images(work: Workspace, city: CitySettings) -> Images:
 @stage
 def make_image(work: Workspace, origin: Origin, grid: Grid) -> Raster:
     out = work.folder / "image.tif"
-    if _is_survey(origin.files):
+    if is_survey(origin.files):
         stitch(open_survey(origin.files), origin.resolution_m, False, True, out, 0, work.workers)
     else:
         boundary = None if origin.boundary is None else read_boundary(origin.boundary, grid)
@@ -137,7 +137,7 @@ def has_seasons(city: CitySettings) -> bool:
         return any(
             origin.catalogue.max_scenes > 1
             if origin.catalogue
-            else not _is_survey(origin.files) and len(_products(origin)) > 1
+            else not is_survey(origin.files) and len(_products(origin)) > 1
             for origin in origins
         )
 
@@ -179,7 +179,7 @@ def expected_image(work: Workspace, city: CitySettings, year: int) -> tuple[Grid
             if city.boundary is None:
                 raise InputError("[imagery.fetch] needs to know where. Name a boundary.")
             return grid_over(_shapes(city), origin.catalogue), BANDS
-        if _is_survey(origin.files):
+        if is_survey(origin.files):
             return open_survey(origin.files).rough_grid, ("red", "green", "blue")
         stored = [product.stored for product in _products(origin)]
         return _wanted_part(city, common_grid(stored)), stored[0].bands
@@ -189,7 +189,7 @@ def _products(origin: Origin) -> list[Product]:
     return in_season(find_products(origin.files, Calibration(origin.bands)), origin.months)
 
 
-def _is_survey(paths: list[Path]) -> bool:
+def is_survey(paths: list[Path]) -> bool:
     """A product has a preview or two, and metadata. A survey has many photos."""
     files = [*paths[0].glob("*"), *paths[0].glob("images/*")] if len(paths) == 1 else []
     return sum(map(is_jpeg, files)) > 2 and not any(map(describes_product, files))

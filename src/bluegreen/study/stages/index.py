@@ -31,6 +31,10 @@ class Graded:
     index: Index
 
     @property
+    def has_standard(self) -> bool:
+        return self.index.grader.has_standard and not self.scoring.lacks_green
+
+    @property
     def latest(self) -> pd.DataFrame:
         """Each place's last row of the index."""
         return self.index.table.drop_duplicates("place", keep="last")
@@ -87,7 +91,7 @@ def explain_grades(
         ).assign(map_margin=Z_90 * errors),
         trend_margin=_trend_margin(index, errors, doubtful, maps),
         has_checked_maps=any(each.is_checked for each in maps),
-        has_standard=index.grader.has_standard and not graded.scoring.lacks_green,
+        has_standard=graded.has_standard,
         draws=draws,
         data=graded.known.reset_index(),
         withheld=_withheld(graded.measured),

@@ -96,13 +96,9 @@ def read_yearbook(
 def prepare_scoring(
     work: Workspace, settings: IndexSettings, yearbook: Yearbook, areas: Sequence[StudyArea], context: Context
 ) -> Scoring:
-    matrices = [matrix for source in settings.judgements for matrix in read_judgements(source)]
-    preset = settings.preset or _implied_preset(context, matrices, is_used=bool(areas) and settings.indicators is None)
+    matrices = judgements_of(settings)
+    system, preset = choose_system(settings, yearbook, areas, context, matrices)
     is_of_shapes = bool(context.reached)
-    if is_of_shapes and settings.indicators is None:
-        system = _system_of_shapes(settings, context.reached)
-    else:
-        system = _system(settings, preset, context.layers, yearbook, areas)
     if yearbook.panel is not None and not yearbook.is_as_written:
         require_goalposts_unit(system, yearbook.panel, SOURCE)
     measured = {
@@ -121,6 +117,24 @@ def prepare_scoring(
     last_words = (name.rpartition(" ")[2] for name in measured.values())
     metrics = choose([*PAPER_METRICS, *(word for word in last_words if word in names_at("class"))], "class", Rules())
     return Scoring(system, method, yearbook.panel and yearbook.panel.table, metrics, measured)
+
+
+def choose_system(
+    settings: IndexSettings,
+    yearbook: Yearbook,
+    areas: Sequence[StudyArea],
+    context: Context,
+    matrices: Sequence[Judgements],
+) -> tuple[System, str]:
+    """The indicators, and the preset that applies."""
+    preset = settings.preset or _implied_preset(context, matrices, is_used=bool(areas) and settings.indicators is None)
+    if context.reached and settings.indicators is None:
+        return _system_of_shapes(settings, context.reached), preset
+    return _system(settings, preset, context.layers, yearbook, areas), preset
+
+
+def judgements_of(settings: IndexSettings) -> list[Judgements]:
+    return [matrix for source in settings.judgements for matrix in read_judgements(source)]
 
 
 def check_model_columns(settings: ModelSettings, yearbook: Yearbook, system: System) -> None:

@@ -1,0 +1,61 @@
+"""What the server says, in both languages at once, so that the page can change its own without asking again."""
+
+import logging
+import os
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from bluegreen.errors import InputError
+from bluegreen.notes import Note
+
+Both = dict[str, str]
+_LONGEST = 2000  # letters of a message that are worth matching
+_GAP = "{}"
+
+
+def both(text: str, folder: Path) -> Both:
+    """Files are called by their names in the study's folder."""
+    text = text.replace(f"{folder}{os.sep}", "")
+    return {"en": text, "zh": in_chinese(text)}
+
+
+def of_error(error: BaseException, folder: Path) -> Both:
+    if isinstance(error, InputError):
+        return both(str(error), folder)
+    if isinstance(error, OSError):
+        cause = f"{error.filename or ''} {error.strerror or error}".strip()
+        return both(f"{cause}. Check the path, its permissions and the free space.", folder)
+    logging.getLogger("bluegreen.workbench").error("A step failed.", exc_info=error)
+    return both(f"This step failed inside bluegreen ({error!r}). Your files are unharmed.", folder)
+
+
+def of_note(note: Note, folder: Path) -> Both:
+    from bluegreen.report.language import LANGUAGES, Voice
+
+    said = {language: Voice(language).note(note).replace(f"{folder}{os.sep}", "") for language in LANGUAGES}
+    return said | {"topic": note.topic}
+
+
+def in_chinese(text: str) -> str:
+    """Errors are made in English, so each is recognised by its fixed words. A part may be a message itself."""
+    for pattern, words, chinese in _patterns() if len(text) < _LONGEST else ():
+        if all(word in text for word in words) and (found := pattern.fullmatch(text)):
+            return chinese.format(*map(in_chinese, found.groups()))
+    return text
+
+
+def catalogue() -> dict[str, str]:
+    return tomllib.loads(files("bluegreen.workbench").joinpath("zh.toml").read_text("utf-8"))
+
+
+@cache
+def _patterns() -> list[tuple[re.Pattern[str], list[str], str]]:
+    """The one with most words of its own comes first."""
+    entries = sorted(catalogue().items(), key=lambda entry: -len(entry[0].replace(_GAP, "")))
+    return [
+        (re.compile("(.*)".join(map(re.escape, english.split(_GAP))), re.DOTALL), english.split(_GAP), chinese)
+        for english, chinese in entries
+    ]

@@ -1,0 +1,1 @@
+"""What the page may ask. Each answer is plain data, with its words in both languages."""

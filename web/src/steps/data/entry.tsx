@@ -1,0 +1,58 @@
+import { useAnswer, useEdits } from "../../questions";
+import { study } from "../../server";
+import type { Both, Entry } from "../../types";
+import { Button } from "../../ui/buttons";
+import { NumberField } from "../../ui/fields";
+import { Icon, type IconName } from "../../ui/icons";
+import { Notes, Problem } from "../../ui/status";
+import { t } from "../../words";
+import { Corrections } from "./corrections";
+import { inShort, slotNames } from "./words";
+
+const ICONS: Record<string, IconName> = { raster: "image", shapes: "polygon", table: "table" };
+
+export const identity = ({ slot, name, year }: Entry) => ({ slot, name, year });
+export const shortName = (entry: Entry) =>
+  entry.name
+    .replace(/[\\/]$/, "")
+    .split(/[\\/]/)
+    .at(-1) ?? "";
+export const isNamedIn = (error: Both, entry: Entry) => error.en.includes(shortName(entry));
+
+type Props = { entry: Entry; error?: Both; isOpen: boolean; onToggle: () => void };
+
+export function EntryCard({ entry, error, isOpen, onToggle }: Props) {
+  const reply = useAnswer("file_summary", identity(entry));
+  const edits = useEdits();
+  const summary = reply.answer;
+  const problem = summary?.error ?? reply.error ?? error;
+  const icon = ICONS[study.value?.slots[entry.slot]?.kinds[0] ?? ""] ?? "file";
+  const moveTo = (year: number | null) => edits.run("move_to_year", { ...identity(entry), new_year: year });
+  return (
+    <li class={isOpen ? "card open" : "card"}>
+      <button type="button" class="item" aria-expanded={isOpen} onClick={onToggle}>
+        <Icon name={icon} />
+        <span class="lines">
+          <strong>
+            {slotNames()[entry.slot]} {entry.year}
+          </strong>
+          <span class="name">{shortName(entry)}</span>
+          <small>{summary ? inShort(summary.facts) : t("Reading…")}</small>
+        </span>
+        {!isOpen && !!reply.notes?.length && <span class="count">{t("Note")}</span>}
+      </button>
+      <Problem error={problem} />
+      {(isOpen || problem) && (
+        <div class="inside">
+          <Notes notes={reply.notes} />
+          {entry.year !== null && <NumberField label={t("Year")} value={entry.year} onSave={moveTo} />}
+          {summary && <Corrections entry={entry} summary={summary} isAmiss={!!problem} />}
+          <Button look="quiet" icon="close" onClick={() => edits.run("drop_file", identity(entry))}>
+            {t("Stop using this file")}
+          </Button>
+          <Problem error={edits.error} />
+        </div>
+      )}
+    </li>
+  );
+}

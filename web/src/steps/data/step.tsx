@@ -1,0 +1,61 @@
+import { useState } from "preact/hooks";
+import { useAnswer } from "../../questions";
+import { setting, study } from "../../server";
+import type { Entry } from "../../types";
+import { TextSetting } from "../../ui/fields";
+import { Notes, Problem, Status } from "../../ui/status";
+import { t } from "../../words";
+import { Panel, type StepProps } from "../order";
+import { AddFiles } from "./adding";
+import { EntryCard, identity, isNamedIn } from "./entry";
+import { LooseFiles } from "./loose";
+import { Preview } from "./preview";
+
+const keyOf = (entry: Entry) => JSON.stringify(identity(entry));
+
+export function DataStep({ ground }: StepProps) {
+  const entries = study.value?.entries ?? [];
+  const [chosenKey, choose] = useState<string | null>(null);
+  const chosen = entries.find((entry) => keyOf(entry) === chosenKey);
+  const isGathered = setting("open_data") !== undefined;
+  const isEmpty = !entries.length && !isGathered && !setting("cities");
+  const complete = useAnswer("completeness", isEmpty ? null : {});
+  const error = isEmpty ? undefined : (ground.error ?? complete.error);
+  const culprit = error && entries.find((entry) => isNamedIn(error, entry));
+  return (
+    <main class="step">
+      <Panel title={t("Data")} lead={t("Each file is shown as it was understood. Choose one to see or correct it.")}>
+        <TextSetting path={["title"]} label={t("Title")} />
+        <AddFiles />
+        <LooseFiles />
+        {!culprit && <Problem error={error} />}
+        {isGathered && (
+          <section>
+            <h3>{t("Open data")}</h3>
+            <p class="hint">{t("Whatever you do not add is gathered when a step first needs it, and then kept.")}</p>
+            <Notes notes={ground.notes} />
+          </section>
+        )}
+        {entries.length > 0 && (
+          <section>
+            <h3>{t("In the study")}</h3>
+            <ul class="cards">
+              {entries.map((entry) => (
+                <EntryCard
+                  key={keyOf(entry)}
+                  entry={entry}
+                  error={entry === culprit ? error : undefined}
+                  isOpen={entry === chosen}
+                  onToggle={() => choose(entry === chosen ? null : keyOf(entry))}
+                />
+              ))}
+            </ul>
+          </section>
+        )}
+      </Panel>
+      <Preview entry={chosen} ground={ground.status === "failed" ? undefined : ground.answer}>
+        {!isEmpty && !culprit && <Status of={ground} doing={t("Reading the files")} />}
+      </Preview>
+    </main>
+  );
+}

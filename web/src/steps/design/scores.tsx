@@ -1,0 +1,77 @@
+/** What a plan costs and gains. */
+import type { Reply } from "../../questions";
+import type { Effect, Plan } from "../../types";
+import { Status } from "../../ui/status";
+import { amount, capital, change, inBoth, number, say, t } from "../../words";
+
+const FIRST = ["green_served", "lqci", "heat_at_homes", "runoff_m3"];
+
+export const money = (value: number, plan: Plan) => `${number(value)} ${plan.currency}`.trim();
+
+/** The grade among them, and those that a council asks about first at the top. */
+export function effectsOf(plan: Plan): Effect[] {
+  const { lqci, lqci_today: today } = plan;
+  const label = inBoth("Grade, of 100");
+  const grade =
+    lqci === null || today === null ? [] : [{ name: "lqci", label, unit: "", direction: "more", today, planned: lqci }];
+  const rank = ({ name }: Effect) => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
+  return [...grade, ...plan.effects.filter((each) => each.today !== null)].sort(
+    (one, other) => rank(one) - rank(other),
+  );
+}
+
+export function Gain({ effect }: { effect?: Effect }) {
+  if (!effect) return <span>–</span>;
+  const gain = Number((effect.planned - effect.today).toFixed(4));
+  const isBetter = gain > 0 === (effect.direction === "more");
+  const unit = effect.unit === "%" ? t("points") : effect.unit;
+  if (!gain) return <span class="gain">{t("no change")}</span>;
+  return (
+    <span class={isBetter ? "gain better" : "gain worse"}>
+      {change(gain)} {unit}
+    </span>
+  );
+}
+
+export function ScoreCard({ reply, plan, empty }: { reply: Reply<unknown>; plan?: Plan; empty: string }) {
+  const isTrouble = reply.status === "failed" || reply.status === "cancelled";
+  const status = <Status of={reply} doing={t("Working out the plan")} />;
+  return (
+    <aside class="side" aria-label={t("Cost and gains")}>
+      {isTrouble && status}
+      {reply.status === "idle" && <p class="hint">{empty}</p>}
+      {plan && (
+        <div class="stack" aria-busy={reply.status !== "done"} aria-live="polite">
+          <h3>{t("Cost")}</h3>
+          <p class="figure">
+            <strong>{number(plan.cost)}</strong>
+            <span>{plan.currency}</span>
+          </p>
+          <p class="hint">
+            {t("Upkeep is {cost} a year.", { cost: money(plan.upkeep, plan) })}{" "}
+            {plan.has_placeholders && t("Some prices are placeholders. Give your own under Prices.")}
+          </p>
+          <ul class="effects">
+            {effectsOf(plan).map((effect) => (
+              <li key={effect.name}>
+                <span>{capital(say(effect.label))}</span>
+                <Gain effect={effect} />
+                <small>
+                  {amount(effect.today)} → {amount(effect.planned)} {effect.unit}
+                </small>
+              </li>
+            ))}
+          </ul>
+          {plan.gap_percent !== null && (
+            <p class="hint">
+              {t("By the solver’s estimate, no plan for this budget is more than {gap}% better.", {
+                gap: number(plan.gap_percent, 1),
+              })}
+            </p>
+          )}
+        </div>
+      )}
+      {!isTrouble && status}
+    </aside>
+  );
+}

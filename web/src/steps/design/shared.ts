@@ -1,0 +1,24 @@
+import { signal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import type { Feature } from "../../map/types";
+import type { Reply } from "../../questions";
+import type { Drawn, Ground, Palette } from "../../types";
+import { t } from "../../words";
+
+export const way = signal<"draw" | "solve" | "compare">("draw");
+export const chosenPlan = signal<string | null>(null);
+/** Once it is asked for, the solver follows every edit. */
+export const isSolving = signal(false);
+
+export type WayProps = {
+  ground: Ground;
+  palette?: Palette;
+  drawn: Reply<Drawn>;
+  parcels?: Feature[];
+  tabs: ComponentChildren;
+};
+
+export function freeName(taken: string[]) {
+  const names = [...taken, ""].map((_, position) => t("Plan {number}", { number: position + 1 }));
+  return names.find((name) => !taken.includes(name)) ?? "";
+}
