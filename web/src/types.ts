@@ -122,8 +122,7 @@ export type Plan = {
   upkeep: number;
   currency: string;
   gap_percent: number | null;
-  lqci: number | null;
-  lqci_today: number | null;
+
   has_placeholders: boolean;
   effects: Effect[];
   layout: Feature<{ element: string }>[];
@@ -163,6 +162,7 @@ export type Answers = {
   palette: Palette;
   drawn: Drawn;
   parcels: { geometry: Geometry }[];
+  city_today: Effect[];
   drawn_plan: Plan[];
   solved_plans: Plan[];
   report: null;

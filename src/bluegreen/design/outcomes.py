@@ -32,11 +32,11 @@ def with_sites(city: City, sites: Sites, layouts: Sequence[Layout] = ()) -> City
 
 
 def outcome(
-    city: City, plan: Plan, of_whole: Sequence[Measure], by_place: Sequence[Measure], workers: Workers
+    city: City, plan: Plan, of_whole: Sequence[Measure], by_place: Sequence[Measure], workers: Workers, is_brief: bool
 ) -> Outcome:
     changed = replace(with_sites(city, plan.sites, plan.layouts), workers=workers)
     return Outcome(
         Values.of(changed, of_whole, [city.place]),
-        Values.of(changed, by_place, city.mapped_places),
-        changed.pattern.table if changed.cover else pd.DataFrame(),
+        Values.of(changed, by_place, [city.place] if is_brief else city.mapped_places),
+        changed.pattern.table if changed.cover and not is_brief else pd.DataFrame(),
     )

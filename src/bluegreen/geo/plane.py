@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from affine import Affine
 from rasterio.windows import Window
 
 from bluegreen.errors import InputError
+from bluegreen.geo.frame import Frame
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import cell_sizes
 from bluegreen.geo.tiles import BLOCK
@@ -33,6 +35,10 @@ class Plane:
         middle = grid.height // 2
         width_m = float(sizes.width_m[middle])
         return cls(grid, round(BLOCK * sizes.height_m[middle] / width_m) / BLOCK, width_m)
+
+    @cached_property
+    def frame(self) -> Frame:
+        return Frame(self.grid)
 
     @property
     def _from_grid(self) -> Affine:

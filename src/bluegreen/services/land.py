@@ -100,7 +100,8 @@ class Land:
 
     def lacking(self, columns: Sequence[str]) -> list[str]:
         """The classes that have no value for some of these coefficients."""
-        return list(self.coefficients["class"][self.coefficients[list(columns)].isna().any(axis=1)])
+        is_lacking = np.any([self.coefficients[name].isna().to_numpy() for name in columns], axis=0)
+        return list(self.coefficients["class"].to_numpy()[is_lacking])
 
     def require(self, columns: Sequence[str]) -> None:
         if names := self.lacking(columns):

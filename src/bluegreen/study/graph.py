@@ -358,8 +358,11 @@ class Graph:
 
     @cached_property
     def plans(self) -> Plans:
+        return self.scored_plans(is_brief=False)
+
+    def scored_plans(self, is_brief: bool) -> Plans:
         graded = self.graded if self.standing else None
-        return score_plans(self.work, self.city, self.designs, graded, self.design)
+        return score_plans(self.work, self.city, self.designs, graded, self.design, is_brief)
 
     @cached_property
     def atlas_of_plans(self) -> Atlas:

@@ -134,14 +134,18 @@ class OpenStudy:
         if design is None or name not in design.drawn_by_name:
             raise InputError(f"The study has no plan '{name}'.")
         only = {"drawn": {name: design.drawn_by_name[name]}, "budget": None}
-        return self._answer(lambda graph: graph.plans, design=only)
+        return self._answer(lambda graph: graph.scored_plans(is_brief=True), design=only)
+
+    def today(self) -> Plans:
+        """The city with no plan, which every plan is set against."""
+        return self._answer(lambda graph: graph.scored_plans(is_brief=True), design={"drawn": None, "budget": None})
 
     def solved_plans(self) -> Plans:
         def solved(graph: Graph) -> Plans:
             if graph.design.budget is None:
                 raise InputError("A design needs a budget. Give one.")
             graph.check()
-            return graph.plans
+            return graph.scored_plans(is_brief=True)
 
         return self._answer(solved, design={"drawn": None})
 

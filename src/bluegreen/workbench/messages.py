@@ -19,7 +19,7 @@ _GAP = "{}"
 def both(text: str, folder: Path) -> Both:
     """Files are called by their names in the study's folder."""
     text = text.replace(f"{folder}{os.sep}", "")
-    return {"en": text, "zh": in_chinese(text)}
+    return {language: reworded(text, language) for language in ("en", "zh")}
 
 
 def of_error(error: BaseException, folder: Path) -> Both:
@@ -39,23 +39,23 @@ def of_note(note: Note, folder: Path) -> Both:
     return said | {"topic": note.topic}
 
 
-def in_chinese(text: str) -> str:
-    """Errors are made in English, so each is recognised by its fixed words. A part may be a message itself."""
-    for pattern, words, chinese in _patterns() if len(text) < _LONGEST else ():
+def reworded(text: str, language: str) -> str:
+    """Errors are made in English for the command line, and known here by their fixed words. A part may be one too."""
+    for pattern, words, wording in _patterns(language) if len(text) < _LONGEST else ():
         if all(word in text for word in words) and (found := pattern.fullmatch(text)):
-            return chinese.format(*map(in_chinese, found.groups()))
+            return wording.format(*(reworded(part, language) for part in found.groups()))
     return text
 
 
-def catalogue() -> dict[str, str]:
-    return tomllib.loads(files("bluegreen.workbench").joinpath("zh.toml").read_text("utf-8"))
+def catalogue(language: str) -> dict[str, str]:
+    return tomllib.loads(files("bluegreen.workbench").joinpath(f"{language}.toml").read_text("utf-8"))
 
 
 @cache
-def _patterns() -> list[tuple[re.Pattern[str], list[str], str]]:
+def _patterns(language: str) -> list[tuple[re.Pattern[str], list[str], str]]:
     """The one with most words of its own comes first."""
-    entries = sorted(catalogue().items(), key=lambda entry: -len(entry[0].replace(_GAP, "")))
+    entries = sorted(catalogue(language).items(), key=lambda entry: -len(entry[0].replace(_GAP, "")))
     return [
-        (re.compile("(.*)".join(map(re.escape, english.split(_GAP))), re.DOTALL), english.split(_GAP), chinese)
-        for english, chinese in entries
+        (re.compile("(.*)".join(map(re.escape, english.split(_GAP))), re.DOTALL), english.split(_GAP), wording)
+        for english, wording in entries
     ]

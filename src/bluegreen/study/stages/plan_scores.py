@@ -26,8 +26,11 @@ from bluegreen.study.stages.index import Graded, grade_plan
 
 
 @stage
-def measure_plan(work: Workspace, city: City, plan: Plan, of_whole: Sequence[str], by_place: Sequence[str]) -> Outcome:
-    return outcome(city, plan, list(map(measure_named, of_whole)), list(map(measure_named, by_place)), work.workers)
+def measure_plan(
+    work: Workspace, city: City, plan: Plan, of_whole: Sequence[str], by_place: Sequence[str], is_brief: bool
+) -> Outcome:
+    whole, each = (list(map(measure_named, names)) for names in (of_whole, by_place))
+    return outcome(city, plan, whole, each, work.workers, is_brief)
 
 
 @stage
@@ -36,9 +39,17 @@ def schedule_plan(work: Workspace, city: City, plan: Plan, names: Sequence[str])
 
 
 def score_plans(
-    work: Workspace, city: City, designs: Designs, graded: Graded | None, settings: DesignSettings
+    work: Workspace,
+    city: City,
+    designs: Designs,
+    graded: Graded | None,
+    settings: DesignSettings,
+    is_brief: bool = False,
 ) -> Plans:
-    """Today's city, and then each plan, by the measures and the baseline that graded the city."""
+    """Today's city, and then each plan, by the measures and the baseline that graded the city.
+
+    A brief score leaves out the districts, and what each site gains by itself.
+    """
     aimed_at = list(filter(None, map(objective_named, settings.objective)))
     shown = _measures_of_plans(city, aimed_at)
     of_whole = [measure.name for measure in shown]
@@ -46,7 +57,7 @@ def score_plans(
     by_place = list(dict.fromkeys([*listed, *(graded.scoring.measure_names.values() if graded else ())]))
 
     def scored(plan: Plan) -> tuple[dict[str, object], pd.DataFrame, pd.DataFrame]:
-        found = measure_plan(work, city, plan, of_whole, by_place)
+        found = measure_plan(work, city, plan, of_whole, by_place, is_brief)
         grades = grade_plan(graded, found.by_place) if graded else pd.DataFrame()
         grade = grades.iloc[0].to_dict() if graded else {}
         own = found.by_place.table[listed].dropna(how="all")
@@ -65,7 +76,7 @@ def score_plans(
     layers = {name: plan.sites.layer for name, plan in plans.items()}
     fields = {name: pd.DataFrame(layer.drop(columns=layer.geometry.name)) for name, layer in layers.items()}
     quick = [measure for measure in shown if measure.gain_column and not isinstance(measure.gain, Shortlist)]
-    by_site = [measure.name for measure in dict.fromkeys([*quick, *aimed_at])]
+    by_site = [] if is_brief else [measure.name for measure in dict.fromkeys([*quick, *aimed_at])]
     currency, placeholders = _prices(list(plans.values()), settings)
     return Plans(
         summary=_with_gains(summary, shown, designs.proposal.gaps).assign(currency=currency),
@@ -146,4 +157,6 @@ def _with_gains(summary: pd.DataFrame, shown: Sequence[Measure], gaps: Mapping[s
 
 def _by_plan(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     tables = {name: table for name, table in tables.items() if len(table)} or tables
+    if not tables:
+        return pd.DataFrame()
     return pd.concat(tables, names=["plan"]).reset_index("plan").reset_index(drop=True)

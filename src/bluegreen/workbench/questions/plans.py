@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import shapely
 
 from bluegreen.design.costs import RATES
@@ -10,16 +11,18 @@ from bluegreen.design.kinds import COLOURS, KINDS
 from bluegreen.design.sites import NUMBER_FIELDS
 from bluegreen.editing.keys import as_list, value_at
 from bluegreen.editing.plans import is_barred_here, plan_keys
-from bluegreen.geo.frame import Frame
 from bluegreen.geo.plane import Plane
 from bluegreen.geo.vector import read_shapes
-from bluegreen.measures.catalogue import measures
+from bluegreen.measures.catalogue import INDEX, measures
+from bluegreen.measures.measure import Words
 from bluegreen.report.language import Voice
 from bluegreen.results.plans import Plans
 from bluegreen.study.toml_file import path_in
 from bluegreen.workbench.desk import Desk, task
 from bluegreen.workbench.questions.forms import Answer, features, said
 from bluegreen.workbench.shared import canvas_of, parcels_on_offer
+
+_GRADE = Words("Grade, of 100", "评分（满分 100）")
 
 
 @task("files", None)
@@ -57,6 +60,12 @@ def parcels(desk: Desk) -> list[Answer]:
 
 
 @task("study", "all")
+def city_today(desk: Desk) -> list[Answer]:
+    (today,) = desk.study.today().summary.to_dict("records")
+    return _effects(today, today)
+
+
+@task("study", "all")
 def drawn_plan(desk: Desk, name: str) -> list[Answer]:
     return _scored(desk.study.drawn_plan(name), canvas_of(desk).plane)
 
@@ -68,31 +77,17 @@ def solved_plans(desk: Desk) -> list[Answer]:
 
 def _scored(plans: Plans, plane: Plane) -> list[Answer]:
     today, *rows = plans.summary.to_dict("records")
-    shown = [measure for name, measure in measures().items() if name in today]
-    frame = Frame(plane.grid)
     answers = []
     for row in rows:
         name = row["plan"]
-        layout = plans.layouts[name].assign(geometry=frame.on_grid(plans.layouts[name].geometry.to_numpy()))
-        effects = [
-            {
-                "name": measure.name,
-                "label": measure.label._asdict(),
-                "unit": measure.unit,
-                "direction": measure.direction,
-                "today": today[measure.name],
-                "planned": row[measure.name],
-            }
-            for measure in shown
-        ]
+        layout = plans.layouts[name].assign(geometry=plane.frame.on_grid(plans.layouts[name].geometry.to_numpy()))
         answers.append(
             {
-                **{key: row.get(key) for key in ("cost", "upkeep", "currency", "gap_percent", "lqci", "level")},
+                **{key: row.get(key) for key in ("cost", "upkeep", "currency", "gap_percent")},
                 "name": name,
                 "label": said(Voice.plan, name),
-                "lqci_today": today.get("lqci"),
                 "has_placeholders": bool(plans.placeholders),
-                "effects": effects,
+                "effects": _effects(today, row),
                 "layout": features(plane, layout.geometry, {"element": layout["element"]}),
                 "sites": _sites(plans, name, plane),
             }
@@ -109,3 +104,19 @@ def _sites(plans: Plans, name: str, plane: Plane) -> list[Answer]:
     outlines = parcels.geometry.make_valid().groupby(parcels[number]).agg(shapely.union_all)
     own = plans.schedule[plans.schedule["plan"] == name].set_index("site").loc[outlines.index]
     return features(plane, outlines, {"site": own.index, **dict(own[["kind", "area_ha", "cost"]].items())})
+
+
+def _effects(today: Answer, planned: Answer) -> list[Answer]:
+    known = {name: (each.label, each.unit, each.direction) for name, each in measures().items()}
+    return [
+        {
+            "name": name,
+            "label": label._asdict(),
+            "unit": unit,
+            "direction": direction,
+            "today": today[name],
+            "planned": planned[name],
+        }
+        for name, (label, unit, direction) in ({INDEX: (_GRADE, "", "more")} | known).items()
+        if pd.notna(today.get(name))
+    ]

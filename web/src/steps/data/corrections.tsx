@@ -61,10 +61,19 @@ export function Corrections({ entry, summary, isAmiss }: { entry: Entry; summary
           options={per}
         />
       )}
-      {isMapped && bands && (
-        <NumberSetting path={["nodata"]} label={t("Value outside the map")} hint={t("Automatic")} />
-      )}
+      {isMapped && bands && <Outside />}
       {tags !== undefined && <Tags entry={entry} tags={tags} isOpen={isAmiss || tags !== ""} />}
+    </>
+  );
+}
+
+function Outside() {
+  const { value, save, problem } = useSetting<number | string>(["nodata"]);
+  const saveText = (text: string | null) => save(text !== null && Number.isFinite(Number(text)) ? Number(text) : text);
+  return (
+    <>
+      <TextField label={t("Value outside the map")} hint={t("Automatic")} value={value?.toString()} onSave={saveText} />
+      {problem}
     </>
   );
 }

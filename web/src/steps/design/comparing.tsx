@@ -7,7 +7,7 @@ import { Status } from "../../ui/status";
 import { capital, say, t } from "../../words";
 import { Panel } from "../order";
 import { PlanMap } from "./map";
-import { effectsOf, Gain, money } from "./scores";
+import { Gain, inOrder, money } from "./scores";
 import type { WayProps } from "./shared";
 import { useSolved } from "./solving";
 
@@ -29,7 +29,7 @@ export function Comparing({ ground, palette, drawn, tabs }: WayProps) {
   ];
   const sides = [useSide(options, 0, solved), useSide(options, 1, solved)];
   const plans = sides.flatMap(({ plan }) => plan ?? []);
-  const effects = new Map(plans.flatMap(effectsOf).map((effect) => [effect.name, effect]));
+  const effects = new Map(inOrder(plans.flatMap((plan) => plan.effects)).map((effect) => [effect.name, effect]));
   const row = (heading: string, cell: (plan: Plan) => ComponentChildren) => (
     <tr key={heading}>
       <th scope="row">{heading}</th>
@@ -80,9 +80,7 @@ export function Comparing({ ground, palette, drawn, tabs }: WayProps) {
               {row(t("Upkeep a year"), (plan) => money(plan.upkeep, plan))}
               {row(t("Sites"), (plan) => plan.sites.length)}
               {[...effects.values()].map(({ name, label }) =>
-                row(capital(say(label)), (plan) => (
-                  <Gain effect={effectsOf(plan).find((each) => each.name === name)} />
-                )),
+                row(capital(say(label)), (plan) => <Gain effect={plan.effects.find((each) => each.name === name)} />),
               )}
             </tbody>
           </table>

@@ -1,23 +1,17 @@
 /** What a plan costs and gains. */
-import type { Reply } from "../../questions";
+import { type Reply, useAnswer } from "../../questions";
 import type { Effect, Plan } from "../../types";
 import { Status } from "../../ui/status";
-import { amount, capital, change, inBoth, number, say, t } from "../../words";
+import { amount, capital, change, number, say, t } from "../../words";
 
 const FIRST = ["green_served", "lqci", "heat_at_homes", "runoff_m3"];
 
 export const money = (value: number, plan: Plan) => `${number(value)} ${plan.currency}`.trim();
 
-/** The grade among them, and those that a council asks about first at the top. */
-export function effectsOf(plan: Plan): Effect[] {
-  const { lqci, lqci_today: today } = plan;
-  const label = inBoth("Grade, of 100");
-  const grade =
-    lqci === null || today === null ? [] : [{ name: "lqci", label, unit: "", direction: "more", today, planned: lqci }];
+/** Those that a council asks about first come first. */
+export function inOrder(effects: Effect[]) {
   const rank = ({ name }: Effect) => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
-  return [...grade, ...plan.effects.filter((each) => each.today !== null)].sort(
-    (one, other) => rank(one) - rank(other),
-  );
+  return effects.toSorted((one, other) => rank(one) - rank(other));
 }
 
 export function Gain({ effect }: { effect?: Effect }) {
@@ -39,7 +33,7 @@ export function ScoreCard({ reply, plan, empty }: { reply: Reply<unknown>; plan?
   return (
     <aside class="side" aria-label={t("Cost and gains")}>
       {isTrouble && status}
-      {reply.status === "idle" && <p class="hint">{empty}</p>}
+      {reply.status === "idle" && <Today hint={empty} />}
       {plan && (
         <div class="stack" aria-busy={reply.status !== "done"} aria-live="polite">
           <h3>{t("Cost")}</h3>
@@ -52,7 +46,7 @@ export function ScoreCard({ reply, plan, empty }: { reply: Reply<unknown>; plan?
             {plan.has_placeholders && t("Some prices are placeholders. Give your own under Prices.")}
           </p>
           <ul class="effects">
-            {effectsOf(plan).map((effect) => (
+            {inOrder(plan.effects).map((effect) => (
               <li key={effect.name}>
                 <span>{capital(say(effect.label))}</span>
                 <Gain effect={effect} />
@@ -73,5 +67,26 @@ export function ScoreCard({ reply, plan, empty }: { reply: Reply<unknown>; plan?
       )}
       {!isTrouble && status}
     </aside>
+  );
+}
+
+function Today({ hint }: { hint: string }) {
+  const today = useAnswer("city_today");
+  return (
+    <>
+      <p class="hint">{hint}</p>
+      <h3>{t("Today")}</h3>
+      <Status of={today} doing={t("Measuring the city")} />
+      <ul class="effects">
+        {inOrder(today.answer ?? []).map((effect) => (
+          <li key={effect.name}>
+            <span>{capital(say(effect.label))}</span>
+            <span class="number">
+              {amount(effect.today)} {effect.unit}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </>
   );
 }
