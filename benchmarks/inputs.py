@@ -102,6 +102,14 @@ def photo(path, side, noise=0, shift=0):
 
 
 @kept(".tif")
+def photo_map(path, side):
+    """The ready model's map of `photo`."""
+    import bluegreen
+
+    mirrored(path, bluegreen.classify(DUBAI / "tile4" / "image.jpg").map.read().values, side, 0.5)
+
+
+@kept(".tif")
 def labels(path, side):
     """Dubai's own training squares, or for a part too small to hold them, a sprinkling of its reference."""
     values = builders.read(DUBAI / "tile4" / ("train.png" if side > 3000 else "mask_colour.png"))

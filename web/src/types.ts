@@ -41,7 +41,7 @@ export type Classes = {
   problem: Both | null;
 };
 export type Doubt = { at: [number, number]; confidence: number };
-export type Patch = { extent: Extent; classes: string; veil: string; doubts: Doubt[] };
+export type Patch = { extent: Extent; picture: string; doubts: Doubt[] };
 
 export type Table = { columns: string[]; rows: (string | number | null)[][]; count: number };
 export type LooseFile = { name: string; kind: Kind; slot: string | null; year: number | null };
@@ -121,10 +121,9 @@ export type Plan = {
   cost: number;
   upkeep: number;
   currency: string;
-  gap_percent: number | null;
+  gap: number | null;
 
   has_placeholders: boolean;
-  effects: Effect[];
   layout: Feature<{ element: string }>[];
   sites: Site[];
 };
@@ -163,8 +162,8 @@ export type Answers = {
   drawn: Drawn;
   parcels: { geometry: Geometry }[];
   city_today: Effect[];
-  drawn_plan: Plan[];
-  solved_plans: Plan[];
+  layouts: Plan[];
+  gains: Record<string, Effect[]>;
   report: null;
   results: Results;
 };

@@ -10,7 +10,7 @@ from bluegreen.geo.tiles import Tile, tiles
 from bluegreen.landcover.choices import Scenes, least_cells, train_best, unaided
 from bluegreen.landcover.index_rules import INDEX_CLASSES, IndexRules
 from bluegreen.landcover.labels import Labels
-from bluegreen.landcover.mapping import PRIOR_TILES, TileMapper, scene_priors, sieve_halo
+from bluegreen.landcover.mapping import TileMapper, scene_priors, sieve_halo
 from bluegreen.landcover.model import LandcoverModel, Scene
 from bluegreen.notes import notify
 
@@ -27,8 +27,7 @@ class Lesson:
     samples: pd.DataFrame | None = None  # with the class that each was given while it was held out
 
 
-def learn(scenes: Scenes, teacher: Teacher, prior_tiles: int = PRIOR_TILES) -> Lesson:
-    """The classes' shares are estimated on about `prior_tiles` tiles."""
+def learn(scenes: Scenes, teacher: Teacher, is_quick: bool = False) -> Lesson:
     options = scenes.options
     if isinstance(teacher, IndexRules) or (teacher is None and options.features == "classic"):
         return _of_indices(scenes, teacher)
@@ -41,7 +40,7 @@ def learn(scenes: Scenes, teacher: Teacher, prior_tiles: int = PRIOR_TILES) -> L
         scene = scenes.of_model(model)
     else:
         scene, model, samples = train_best(scenes, teacher)
-    priors = scene_priors(scene, model, prior_tiles)
+    priors = scene_priors(scene, model, is_quick)
     mapper = TileMapper(scene.raster, model, priors, least_cells(options, scenes.cell_m, model.describer.step))
     return Lesson(mapper, model.names, scene.tiles, scene, samples)
 

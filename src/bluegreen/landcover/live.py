@@ -18,11 +18,10 @@ from bluegreen.landcover.classify import cell_size_of
 from bluegreen.landcover.heights import WithHeights
 from bluegreen.landcover.labels import Labels
 from bluegreen.landcover.lesson import Lesson, Teacher, learn
-from bluegreen.landcover.mapping import NO_CONFIDENCE, PRIOR_TILES
+from bluegreen.landcover.mapping import NO_CONFIDENCE
 from bluegreen.workers import Workers
 
 _EXACT_CELLS = 8_000_000  # up to which the classes' shares are estimated as in the finished map
-_FEW_TILES = 2  # on which they are estimated beyond that
 _ROOM_BYTES = 1.2e9
 _DOUBTFUL = 75  # percent of confidence, under which a place is worth a look
 _HOPELESS = 35
@@ -66,6 +65,7 @@ class Patch:
 class LiveMap:
     def __init__(self, image: Raster, heights: Raster | None, options: Options, workers: Workers) -> None:
         self.image = image
+        self._cell_m = cell_size_of(image)
         self._heights = heights
         self._options = options
         self._workers = workers
@@ -77,7 +77,7 @@ class LiveMap:
         return 3 if min(self.image.grid.shape) < 1000 else 9
 
     def learn(self, teacher: Teacher, has_ready_model: bool) -> Lesson:
-        cell_m = cell_size_of(self.image)
+        cell_m = self._cell_m
         if isinstance(teacher, Labels):
             options = settled(self._options, self.image, cell_m, has_samples=True)
         else:
@@ -87,7 +87,7 @@ class LiveMap:
             image = WithHeights(self.image, self._heights) if self._heights and has_heights else self.image
             self._scenes[options] = Scenes(image, options, cell_m, self._workers)
         is_small = self.image.grid.width * self.image.grid.height <= _EXACT_CELLS
-        lesson = learn(self._scenes[options], teacher, PRIOR_TILES if is_small else _FEW_TILES)
+        lesson = learn(self._scenes[options], teacher, is_quick=not is_small)
         if lesson.scene is not None:
             lesson.scene.room_bytes = _ROOM_BYTES
         return lesson
@@ -96,10 +96,14 @@ class LiveMap:
         """Squares deep inside each class and spread over the image, from which samples can go on to correct the map."""
         side = self.sample_side
         first = lesson.tiles[0].window
-        wanted = scattered(lesson.tiles)[: _SEED_CELLS // (first.width * first.height)]
+        held = lesson.scene.held if lesson.scene else []
+        wanted = list(dict.fromkeys([*held, *scattered(lesson.tiles)]))[: _SEED_CELLS // (first.width * first.height)]
         found: dict[int, list[tuple[float, Window]]] = {value: [] for value in lesson.names}
         with progress.step("Taking examples from the map", len(wanted)) as advance:
             for tile in wanted:
+                # Describing a tile takes seconds, so it is done only while some class lacks examples.
+                if held and tile not in held and min(map(len, found.values())) >= _SEEDS // 2:
+                    break
                 patch = patch_of(lesson, tile)
                 for value, own in found.items():
                     own += _deepest(patch, value, side, -(-2 * _SEEDS // len(wanted)))

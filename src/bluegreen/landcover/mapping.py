@@ -17,7 +17,8 @@ from bluegreen.landcover.model import LandcoverModel, Scene
 from bluegreen.networks.rbf import estimate_priors, probabilities
 
 NO_CONFIDENCE = 255  # the nodata of a raster of percentages
-PRIOR_TILES = 16  # with the next, the sample from which the classes' shares are estimated
+_QUICK_TILES = 2
+_PRIOR_TILES = 16  # with the next, the sample from which the classes' shares are estimated
 _PRIOR_UNITS = 60_000
 _LEAST_SHARE = 0.02
 _READY_TRUST = 0.7  # the power of the shares that equal priors give
@@ -29,12 +30,16 @@ class Mapped(NamedTuple):
     quality: np.ndarray  # two planes: confidence in percent, and 1 where the land is unlike every class
 
 
-def scene_priors(scene: Scene, model: LandcoverModel, tile_count: int) -> np.ndarray:
-    """How common each class is in this scene. Samples are seldom in proportion, and would inflate rare classes."""
+def scene_priors(scene: Scene, model: LandcoverModel, is_quick: bool) -> np.ndarray:
+    """How common each class is in this scene. Samples are seldom in proportion, and would inflate rare classes.
+
+    A quick estimate makes do with a few tiles, and prefers those that are described already.
+    """
     if model.describer.paper or model.is_unaided:
         return np.ones(len(model.names))
     parts = {}
-    candidates = scattered(scene.tiles)
+    tile_count = _QUICK_TILES if is_quick else _PRIOR_TILES
+    candidates = list(dict.fromkeys([*(scene.held if is_quick else ()), *scattered(scene.tiles)]))
     for first in range(0, len(candidates), tile_count):
         batch = sorted(candidates[first : first + tile_count], key=scene.tiles.index)
         for tile, found in scene.described(batch, "Estimating class shares"):

@@ -124,6 +124,10 @@ class Scene:
     def take(self, tile: Tile) -> Described | None:
         return self._kept.pop(tile, None)
 
+    @property
+    def held(self) -> list[Tile]:
+        return list(self._kept)
+
     def make_room(self, needed: Collection[Tile]) -> None:
         """Forget the tiles that were described first, other than these, until another fits."""
         for tile in [tile for tile in self._kept if tile not in needed]:

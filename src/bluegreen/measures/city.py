@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from bluegreen import progress
 from bluegreen.accessibility.catchment import Catchment
 from bluegreen.accessibility.spaces import Cover, positions_among
 from bluegreen.errors import InputError, listing
@@ -237,6 +238,7 @@ class Values:
         values = {}
         absent = {}
         for measure in measures:
+            progress.stop_if_cancelled()
             values[measure.name] = [measure.value(city, place) for place in places]
             absent[measure.name] = [measure.is_absent(city, place) for place in places]
         table = pd.DataFrame(values, rows, dtype=float)

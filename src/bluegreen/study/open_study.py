@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import geopandas as gpd
+import pandas as pd
 
 from bluegreen.errors import InputError
 from bluegreen.landcover.accuracy import draw_points
@@ -16,7 +17,6 @@ from bluegreen.notes import collect_notes
 from bluegreen.quality.indicators import System
 from bluegreen.results.grades import Grades
 from bluegreen.results.land import Maps
-from bluegreen.results.plans import Plans
 from bluegreen.study.classes import LandClasses, resolve_classes
 from bluegreen.study.engine import Answer, Engine
 from bluegreen.study.found_classes import FoundClasses, find_classes
@@ -26,7 +26,9 @@ from bluegreen.study.result import StudyResult
 from bluegreen.study.settings import StudySettings
 from bluegreen.study.stages.accuracy import assess_maps, stratify
 from bluegreen.study.stages.canvas import Canvas, open_canvas
+from bluegreen.study.stages.design import Designs
 from bluegreen.study.stages.index import Graded
+from bluegreen.study.stages.plan_scores import prices_of
 from bluegreen.study.stages.scoring import choose_system, judgements_of
 from bluegreen.study.study_file import read_ground, read_study, with_changes
 from bluegreen.workers import Jobs
@@ -50,6 +52,13 @@ class Indicators:
     system: System
     preset: str
     columns: list[str]  # of the study's tables
+
+
+@dataclass(frozen=True)
+class LaidOut:
+    designs: Designs
+    currency: str
+    placeholders: list[str]
 
 
 class OpenStudy:
@@ -129,25 +138,25 @@ class OpenStudy:
     def grades(self) -> Grades:
         return self._answer(lambda graph: graph.grades)
 
-    def drawn_plan(self, name: str) -> Plans:
-        design = self.settings().design
-        if design is None or name not in design.drawn_by_name:
-            raise InputError(f"The study has no plan '{name}'.")
-        only = {"drawn": {name: design.drawn_by_name[name]}, "budget": None}
-        return self._answer(lambda graph: graph.scored_plans(is_brief=True), design=only)
+    def laid_out(self, name: str | None) -> LaidOut:
+        """One drawn plan, or for None the solver's. It needs no measure of the changed city, and so is soon there."""
 
-    def today(self) -> Plans:
-        """The city with no plan, which every plan is set against."""
-        return self._answer(lambda graph: graph.scored_plans(is_brief=True), design={"drawn": None, "budget": None})
+        def plans(graph: Graph) -> LaidOut:
+            if name is None:
+                if graph.design.budget is None:
+                    raise InputError("A design needs a budget. Give one.")
+                graph.check()
+            designs = graph.designs
+            return LaidOut(designs, *prices_of(list(designs.plans.values()), graph.design))
 
-    def solved_plans(self) -> Plans:
-        def solved(graph: Graph) -> Plans:
-            if graph.design.budget is None:
-                raise InputError("A design needs a budget. Give one.")
-            graph.check()
-            return graph.scored_plans(is_brief=True)
+        return self._answer(plans, design=self._only(name))
 
-        return self._answer(solved, design={"drawn": None})
+    def gains(self, name: str | None) -> pd.DataFrame:
+        """Of the same plans, with a row for today's city first."""
+        return self._summary(self._only(name))
+
+    def today(self) -> pd.DataFrame:
+        return self._summary({"drawn": None, "budget": None})
 
     def report(self) -> StudyResult:
         self.forget_failures()
@@ -155,6 +164,17 @@ class OpenStudy:
 
     def forget_failures(self) -> None:
         self._failures.clear()
+
+    def _only(self, name: str | None) -> dict[str, Any]:
+        if name is None:
+            return {"drawn": None}
+        design = self.settings().design
+        if design is None or name not in design.drawn_by_name:
+            raise InputError(f"The study has no plan '{name}'.")
+        return {"drawn": {name: design.drawn_by_name[name]}, "budget": None}
+
+    def _summary(self, design: dict[str, Any]) -> pd.DataFrame:
+        return self._answer(lambda graph: graph.scored_plans(is_brief=True).summary, design=design)
 
     def _answer(self, question: Callable[[Graph], Answer], **changes: Any) -> Answer:
         return self._engine.answer(with_changes(self.settings(), changes, self.file.parent), question, self._failures)

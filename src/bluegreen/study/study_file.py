@@ -76,6 +76,8 @@ def _merged(section: Section, changes: Keys) -> dict[str, object]:
             keys.pop(name, None)
         elif isinstance(value, Mapping) and isinstance(present, Section):
             keys[name] = _merged(present, value)
+        elif isinstance(value, Mapping) and present is None:
+            keys[name] = {key: each for key, each in value.items() if each is not None}
         else:
             keys[name] = value
     return keys

@@ -16,7 +16,7 @@ from bluegreen.errors import listing
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.measures.catalogue import INDEX, measure_named, measures, objective_named
 from bluegreen.measures.city import City
-from bluegreen.measures.measure import Measure, Shortlist
+from bluegreen.measures.measure import Links, Measure, Shortlist
 from bluegreen.notes import notify
 from bluegreen.results.plans import TODAY, Plans
 from bluegreen.study.settings import DesignSettings
@@ -48,10 +48,10 @@ def score_plans(
 ) -> Plans:
     """Today's city, and then each plan, by the measures and the baseline that graded the city.
 
-    A brief score leaves out the districts, and what each site gains by itself.
+    A brief score leaves out the districts, what each site gains by itself, and connectivity unless it is an aim.
     """
     aimed_at = list(filter(None, map(objective_named, settings.objective)))
-    shown = _measures_of_plans(city, aimed_at)
+    shown = _measures_of_plans(city, aimed_at, is_brief)
     of_whole = [measure.name for measure in shown]
     listed = [measure.name for measure in shown if measure.scores_plans == "by place"]
     by_place = list(dict.fromkeys([*listed, *(graded.scoring.measure_names.values() if graded else ())]))
@@ -77,7 +77,7 @@ def score_plans(
     fields = {name: pd.DataFrame(layer.drop(columns=layer.geometry.name)) for name, layer in layers.items()}
     quick = [measure for measure in shown if measure.gain_column and not isinstance(measure.gain, Shortlist)]
     by_site = [] if is_brief else [measure.name for measure in dict.fromkeys([*quick, *aimed_at])]
-    currency, placeholders = _prices(list(plans.values()), settings)
+    currency, placeholders = prices_of(list(plans.values()), settings)
     return Plans(
         summary=_with_gains(summary, shown, designs.proposal.gaps).assign(currency=currency),
         sites=layers,
@@ -113,7 +113,7 @@ def _unbeaten(plans: pd.DataFrame, objectives: Sequence[str]) -> pd.DataFrame:
     return kept.drop_duplicates(columns, ignore_index=True)
 
 
-def _prices(plans: Sequence[Plan], settings: DesignSettings) -> tuple[str, list[str]]:
+def prices_of(plans: Sequence[Plan], settings: DesignSettings) -> tuple[str, list[str]]:
     """The currency, and the items whose placeholder rates are part of a plan's cost."""
     itemised = (plan.bill["item"][~plan.sites.is_priced[plan.bill["site"].to_numpy(int) - 1]] for plan in plans)
     used = {item for items in itemised for item in items}
@@ -130,8 +130,10 @@ def _prices(plans: Sequence[Plan], settings: DesignSettings) -> tuple[str, list[
     return settings.currency or ("" if has_own else PLACEHOLDER_CURRENCY), placeholders
 
 
-def _measures_of_plans(city: City, aimed_at: Sequence[Measure]) -> list[Measure]:
+def _measures_of_plans(city: City, aimed_at: Sequence[Measure], is_brief: bool) -> list[Measure]:
     usual = [measure for measure in measures().values() if measure.scores_plans != "on request"]
+    if is_brief:
+        usual = [measure for measure in usual if not isinstance(measure.gain, Links)]
     return [measure for measure in dict.fromkeys([*usual, *aimed_at]) if city.lacking(measure) is None]
 
 

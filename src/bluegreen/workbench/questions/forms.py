@@ -1,7 +1,7 @@
 """Shapes, tables, words and rasters in the forms that the page takes."""
 
 import base64
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ def said(way: Callable[[Voice, str], str], text: str) -> Both:
     return {language: way(Voice(language), text) for language in LANGUAGES}
 
 
-def features(plane: Plane, shapes: Any, fields: Mapping[str, Sequence[Any]] | None = None) -> list[Answer]:
+def features(plane: Plane, shapes: Any, fields: Mapping[str, Iterable[Any]] | None = None) -> list[Answer]:
     """Each has its `geometry` on the plane, and the fields."""
     columns = {"geometry": plane.shown(np.array(list(shapes), object)), **(fields or {})}
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

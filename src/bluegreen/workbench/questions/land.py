@@ -113,21 +113,21 @@ def seeds(desk: Desk, year: int) -> int:
 
 
 @task("live", "maps", most_kept=64)
-def patch(desk: Desk, year: int, number: int) -> Answer:
+def patch(desk: Desk, year: int, number: int, shows_doubt: bool) -> Answer:
     """A tile of the live map, by its number in reading order."""
     learnt = desk.get(live_lesson, year=year)
     if not 0 <= number < len(learnt.tiles):
         raise InputError("There is no image there. Click on it.")
     found = patch_of(learnt, learnt.tiles[number])
     plane = canvas_of(desk).plane
-    veil = np.empty((*found.confidence.shape, 4), np.uint8)
-    veil[..., :3] = _VEIL
-    veil[..., 3] = found.doubt
+    if shows_doubt:
+        colours = np.dstack([np.full((*found.doubt.shape, 3), _VEIL, np.uint8), found.doubt])
+    else:
+        colours = as_classes(desk.get(draft_classes).classes.legend)(found.classes)
     doubts = found.doubts(2 * desk.get(live_map, year=year).sample_side)
     return {
         "extent": plane.extent(found.window),
-        "classes": data_url(as_classes(desk.get(draft_classes).classes.legend)(found.classes)),
-        "veil": data_url(veil),
+        "picture": data_url(colours),
         "doubts": [
             {"at": plane.extent(Window(each.column, each.row, 0, 0))[:2], "confidence": each.confidence}
             for each in doubts

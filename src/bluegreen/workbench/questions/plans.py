@@ -3,20 +3,22 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import shapely
 
 from bluegreen.design.costs import RATES
+from bluegreen.design.designer import Plan
 from bluegreen.design.kinds import COLOURS, KINDS
-from bluegreen.design.sites import NUMBER_FIELDS
+from bluegreen.design.layers import element_layer
 from bluegreen.editing.keys import as_list, value_at
 from bluegreen.editing.plans import is_barred_here, plan_keys
+from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.plane import Plane
 from bluegreen.geo.vector import read_shapes
 from bluegreen.measures.catalogue import INDEX, measures
 from bluegreen.measures.measure import Words
 from bluegreen.report.language import Voice
-from bluegreen.results.plans import Plans
 from bluegreen.study.toml_file import path_in
 from bluegreen.workbench.desk import Desk, task
 from bluegreen.workbench.questions.forms import Answer, features, said
@@ -61,49 +63,49 @@ def parcels(desk: Desk) -> list[Answer]:
 
 @task("study", "all")
 def city_today(desk: Desk) -> list[Answer]:
-    (today,) = desk.study.today().summary.to_dict("records")
+    (today,) = desk.study.today().to_dict("records")
     return _effects(today, today)
 
 
 @task("study", "all")
-def drawn_plan(desk: Desk, name: str) -> list[Answer]:
-    return _scored(desk.study.drawn_plan(name), canvas_of(desk).plane)
+def layouts(desk: Desk, name: str | None) -> list[Answer]:
+    """Of one drawn plan, or for None, of the solver's."""
+    found = desk.study.laid_out(name)
+    plane = canvas_of(desk).plane
+    return [
+        {
+            "name": own_name,
+            "label": said(Voice.plan, own_name),
+            "currency": found.currency,
+            "has_placeholders": bool(found.placeholders),
+            "gap": found.designs.proposal.gaps.get(own_name),
+            **_drawing(plan, plane),
+        }
+        for own_name, plan in found.designs.plans.items()
+    ]
 
 
 @task("study", "all")
-def solved_plans(desk: Desk) -> list[Answer]:
-    return _scored(desk.study.solved_plans(), canvas_of(desk).plane)
+def gains(desk: Desk, name: str | None) -> dict[str, list[Answer]]:
+    today, *rows = desk.study.gains(name).to_dict("records")
+    return {row["plan"]: _effects(today, row) for row in rows}
 
 
-def _scored(plans: Plans, plane: Plane) -> list[Answer]:
-    today, *rows = plans.summary.to_dict("records")
-    answers = []
-    for row in rows:
-        name = row["plan"]
-        layout = plans.layouts[name].assign(geometry=plane.frame.on_grid(plans.layouts[name].geometry.to_numpy()))
-        answers.append(
-            {
-                **{key: row.get(key) for key in ("cost", "upkeep", "currency", "gap_percent")},
-                "name": name,
-                "label": said(Voice.plan, name),
-                "has_placeholders": bool(plans.placeholders),
-                "effects": _effects(today, row),
-                "layout": features(plane, layout.geometry, {"element": layout["element"]}),
-                "sites": _sites(plans, name, plane),
-            }
-        )
-    return answers
-
-
-def _sites(plans: Plans, name: str, plane: Plane) -> list[Answer]:
-    parcels = plans.sites[name]
-    if parcels.empty:
-        return []
-    parcels = parcels.to_crs(plane.grid.crs) if parcels.crs and parcels.crs != plane.grid.crs else parcels
-    number = next(field for field in reversed(NUMBER_FIELDS) if field in parcels)
-    outlines = parcels.geometry.make_valid().groupby(parcels[number]).agg(shapely.union_all)
-    own = plans.schedule[plans.schedule["plan"] == name].set_index("site").loc[outlines.index]
-    return features(plane, outlines, {"site": own.index, **dict(own[["kind", "area_ha", "cost"]].items())})
+def _drawing(plan: Plan, plane: Plane) -> Answer:
+    sites = plan.sites
+    elements = element_layer(plan, None)
+    fields = {
+        "site": np.arange(len(sites)) + 1,
+        "kind": sites.kinds,
+        "area_ha": shapely.area(sites.shapes) / M2_PER_HA,
+        "cost": sites.costs,
+    }
+    return {
+        "cost": sites.costs.sum(),
+        "upkeep": plan.bill["upkeep"].sum(),
+        "sites": features(plane, plane.frame.on_grid(sites.shapes), fields),
+        "layout": features(plane, plane.frame.on_grid(elements.geometry.to_numpy()), {"element": elements["element"]}),
+    }
 
 
 def _effects(today: Answer, planned: Answer) -> list[Answer]:

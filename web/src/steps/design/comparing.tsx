@@ -1,23 +1,24 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { type Reply, useAnswer } from "../../questions";
-import type { Plan } from "../../types";
+
 import { type Options, SelectField } from "../../ui/fields";
 import { Status } from "../../ui/status";
 import { capital, say, t } from "../../words";
 import { Panel } from "../order";
 import { PlanMap } from "./map";
 import { Gain, inOrder, money } from "./scores";
-import type { WayProps } from "./shared";
-import { useSolved } from "./solving";
+import { type Plans, usePlans, useSolved, type WayProps } from "./shared";
 
 const DRAWN = "drawn:";
 
-function useSide(options: Options, usual: number, solved: Reply<Plan[]>) {
+function useSide(options: Options, usual: number, solved: Plans) {
   const [wanted, choose] = useState<string | null>(null);
   const [key, label] = options.find(([each]) => each === wanted) ?? options[usual] ?? [];
-  const drawn = useAnswer("drawn_plan", key?.startsWith(DRAWN) ? { name: key.slice(DRAWN.length) } : null);
-  const plan = drawn.answer?.[0] ?? solved.answer?.find((each) => each.name === key);
+  const isDrawn = key?.startsWith(DRAWN) ?? false;
+  const drawn = usePlans(key?.slice(DRAWN.length) ?? "", isDrawn);
+  const { layouts, gains } = isDrawn ? drawn : solved;
+  const found = layouts.answer?.find((each) => isDrawn || each.name === key);
+  const plan = found && { ...found, effects: gains.answer?.[found.name] ?? [] };
   return { key, label, choose, drawn, plan };
 }
 
@@ -25,12 +26,12 @@ export function Comparing({ ground, palette, drawn, tabs }: WayProps) {
   const solved = useSolved();
   const options: Options = [
     ...Object.keys(drawn.answer?.plans ?? {}).map((name): Options[0] => [DRAWN + name, name]),
-    ...(solved.answer ?? []).map((plan): Options[0] => [plan.name, say(plan.label)]),
+    ...(solved.layouts.answer ?? []).map((plan): Options[0] => [plan.name, say(plan.label)]),
   ];
   const sides = [useSide(options, 0, solved), useSide(options, 1, solved)];
   const plans = sides.flatMap(({ plan }) => plan ?? []);
   const effects = new Map(inOrder(plans.flatMap((plan) => plan.effects)).map((effect) => [effect.name, effect]));
-  const row = (heading: string, cell: (plan: Plan) => ComponentChildren) => (
+  const row = (heading: string, cell: (plan: (typeof plans)[0]) => ComponentChildren) => (
     <tr key={heading}>
       <th scope="row">{heading}</th>
       {sides.map(({ plan }, side) => (
@@ -44,7 +45,7 @@ export function Comparing({ ground, palette, drawn, tabs }: WayProps) {
     <main class="step">
       <Panel isWide title={t("Design")} lead={t("Two plans, measured alike against today.")}>
         {tabs}
-        {options.length < 2 && solved.status !== "working" && (
+        {options.length < 2 && solved.layouts.status !== "working" && (
           <p class="callout">{t("This needs two plans. Draw another, or let the solver spend a budget.")}</p>
         )}
         {options.length > 0 && (
@@ -60,8 +61,8 @@ export function Comparing({ ground, palette, drawn, tabs }: WayProps) {
             ))}
           </div>
         )}
-        {[solved, ...sides.map((side) => side.drawn)].map((reply, position) => (
-          <Status key={position} of={reply} doing={t("Working out the plan")} />
+        {[solved, ...sides.map((side) => side.drawn)].map(({ layouts, gains }, position) => (
+          <Status key={position} of={layouts.status === "done" ? gains : layouts} doing={t("Working out the plan")} />
         ))}
         {plans.length > 0 && (
           <table class="comparison">

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { useAnswer, useEdits } from "../../questions";
+import { useEdits } from "../../questions";
 import { IconButton } from "../../ui/buttons";
 import { NewName, type Options, SelectField } from "../../ui/fields";
 import { Notes, Problem, Status } from "../../ui/status";
@@ -7,7 +7,7 @@ import { t } from "../../words";
 import { Panel } from "../order";
 import { PlanMap } from "./map";
 import { ScoreCard } from "./scores";
-import { chosenPlan, freeName, type WayProps } from "./shared";
+import { chosenPlan, freeName, usePlans, type WayProps } from "./shared";
 import { Prices, SiteList } from "./sites";
 import { PlanTools } from "./tools";
 
@@ -16,7 +16,8 @@ export function Drawing({ ground, palette, drawn, parcels, tabs }: WayProps) {
   const [isAdding, setAdding] = useState(false);
   const names = Object.keys(drawn.answer?.plans ?? {});
   const name = chosenPlan.value ?? names[0] ?? freeName([]);
-  const reply = useAnswer("drawn_plan", names.includes(name) ? { name } : null);
+  const plans = usePlans(name, names.includes(name));
+  const reply = plans.layouts;
   const plan = reply.answer?.[0];
   const options: Options = [...new Set([...names, name])].map((each) => [each, each]);
   const target = { purpose: "plan", plan: name };
@@ -61,7 +62,7 @@ export function Drawing({ ground, palette, drawn, parcels, tabs }: WayProps) {
           <PlanTools name={name} palette={palette} parcels={parcels} drawn={drawn.answer} />
         </PlanMap>
       </section>
-      <ScoreCard reply={reply} plan={plan} empty={t("Draw a site, and its cost and gains appear here.")} />
+      <ScoreCard plans={plans} plan={plan} empty={t("Draw a site, and its cost and gains appear here.")} />
     </main>
   );
 }

@@ -1,8 +1,9 @@
 /** What a plan costs and gains. */
-import { type Reply, useAnswer } from "../../questions";
+import { useAnswer } from "../../questions";
 import type { Effect, Plan } from "../../types";
 import { Status } from "../../ui/status";
 import { amount, capital, change, number, say, t } from "../../words";
+import type { Plans } from "./shared";
 
 const FIRST = ["green_served", "lqci", "heat_at_homes", "runoff_m3"];
 
@@ -27,12 +28,12 @@ export function Gain({ effect }: { effect?: Effect }) {
   );
 }
 
-export function ScoreCard({ reply, plan, empty }: { reply: Reply<unknown>; plan?: Plan; empty: string }) {
-  const isTrouble = reply.status === "failed" || reply.status === "cancelled";
-  const status = <Status of={reply} doing={t("Working out the plan")} />;
+export function ScoreCard({ plans, plan, empty }: { plans: Plans; plan?: Plan; empty: string }) {
+  const { layouts: reply, gains } = plans;
+
   return (
     <aside class="side" aria-label={t("Cost and gains")}>
-      {isTrouble && status}
+      <Status of={reply} doing={t("Working out the plan")} />
       {reply.status === "idle" && <Today hint={empty} />}
       {plan && (
         <div class="stack" aria-busy={reply.status !== "done"} aria-live="polite">
@@ -45,8 +46,12 @@ export function ScoreCard({ reply, plan, empty }: { reply: Reply<unknown>; plan?
             {t("Upkeep is {cost} a year.", { cost: money(plan.upkeep, plan) })}{" "}
             {plan.has_placeholders && t("Some prices are placeholders. Give your own under Prices.")}
           </p>
-          <ul class="effects">
-            {inOrder(plan.effects).map((effect) => (
+          {reply.status === "done" && (gains.status !== "working" || !gains.answer) && (
+            <Status of={gains} doing={t("Measuring the city")} />
+          )}
+          <ul class="effects" aria-busy={gains.status !== "done"}>
+            {" "}
+            {inOrder(gains.answer?.[plan.name] ?? []).map((effect) => (
               <li key={effect.name}>
                 <span>{capital(say(effect.label))}</span>
                 <Gain effect={effect} />
@@ -56,16 +61,15 @@ export function ScoreCard({ reply, plan, empty }: { reply: Reply<unknown>; plan?
               </li>
             ))}
           </ul>
-          {plan.gap_percent !== null && (
+          {plan.gap !== null && (
             <p class="hint">
               {t("By the solver’s estimate, no plan for this budget is more than {gap}% better.", {
-                gap: number(plan.gap_percent, 1),
+                gap: number(100 * plan.gap, 1),
               })}
             </p>
           )}
         </div>
       )}
-      {!isTrouble && status}
     </aside>
   );
 }

@@ -1,7 +1,8 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import type { Feature } from "../../map/types";
-import type { Reply } from "../../questions";
+import { type Reply, useAnswer } from "../../questions";
+import { setting } from "../../server";
 import type { Drawn, Ground, Palette } from "../../types";
 import { t } from "../../words";
 
@@ -22,3 +23,13 @@ export function freeName(taken: string[]) {
   const names = [...taken, ""].map((_, position) => t("Plan {number}", { number: position + 1 }));
   return names.find((name) => !taken.includes(name)) ?? "";
 }
+
+/** A drawn plan, or for a name of null the solver's. Its layout and cost come first, since its gains may take longer. */
+export function usePlans(name: string | null, isWanted: boolean) {
+  const layouts = useAnswer("layouts", isWanted ? { name } : null);
+  const gains = useAnswer("gains", layouts.answer ? { name } : null, layouts.status !== "done");
+  return { layouts, gains };
+}
+export type Plans = ReturnType<typeof usePlans>;
+
+export const useSolved = () => usePlans(null, isSolving.value && setting("design", "budget") !== undefined);

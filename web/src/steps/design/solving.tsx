@@ -10,15 +10,13 @@ import { className } from "../ground";
 import { Panel } from "../order";
 import { PlanMap } from "./map";
 import { ScoreCard } from "./scores";
-import { chosenPlan, freeName, isSolving, type WayProps, way } from "./shared";
+import { chosenPlan, freeName, isSolving, useSolved, type WayProps, way } from "./shared";
 import { Prices, SiteList } from "./sites";
 import { RuleTools } from "./tools";
 
-export const useSolved = () =>
-  useAnswer("solved_plans", isSolving.value && setting("design", "budget") !== undefined ? {} : null);
-
 export function Solving({ ground, palette, drawn, parcels, tabs }: WayProps) {
-  const reply = useSolved();
+  const solved = useSolved();
+  const reply = solved.layouts;
   const [wanted, setWanted] = useState<string | null>(null);
   const { run, error } = useEdits();
   const plans = reply.answer ?? [];
@@ -93,7 +91,7 @@ export function Solving({ ground, palette, drawn, parcels, tabs }: WayProps) {
           <RuleTools plan={plan} palette={palette} parcels={parcels} drawn={drawn.answer} />
         </PlanMap>
       </section>
-      <ScoreCard reply={reply} plan={plan} empty={t("The best plan’s cost and gains appear here.")} />
+      <ScoreCard plans={solved} plan={plan} empty={t("The best plan’s cost and gains appear here.")} />
     </main>
   );
 }

@@ -13,7 +13,7 @@ const REST_MS = 120; // after which the view is taken to have stopped moving
 
 export type LiveMap = { reply: Reply<unknown>; patches: Patch[]; separability?: number | null; isPartial: boolean };
 
-export function useLiveMap(plane: Plane, year: number | null): LiveMap {
+export function useLiveMap(plane: Plane, year: number | null, showsDoubt: boolean): LiveMap {
   const lesson = useAnswer("lesson", year === null ? null : { year });
   const view = viewOf(plane);
   const [, setMoves] = useState(0);
@@ -23,7 +23,7 @@ export function useLiveMap(plane: Plane, year: number | null): LiveMap {
   const inView = tile ? tilesInView(view, plane, tile) : [];
   const cells = tile ? tile[0] * tile[1] : 1;
   const wanted = inView.length * cells <= WHOLE_CELLS ? inView : inView.slice(0, Math.floor(MIDDLE_CELLS / cells));
-  const stamp = stamps.value.maps;
+  const stamp = `${stamps.value.maps} ${showsDoubt}`;
 
   useEffect(() => {
     let resting = 0;
@@ -42,7 +42,7 @@ export function useLiveMap(plane: Plane, year: number | null): LiveMap {
     const asking = new AbortController();
     (async () => {
       for (const number of wanted) {
-        const found = await ask("patch", { year, number }, asking.signal, (progress) =>
+        const found = await ask("patch", { year, number, shows_doubt: showsDoubt }, asking.signal, (progress) =>
           setReply({ status: "working", progress }),
         );
         if (!found) return;
@@ -55,7 +55,7 @@ export function useLiveMap(plane: Plane, year: number | null): LiveMap {
       }
     })();
     return () => asking.abort();
-  }, [lesson.status, stamp, year, String([...wanted].sort()), retries.value]);
+  }, [lesson.status, stamp, year, showsDoubt, String([...wanted].sort()), retries.value]);
 
   return {
     reply: lesson.status === "done" ? { ...reply, notes: lesson.notes } : lesson,

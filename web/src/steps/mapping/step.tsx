@@ -44,7 +44,7 @@ function Mapping({ ground }: { ground: Ground }) {
   const year = chosenYear ?? drawing.yearOfSamples ?? ground.years.at(-1) ?? 0;
   const isFinished = !ground.is_imagery || wantsFinished || before !== null;
   const isTeachable = drawing.canMap(year);
-  const live = useLiveMap(ground.plane, isFinished || !isTeachable ? null : year);
+  const live = useLiveMap(ground.plane, isFinished || !isTeachable ? null : year, showsDoubt);
   const shown = !ground.is_imagery ? 1 : isHidden ? 0 : opacity;
   const marked = useMemo(() => (doubt ? [{ geometry: point(doubt.at) }] : []), [doubt]);
 
@@ -88,14 +88,8 @@ function Mapping({ ground }: { ground: Ground }) {
               <Swipe before={String(before)} after={String(year)} />
             </>
           )}
-          {live.patches.map(({ extent, classes, veil }) => (
-            <PatchLayer
-              key={String(extent)}
-              url={showsDoubt ? veil : classes}
-              extent={extent}
-              height={2}
-              opacity={shown}
-            />
+          {live.patches.map(({ extent, picture }) => (
+            <PatchLayer key={String(extent)} url={picture} extent={extent} height={2} opacity={shown} />
           ))}
           {!isFinished && <OnMap of={live.reply} doing={t("Learning from the image")} />}
           {found && before === null && <SampleLayer found={found} year={year} />}
