@@ -45,7 +45,7 @@ def opened(browser, study, step):
     clear()
     OUT.mkdir(parents=True, exist_ok=True)
     (OUT / "study.toml").write_text(study)
-    page = browser.new_page(viewport={"width": 1366, "height": 720})
+    page = browser.new_page(viewport={"width": 1366, "height": 720}, bypass_csp=True)
     page.set_default_timeout(LONG_MS)
     page.add_init_script(f"{ANSWERS} performance.setResourceTimingBufferSize(1e5)")
     page.start = time.perf_counter()

@@ -1,5 +1,5 @@
 import json
-from itertools import combinations
+from itertools import combinations, product
 
 import ezdxf
 import geopandas as gpd
@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import shapely
 import trimesh
-from builders import NORTH, WEST, cells_box, geotiff, layer, read
+from builders import NORTH, WEST, at, cells_box, geotiff, layer, read
 
-from bluegreen import compare_plans, design_study, export_map, run_study
+from bluegreen import Study, compare_plans, design_study, export_map, run_study
 
 pytestmark = pytest.mark.usefixtures("without_figures")
 COLUMNS = {
@@ -147,3 +147,19 @@ def test_a_scene_has_its_terrain_water_trees_and_buildings_in_place(tmp_path):
     assert set(parts) == {"terrain", "water", "trees", "buildings"}
     assert parts["terrain"].extents == pytest.approx([1500, 50, 1500], abs=1)
     assert parts["buildings"].bounds.ravel() == pytest.approx([650, 47, -750, 750, 62, -650], abs=1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_with_a_locked_site_the_plan_is_the_best_of_those_that_hold_it(seed):
+    rng = np.random.default_rng(seed)
+    corners = [(top, left) for top in (0, 30, 60) for left in (0, 30, 60)]
+    lots = layer([cells_box(top, left, top + 8, left + 8) for top, left in corners], cost=rng.integers(2, 9, 9))
+    people = layer(at(*rng.uniform(0, 700, (80, 2))), population=rng.integers(1, 50, 80))
+    access = {"population": people, "parks": layer([cells_box(200, 200, 210, 210)]), "distance_m": 200}
+    plans = Study({"access": access, "design": {"sites": lots, "locked": lots[:1], "budget": 16}}).design()
+    is_near = np.array([people.distance(lot) <= 200 for lot in lots.geometry])
+    subsets = np.array([(1, *others) for others in product((0, 1), repeat=8)])
+    best = ((subsets[subsets @ lots["cost"] <= 16] @ is_near > 0) @ people["population"]).max()
+    assert plans.summary["green_newly_served"][1] == best and plans.summary["cost"].max() <= 16
+    assert all(sites.geom_equals(lots.geometry[0]).sum() == 1 for sites in plans.sites.values())
+    assert plans.budget_curve.set_index("budget")["cost"][16] == plans.summary["cost"][1]

@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 import shapely
 from builders import contents, layer
+from pages import fill, go_to, serving, visiting
+from playwright.sync_api import expect
 
 from bluegreen import InputError, Study, check_sources, init_place, land_change, run_study
 from bluegreen.opendata import products
@@ -201,3 +203,20 @@ def test_residents_across_the_date_line_are_refused_before_any_download(server):
     with pytest.raises(InputError, match="180"):
         products.ghs_pop(sources_with(server.mirrors)["ghs-pop"], grid)
     assert not server.sent()
+
+
+def test_the_workbench_starts_from_a_name_and_tries_a_dead_source_once(server, browser, tmp_path):
+    server.fail(["/api", 404, 999])
+    with serving(tmp_path / "town", *server.options) as running, visiting(browser, running.address) as page:
+        fill(page, "City and country", "Atlantis")
+        expect(page.get_by_role("alert")).to_contain_text("knows no town")
+        fill(page, "City and country", "Meridian")
+        page.get_by_role("button", name="Meridian, Synthetic").click()
+        go_to(page, "grade")
+        expect(page.locator(".side h3")).to_have_text("Meridian 2024")
+        first = page.locator(".side .figure strong").inner_text()
+        tries = len(server.sent("/api"))
+        page.get_by_label("Weight", exact=True).first.fill("9")
+        page.keyboard.press("Enter")
+        expect(page.locator(".side .figure strong")).not_to_have_text(first)
+        assert len(server.sent("/api")) == tries > 0

@@ -113,6 +113,7 @@ export type Palette = {
   rates: Record<string, { label: Both; cost: number; unit: string }>;
 };
 export type Drawn = { plans: Record<string, Feature[]>; locked: Feature[]; barred: Feature[]; excluded: Feature[] };
+export type Gaps = { parks: Feature[]; streets: Feature[]; left_out?: { picture: string; extent: Extent } };
 export type Effect = { name: string; label: Both; unit: string; direction: string; today: number; planned: number };
 export type Site = Feature<{ site: number; kind: string; area_ha: number; cost: number }>;
 export type Plan = {
@@ -161,6 +162,7 @@ export type Answers = {
   palette: Palette;
   drawn: Drawn;
   parcels: { geometry: Geometry }[];
+  gaps: Gaps;
   city_today: Effect[];
   layouts: Plan[];
   gains: Record<string, Effect[]>;

@@ -154,7 +154,9 @@ def _write_whole(path: Path, content: bytes) -> None:
 
 
 def _put(draft: Path, path: Path) -> None:
-    if geopackage.layer_names(path) is not None:
+    """A GeoPackage that a GIS holds open is written through SQLite, so that the GIS sees the change."""
+    is_package = geopackage.layer_names(path) is not None
+    if is_package and (os.name == "nt" or Path(f"{path}-wal").exists()):
         geopackage.overwrite(path, draft)
         return
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -22,18 +22,22 @@ _LEVELS = ("group", "subgroup", "subsubgroup")
 
 
 def add_indicator(change: Change, now: Indicators, name: str, group: GroupPath) -> None:
-    """A measure or a column of the tables. It weighs as much as its siblings do on average."""
+    """A measure or a column of the tables. It, and a new group, weigh as much as their siblings do on average."""
     require_choice("indicator", name, [*now.columns, *measures()])
     system = now.system
     if name in system.names:
         return
-    weights = given(system)
-    siblings = [weights[member] for member in system.children().get(group, [])]
-    weight = float(f"{sum(siblings) / len(siblings):.2g}") if siblings else 1.0
+    weight = _usual_weight(system, group)
     new = (
         Indicator(name, group, weight=weight) if name in now.columns else indicator_of(measures()[name], group, weight)
     )
-    _save(change, now, replace(system, indicators=(*system.indicators, new)))
+    new_group = {} if group in system.children() else {group: _usual_weight(system, group[:-1])}
+    _save(change, now, System((*system.indicators, new), system.group_weights | new_group, system.group_aggregations))
+
+
+def _usual_weight(system: System, group: GroupPath) -> float:
+    weights = [given(system).get(member, 1.0) for member in system.children().get(group, [])]
+    return float(f"{sum(weights) / len(weights):.2g}") if weights else 1.0
 
 
 def remove_indicator(change: Change, now: Indicators, name: str) -> None:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from bluegreen.geo.display import Stretch
-from bluegreen.geo.legend import Legend
+from bluegreen.geo.legend import Colour, Legend
 from bluegreen.geo.pyramid import Paint
 from bluegreen.geo.raster import Pixels, Raster
 from bluegreen.geo.sampling import sample_values
@@ -41,6 +41,11 @@ def as_amounts(low: float, high: float) -> Paint:
         return _with_alpha(ramp[..., ::-1], pixels.valid)
 
     return paint
+
+
+def veil(colour: Colour, strength: np.ndarray) -> np.ndarray:
+    """One colour, as strong as these bytes say."""
+    return np.dstack([np.full((*strength.shape, 3), colour, np.uint8), strength.astype(np.uint8)])
 
 
 def encoded(picture: np.ndarray, is_photo: bool = False) -> tuple[bytes, str]:

@@ -48,9 +48,10 @@ class Patch:
         """From 0 where the map is sure enough, to 255."""
         return np.interp(np.arange(256), (_HOPELESS, _DOUBTFUL), (255, 0)).astype(np.uint8)[self.confidence]
 
-    def doubts(self, side: int, count: int = 5) -> list[Doubt]:
-        """The squares of least confidence, well apart."""
+    def doubts(self, side: int, is_wanted: np.ndarray | bool, count: int = 5) -> list[Doubt]:
+        """The squares of least confidence on the wanted cells, well apart."""
         means = cv2.blur(np.minimum(self.confidence, 100).astype(np.float32), (side, side))
+        means = np.where(is_wanted, means, np.float32(100))
         # A place at the tile's edge is judged by half its surroundings, and may be at the image's edge too.
         cv2.rectangle(means, (0, 0), (means.shape[1] - 1, means.shape[0] - 1), (100,), 2 * side)
         found = []

@@ -336,7 +336,7 @@ class Graph:
         design = self.design
         designer = self.designer
         drawn = {
-            name: lay_out_drawn(designer, name, drawn_sites(source, design, self.city))
+            name: lay_out_drawn(self.work, designer, name, source, design.only("kinds"))
             for name, source in design.drawn_by_name.items()
         }
         if design.budget is None:

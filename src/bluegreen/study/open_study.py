@@ -8,6 +8,7 @@ from typing import Any
 import geopandas as gpd
 import pandas as pd
 
+from bluegreen.design.green_gaps import GreenGaps, green_gaps
 from bluegreen.errors import InputError
 from bluegreen.landcover.accuracy import draw_points
 from bluegreen.landcover.olofsson import Accuracy
@@ -154,6 +155,9 @@ class OpenStudy:
     def gains(self, name: str | None) -> pd.DataFrame:
         """Of the same plans, with a row for today's city first."""
         return self._summary(self._only(name))
+
+    def green_gaps(self) -> GreenGaps:
+        return self._answer(lambda graph: green_gaps(graph.setting))
 
     def today(self) -> pd.DataFrame:
         return self._summary({"drawn": None, "budget": None})

@@ -17,7 +17,7 @@ _OF_LESSON = ("training", "field", "rename", "model")
 _OF_GROUND = ("title", "place", "boundary", "districts", "cell_size_m", "nodata", "landcover", "open_data", "seed")
 _MOST_FILES = 5000  # that are listed in a study's folder
 _MOST_DEPTH = 4
-TOPICS = ("ground", "maps", "backdrop", "parcels", "all")
+TOPICS = ("ground", "maps", "backdrop", "parcels", "access", "all")
 
 
 def stamp_of(topic: str, keys: Mapping[str, Any], folder: Path) -> str:
@@ -59,6 +59,7 @@ def _part(topic: str, keys: Mapping[str, Any]) -> Any:
     more = {
         "ground": [],
         "maps": [imagery, keys.get("classes"), keys.get("language")],
+        "access": [imagery, *map(keys.get, ("classes", "access")), value_at(keys, ("design", "streets"))],
         "backdrop": [keys.get("backdrop")],
         "parcels": [value_at(keys, ("design", name)) for name in ("sites", "parcels")],
     }

@@ -11,11 +11,14 @@ from bluegreen.design.planning import Brief, Proposal, propose
 from bluegreen.design.sites import Sites, entering
 from bluegreen.errors import listing
 from bluegreen.geo.ground import M2_PER_HA
+from bluegreen.geo.vector import VectorLike
 from bluegreen.notes import notify
 from bluegreen.results.plans import TODAY
+from bluegreen.study.settings import DesignSettings
 from bluegreen.study.stage import Workspace, live_stage, stage
 from bluegreen.study.stages.index import Graded
 from bluegreen.study.stages.scoring import SOURCE
+from bluegreen.study.stages.sites import drawn_sites
 from bluegreen.tables.reading import find_column
 
 
@@ -67,7 +70,9 @@ def propose_plans(
     return propose(designer, designer.estimated(sites), brief, standing)
 
 
-def lay_out_drawn(designer: Designer, name: str, sites: Sites) -> Plan:
+@live_stage
+def lay_out_drawn(work: Workspace, designer: Designer, name: str, source: VectorLike, design: DesignSettings) -> Plan:
+    sites = drawn_sites(source, design, designer.setting.city)
     plan = designer.plan(designer.estimated(sites))
     ground = plan.ground
     lost = ground[~ground["role"].isin(["bare", "crops", "plants"]) & ~ground["is_kept"]]

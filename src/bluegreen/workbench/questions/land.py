@@ -2,13 +2,13 @@
 
 from functools import partial
 
-import numpy as np
 from rasterio.windows import Window
 
 from bluegreen.editing.roles import key_of_class, role_of_class
 from bluegreen.editing.samples import can_draw
 from bluegreen.errors import InputError, require_choice
-from bluegreen.geo.paints import as_classes, as_photo
+from bluegreen.geo.inside import inside
+from bluegreen.geo.paints import as_classes, as_photo, veil
 from bluegreen.geo.reading import open_image
 from bluegreen.landcover.classify import with_standard_names
 from bluegreen.landcover.labels import Labels
@@ -119,12 +119,14 @@ def patch(desk: Desk, year: int, number: int, shows_doubt: bool) -> Answer:
     if not 0 <= number < len(learnt.tiles):
         raise InputError("There is no image there. Click on it.")
     found = patch_of(learnt, learnt.tiles[number])
-    plane = canvas_of(desk).plane
+    canvas = canvas_of(desk)
+    plane = canvas.plane
     if shows_doubt:
-        colours = np.dstack([np.full((*found.doubt.shape, 3), _VEIL, np.uint8), found.doubt])
+        colours = veil(_VEIL, found.doubt)
     else:
         colours = as_classes(desk.get(draft_classes).classes.legend)(found.classes)
-    doubts = found.doubts(2 * desk.get(live_map, year=year).sample_side)
+    is_studied = canvas.boundary is None or inside(canvas.boundary, canvas.grid.crop(found.window))
+    doubts = found.doubts(2 * desk.get(live_map, year=year).sample_side, is_studied)
     return {
         "extent": plane.extent(found.window),
         "picture": data_url(colours),

@@ -14,16 +14,20 @@ from bluegreen.design.layers import element_layer
 from bluegreen.editing.keys import as_list, value_at
 from bluegreen.editing.plans import is_barred_here, plan_keys
 from bluegreen.geo.ground import M2_PER_HA
+from bluegreen.geo.paints import veil
 from bluegreen.geo.plane import Plane
 from bluegreen.geo.vector import read_shapes
+from bluegreen.geo.zones import outline_of
 from bluegreen.measures.catalogue import INDEX, measures
 from bluegreen.measures.measure import Words
 from bluegreen.report.language import Voice
 from bluegreen.study.toml_file import path_in
 from bluegreen.workbench.desk import Desk, task
-from bluegreen.workbench.questions.forms import Answer, features, said
+from bluegreen.workbench.questions.forms import Answer, data_url, features, said
 from bluegreen.workbench.shared import canvas_of, parcels_on_offer
 
+_LEFT_OUT = (230, 85, 13)
+_MOST_STREETS = 100_000
 _GRADE = Words("Grade, of 100", "评分（满分 100）")
 
 
@@ -59,6 +63,19 @@ def drawn(desk: Desk) -> Answer:
 def parcels(desk: Desk) -> list[Answer]:
     found = desk.get(parcels_on_offer)
     return [] if found is None else features(canvas_of(desk).plane, found.geometry)
+
+
+@task("study", "access")
+def gaps(desk: Desk) -> Answer:
+    found = desk.study.green_gaps()
+    plane = canvas_of(desk).plane
+    answer = {"parks": features(plane, found.parks), "streets": features(plane, found.streets[:_MOST_STREETS])}
+    if found.grid is None or found.left_out is None or not found.left_out.any():
+        return answer
+    people = found.left_out
+    strength = 255 * np.sqrt(people / np.quantile(people[people > 0], 0.95)).clip(max=1)
+    extent = shapely.geometry.shape(plane.shown(np.array([outline_of(found.grid)]))[0]).bounds
+    return {**answer, "left_out": {"picture": data_url(veil(_LEFT_OUT, strength)), "extent": extent}}
 
 
 @task("study", "all")

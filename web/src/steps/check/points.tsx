@@ -78,9 +78,7 @@ export function PointPanel({ checking, classes }: { checking: ReturnType<typeof 
             >
               <kbd>{KEYS[at]?.toUpperCase()}</kbd>
               <Swatch colour={each.colour} />
-              <span class="clipped" title={className(each)}>
-                {className(each)}
-              </span>
+              <span class="lines name">{className(each)}</span>
             </button>
           </li>
         ))}

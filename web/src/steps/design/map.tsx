@@ -1,13 +1,19 @@
+import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { ShapeLayer } from "../../map/layers";
+import { PatchLayer, ShapeLayer } from "../../map/layers";
 import { ACCENT, cased, faint, INK, label, shape } from "../../map/looks";
 import type { Feature } from "../../map/types";
+import { useAnswer } from "../../questions";
 import type { Drawn, Ground, Palette, Plan } from "../../types";
-import { Backdrop, GroundMap, Underlay } from "../ground";
+import { Tick } from "../../ui/fields";
+import { t } from "../../words";
+import { Backdrop, GroundMap, Swatch, Underlay } from "../ground";
 
 export const BARRED = "#c0392b";
 export const LOCKED = "#6a3fb5";
 const LOOKS = {
+  park: shape("#1b6e42", 1, faint("#4fae6b", 0.7)),
+  street: shape("#ffffffcc", 1),
   parcel: shape("#5c4a1e99", 0.7, faint("#ffd400", 0.3)),
   district: shape("#1d2b2755", 1),
   sketch: cased(ACCENT, 1.5, faint(ACCENT, 0.3)),
@@ -32,8 +38,9 @@ export function PlanMap({ ground, palette, plan, sketch, parcels, rules, childre
   const looks = new Map(elements.map(([name, { colour }]) => [name, shape(colour, 0.5, colour)]));
   return (
     <GroundMap ground={ground} purpose="design">
-      <Underlay ground={ground} opacity={ground.is_imagery ? 0.85 : 0.55} />
+      <Underlay ground={ground} opacity={ground.is_imagery ? 0.85 : 0.35} />
       <Backdrop />
+      <Gaps />
       <ShapeLayer shapes={ground.districts} look={() => LOOKS.district} height={14} />
       <ShapeLayer shapes={parcels} look={() => LOOKS.parcel} height={21} />
       <ShapeLayer shapes={rules?.excluded} look={() => LOOKS.barred} height={22} opacity={0.6} />
@@ -49,5 +56,30 @@ export function PlanMap({ ground, palette, plan, sketch, parcels, rules, childre
       <ShapeLayer shapes={rules?.locked} look={() => LOOKS.locked} height={27} />
       {children}
     </GroundMap>
+  );
+}
+
+const showsLeftOut = signal(true);
+
+function Gaps() {
+  const gaps = useAnswer("gaps").answer;
+  const leftOut = gaps?.left_out;
+  function show(isOn: boolean) {
+    showsLeftOut.value = isOn;
+  }
+  return (
+    <>
+      {leftOut && showsLeftOut.value && (
+        <PatchLayer url={leftOut.picture} extent={leftOut.extent} height={5} opacity={0.55} />
+      )}
+      <ShapeLayer shapes={gaps?.parks} look={() => LOOKS.park} height={6} />
+      <ShapeLayer shapes={gaps?.streets} look={() => LOOKS.street} height={7} />
+      {leftOut && (
+        <div class="float legend">
+          <Tick label={t("Residents with no green in reach today")} isOn={showsLeftOut.value} onChange={show} />
+          <Swatch colour="#e6550d" />
+        </div>
+      )}
+    </>
   );
 }

@@ -58,9 +58,7 @@ export function ClassList({ found, classes, chosen, onChoose, onDraft }: Props) 
           const heading = (
             <>
               <Swatch colour={each.colour} />
-              <span class="clipped" title={name}>
-                {name}
-              </span>
+              <span class="lines name">{name}</span>
             </>
           );
           return (
