@@ -19,7 +19,7 @@ from bluegreen.study.settings import sections
 
 NOTICE = "<!-- Made by docs/generate.py. Edit the declarations in the code, and run `make docs`. -->\n"
 TOPICS = {
-    "Studies and access": ("study", "demo", "starter", "opendata", "progress"),
+    "Studies and access": ("study", "workbench", "demo", "starter", "opendata", "progress"),
     "Satellite images": ("satellite",),
     "Drone photos": ("drone",),
     "Images and land cover": ("imaging", "landcover"),

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 from playwright.sync_api import expect
 
-PATIENCE_MS = 25_000  # the first run compiles
+PATIENCE_MS = 180_000  # the first run compiles
 expect.set_options(timeout=PATIENCE_MS)
 
 

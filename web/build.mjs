@@ -10,7 +10,7 @@ const { metafile } = await build({
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["chrome109", "firefox115", "safari16"],
+  target: ["chrome110", "firefox115", "safari16"],
   charset: "utf8",
   metafile: true,
 });
