@@ -22,7 +22,7 @@ def suggestion(name: object, known: Iterable[object]) -> str:
     nearest = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
     if nearest:
         return f"Did you mean '{by_folded[nearest[0]]}'?"
-    return f"Choose from: {listing(by_folded.values(), 24)}."
+    return f"Choose from: {listing(by_folded.values(), 24)}." if by_folded else ""
 
 
 def require_extra(extra: str, *modules: str, proviso: str = "") -> None:

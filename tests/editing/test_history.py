@@ -53,7 +53,7 @@ def test_every_step_is_undone_and_redone_even_by_another_server(tmp_path_factory
             assert meaning(bench.folder) == state
 
 
-def test_a_change_in_a_gis_shows_while_it_holds_the_file_and_is_never_undone(tmp_path):
+def test_a_change_in_a_gis_shows_while_it_holds_the_file_and_is_not_undone_unasked(tmp_path):
     bench = Bench(small_study(tmp_path))
     bench.edit(EDITS[1][0], **EDITS[1][1])
     line = [sys.executable, "-u", "-c", GIS, tmp_path / "samples.gpkg"]
@@ -122,3 +122,43 @@ def test_files_that_arrive_stay_together_and_replace_none(tmp_path):
             arrivals.place_for(tmp_path, batch, name, 1)
     with pytest.raises(InputError, match="no room"):
         arrivals.place_for(tmp_path, "batch", "huge.tif", 10**18)
+
+
+def test_undoing_goes_on_through_another_programs_change_and_redoing_restores_it(tmp_path):
+    bench = Bench(small_study(tmp_path))
+    first = bench.study.read_text()
+    bench.edit(EDITS[0][0], **EDITS[0][1])
+    bench.study.write_text(last := f"{bench.study.read_text('utf-8')}# mine", "utf-8")
+    with pytest.raises(InputError, match="Undo again"):
+        bench.edit("undo")
+    assert bench.study.read_text("utf-8") == last
+    for way, expected in (("undo", first), ("redo", last)):
+        bench.edit(way)
+        bench.edit(way)
+        assert bench.study.read_text("utf-8") == expected
+
+
+def test_each_file_that_is_handed_over_is_offered_or_named(tmp_path, data):
+    real = data / "imagery"
+    (tmp_path / "letter.docx").write_text("no data")
+    bench = Bench(tmp_path / "study" / "study.toml")
+    batches = [
+        [*(real / "para_landsat5").glob("LT*"), real / "para_landsat5" / "train.geojson"],
+        [*(real / "taizhou_2000_2003").glob("2000TM*"), *(real / "raleigh_landsat7").glob("*polygons*")],
+        list((real / "havelland_sentinel2" / "IMG_DATA").glob("*B0[23].jp2")),
+        [tmp_path / "letter.docx"],
+    ]
+    for batch in batches:
+        for path in batch:
+            arrivals.place_for(bench.folder, "batch", path.name, 1).write_bytes(path.read_bytes())
+        bench.edit("take_in", batch="batch")
+    assert {
+        each["name"].removeprefix("inputs/"): (each["kind"], each["year"]) for each in bench.ask("folder_files")
+    } == {
+        "LT52240631988227CUB02": ("folder", None),
+        "LT52240631988227CUB02/train.geojson": ("shapes", None),
+        "T33UUU_20170216T102101": ("folder", 2017),
+        "2000TM": ("raster", 2000),
+        "landsat96_polygons.shp": ("shapes", None),
+        "letter.docx": (None, None),
+    }

@@ -163,3 +163,32 @@ def test_the_solver_keeps_what_is_locked_and_shuns_what_is_barred(designing):
         chosen()
     designing.edit("remove_sites", purpose="locked", plan="", geometry=shapely.box(0, -120, 120, 0).__geo_interface__)
     assert "locked" not in designing.keys["design"]
+
+
+def test_a_plan_that_the_user_brought_is_taken_off_and_not_deleted(designing):
+    layer([cells_box(0, 0, 9, 9)]).to_file(path := designing.folder / "council.gpkg")
+    before = path.read_bytes()
+    designing.edit("use_file", slot="plan", name=path.name, year=None)
+    designing.edit("add_sites", purpose="plan", plan="mine", sites=[{"geometry": square(70, 70, 9), "kind": "park"}])
+    for plan in ("council", "mine"):
+        designing.edit("remove_plan", plan=plan)
+    assert path.read_bytes() == before and not designing.keys["design"]["drawn"]
+    assert not list(designing.folder.glob("plans/*"))
+
+
+def test_samples_and_checked_points_follow_a_new_name_or_year(tmp_path):
+    bench = Bench(small_study(tmp_path, extra='[design]\neligible = ["wood"]'))
+    paint(bench, square(30, 30, 3), "wood")
+    points = layer(at(*[(x, y) for x in (50, 300, 900) for y in (100, 200)]), year=[2021] * 6)
+    points.assign(label=np.repeat(["water", "Wood", "town"], 2)).to_file(tmp_path / "points.shp")
+    bench.edit("use_file", slot="reference", name="points.shp", year=None)
+    bench.edit("change_setting", path=["reference_field"], value="label")
+    bench.edit("rename_class", key="wood", name="forest")
+    bench.edit("move_to_year", slot="image", name="2021.tif", year=2021, new_year=2005)
+    assert bench.keys["design"]["eligible"] == ["forest"]
+    assert [each["year"] for each in bench.ask("classes")["samples"]][-1] == 2005
+    assert [(each["year"], each["overall"]) for each in bench.ask("accuracy")] == [(2005, 1)]
+    bench.edit("remove_class", key="town")
+    assert [each["value"] for each in bench.ask("points")][-2:] == [None, None]
+    with pytest.raises(InputError, match=r"checked\.gpkg has points of town"):
+        bench.ask("accuracy")

@@ -58,12 +58,12 @@ def test_a_users_sheet_changes_only_as_asked(tmp_path, form):
     bench.edit("change_indicator", name="water_near", values={"weight": 0.05, "low": 10.125, "high": 80})
     bench.edit("remove_indicator", name="green_cover")
     assert weights(bench) == pytest.approx({"green_near_homes": 0.75, "water_cover": 0.1875, "water_near": 0.0625})
-    bench.edit("add_indicator", name="=smoke", group=["air"])
+    bench.edit("add_indicator", name="=smoke", group=["air"], direction="less")
     assert weights(bench)["=smoke"] == pytest.approx(1 / 3)
     used = tmp_path / bench.keys["index"]["indicators"]
     assert (used != path and path.read_bytes() == before) == (form == "formulas")
     assert read_system(used).indicators[2].low == 10.125
-    text = pd.read_excel(used, None, engine="calamine") if form == "xlsx" else used.read_text("utf-8")
+    text = pd.read_excel(used, None, engine="openpyxl") if form == "xlsx" else used.read_text("utf-8")
     assert all(word in str(text) for word in ("指标体系", "正向", "ask Li", "notes" if form == "xlsx" else ""))
     with pytest.raises(InputError, match=r"^'water_near' needs low below high"):
         bench.edit("change_indicator", name="water_near", values={"low": 90})
@@ -114,3 +114,11 @@ def test_a_workbook_of_several_experts_is_left_whole_and_copied_apart(tmp_path):
         "panel",
         "panel 2",
     ]
+
+
+def test_judgements_of_a_group_that_is_emptied_do_not_stop_the_grade(tmp_path):
+    bench = bench_of(tmp_path)
+    bench.edit("judge_pair", expert="Li", group=[], pair=["blue", "green"], ratio=3)
+    for name in ("water_near", "water_cover"):
+        bench.edit("remove_indicator", name=name)
+    assert weights(bench)["green_cover"] == pytest.approx(7 / 40) and (tmp_path / "judgements" / "Li.csv").exists()

@@ -6,7 +6,7 @@ import pytest
 from source_texts import every_text, shown_texts
 
 from bluegreen.workbench.catalogue import EDITS, QUESTIONS
-from bluegreen.workbench.messages import catalogue, reworded
+from bluegreen.workbench.messages import _wordings, catalogue, reworded
 
 WEB = Path(__file__).parents[2] / "web" / "src"
 SOURCE = "".join(path.read_text("utf-8") for path in WEB.rglob("*.ts*"))
@@ -38,6 +38,11 @@ def test_every_reworded_message_is_one_that_the_source_can_say(language):
             assert max(re.split(r"\{\}", english), key=len).strip(" :'.") in said, english
         values = [f"<{number}>" for number in range(english.count("{}"))]
         assert reworded(english.format(*values), language) == wording.format(*values)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_every_reworded_note_is_one_that_the_source_can_say(language):
+    assert set(_wordings(language)["notes"]) <= every_text()
 
 
 def test_a_message_within_a_message_is_translated_and_a_users_text_is_not():

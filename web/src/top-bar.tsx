@@ -1,5 +1,6 @@
+import { useEffect } from "preact/hooks";
 import { useEdits } from "./questions";
-import { cancelWork, isConnected, root, setting, study, unsaved, work } from "./server";
+import { cancelWork, isConnected, root, setting, stamps, study, unsaved, work } from "./server";
 import { step, stepNames } from "./steps/order";
 import { IconButton } from "./ui/buttons";
 import { Icon } from "./ui/icons";
@@ -8,6 +9,7 @@ import { Problem } from "./ui/status";
 import { chooseLanguage, language, say, t } from "./words";
 
 const editNames = (): Record<string, string> => ({
+  outside: t("the change made in another program"),
   change_setting: t("changing a setting"),
   use_file: t("using a file"),
   drop_file: t("taking off a file"),
@@ -84,6 +86,7 @@ function Activity() {
 
 function History() {
   const { run, error, dismiss } = useEdits();
+  useEffect(dismiss, [stamps.value.all]);
   const undo = study.value?.undo;
   const redo = study.value?.redo;
   useKeys({ "ctrl+z": () => run("undo"), "ctrl+shift+z": () => run("redo"), "ctrl+y": () => run("redo") });

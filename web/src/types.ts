@@ -44,7 +44,7 @@ export type Doubt = { at: [number, number]; confidence: number };
 export type Patch = { extent: Extent; picture: string; doubts: Doubt[] };
 
 export type Table = { columns: string[]; rows: (string | number | null)[][]; count: number };
-export type LooseFile = { name: string; kind: Kind; slot: string | null; year: number | null };
+export type LooseFile = { name: string; kind: Kind | null; slot: string | null; year: number | null };
 export type Facts = Record<string, number | string | string[] | null>;
 export type FileSummary = { facts: Facts; fields: string[]; error: Both | null };
 export type FileView = {

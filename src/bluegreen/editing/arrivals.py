@@ -3,11 +3,13 @@
 import filecmp
 import re
 import shutil
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path, PurePosixPath
 
 from bluegreen.errors import InputError
 
+INPUTS = "inputs"
 _MOST_DEPTH = 8  # a Sentinel-2 product has six
 _SPARE_BYTES = 200e6  # that stay free for the results
 
@@ -25,8 +27,8 @@ def place_for(folder: Path, batch: str, name: str, size: int) -> Path:
     return path
 
 
-def take_in(folder: Path, batch: str) -> list[str]:
-    """A batch stays together, since a shapefile is several files."""
+def take_in(folder: Path, batch: str, own_folder: Callable[[list[Path]], str] = lambda _: "") -> list[str]:
+    """A batch stays together, since a shapefile is several files. Its loose files may call for their `own_folder`."""
     waiting = _waiting(folder, batch)
     names = [path.relative_to(waiting) for path in sorted(waiting.rglob("*")) if path.is_file()]
 
@@ -34,7 +36,9 @@ def take_in(folder: Path, batch: str) -> list[str]:
         taken = (name for name in names if (home / name).exists())
         return not home.is_file() and all(filecmp.cmp(home / name, waiting / name, shallow=False) for name in taken)
 
-    home = next(filter(has_room, (folder / "inputs" / (str(number) if number > 1 else "") for number in count(1))))
+    own = own_folder([waiting / name for name in names if len(name.parts) == 1])
+    homes = (folder / INPUTS / (str(number) if number > 1 else "") / own for number in count(1))
+    home = next(filter(has_room, homes))
     for name in names:
         if not (home / name).exists():
             (home / name).parent.mkdir(parents=True, exist_ok=True)

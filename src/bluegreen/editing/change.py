@@ -59,8 +59,10 @@ class Change:
                 copy_whole(path, draft)
         return draft
 
-    def remove(self, path: Path) -> None:
-        self._drafts[path] = None
+    def remove_if_ours(self, path: Path) -> None:
+        """A file that the user brought stays as it is."""
+        if History(self.folder).has_made(path):
+            self._drafts[path] = None
 
     def finished(self) -> dict[Path, Path | None]:
         """The study file never names a file that is not there."""

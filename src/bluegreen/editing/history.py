@@ -13,10 +13,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from bluegreen.errors import InputError
+from bluegreen.errors import InputError, listing
 from bluegreen.files import DRAFT_PREFIX, sha256_of
 from bluegreen.outputs import geopackage
 
+OUTSIDE = "outside"  # the label of what another program changed
 MOST_STEPS = 1000  # more than the points of a check
 Versions = dict[str, str | None]  # by a file's name in the folder. None where there is no such file
 
@@ -51,45 +52,66 @@ class History:
         after = {name: None if draft is None else self._kept(draft) for name, draft in names.items()}
         if before == after:
             return
-        self._restore(after, before)
+        self._restore(after)
         done, undone = self._read()
         self._write([*done, Step(label, before, after)][-MOST_STEPS:], [])
         if undone or len(done) >= MOST_STEPS:
             self._prune()
 
     def undo(self) -> None:
+        """What another program has since done to the same files becomes a step, which is undone only if asked again."""
         with self.changing():
             done, undone = self._read()
-            if done:
-                step = done.pop()
-                self._restore(dict(reversed(step.before.items())), step.after)
-                self._write(done, [*undone, step])
+            if not done:
+                return
+            step = done[-1]
+            if names := self._changed_outside(step):
+                now = {name: self._kept(self.folder / name) for name in names}
+                self._write([*done, Step(OUTSIDE, {name: step.after[name] for name in names}, now)], undone)
+                raise InputError(
+                    f"{listing(names)} has since been changed in another program. Undo again to take that change back "
+                    "first. Redo would restore it."
+                )
+            self._restore(dict(reversed(step.before.items())))
+            self._write(done[:-1], [*undone, step])
 
     def redo(self) -> None:
         with self.changing():
             done, undone = self._read()
-            if undone:
-                step = undone.pop()
-                self._restore(step.after, step.before)
-                self._write([*done, step], undone)
+            if not undone:
+                return
+            step = undone[-1]
+            if names := self._changed_outside(step):
+                self._write(done, [])
+                raise InputError(f"{listing(names)} has since been changed in another program, so this is not redone.")
+            self._restore(step.after)
+            self._write([*done, step], undone[:-1])
+
+    def has_made(self, path: Path) -> bool:
+        """Whether the file began with a step, and holds nothing but what steps have put in it."""
+        name = path.relative_to(self.folder).as_posix()
+        steps = [step for step in self._read()[0] if name in step.after]
+        is_made = any(step.before[name] is None for step in steps) and all(step.label != OUTSIDE for step in steps)
+        return is_made and steps[-1].after[name] == _version(path)
 
     def next_labels(self) -> tuple[str | None, str | None]:
         """Of what would be undone, and redone."""
         done, undone = self._read()
         return done[-1].label if done else None, undone[-1].label if undone else None
 
-    def _restore(self, wanted: Versions, expected: Versions) -> None:
-        """A file that is as wanted already was put there by an attempt that was cut short."""
-        present = {name: _version(self._inside(name)) for name in wanted}
-        for name, version in present.items():
-            if version not in (expected[name], wanted[name]):
-                raise InputError(f"{name} has since been changed in another program, and that change would be lost.")
+    def _changed_outside(self, step: Step) -> list[str]:
+        """A file that is on the step's other side already was put there by an attempt that was cut short."""
+        return [
+            name for name in step.after if _version(self._inside(name)) not in (step.before[name], step.after[name])
+        ]
+
+    def _restore(self, wanted: Versions) -> None:
         with tempfile.TemporaryDirectory(prefix=DRAFT_PREFIX, dir=self._store) as drafts:
             for name, version in wanted.items():
-                path = self.folder / name
+                path = self._inside(name)
                 if version is None:
                     path.unlink(missing_ok=True)
-                elif version != present[name]:
+                elif version != _version(path):
                     draft = Path(drafts) / path.name
                     _write_whole(draft, zlib.decompress((self._store / Path(version).name).read_bytes()))
                     _put(draft, path)

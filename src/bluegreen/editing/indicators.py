@@ -21,15 +21,19 @@ _NEW_NAME = "indicators.csv"
 _LEVELS = ("group", "subgroup", "subsubgroup")
 
 
-def add_indicator(change: Change, now: Indicators, name: str, group: GroupPath) -> None:
+def add_indicator(change: Change, now: Indicators, name: str, group: GroupPath, direction: str | None) -> None:
     """A measure or a column of the tables. It, and a new group, weigh as much as their siblings do on average."""
     require_choice("indicator", name, [*now.columns, *measures()])
     system = now.system
     if name in system.names:
         return
+    if name in now.columns and direction is None:
+        raise InputError("Say which way is better for it.")
     weight = _usual_weight(system, group)
     new = (
-        Indicator(name, group, weight=weight) if name in now.columns else indicator_of(measures()[name], group, weight)
+        Indicator(name, group, direction or "more", weight=weight)
+        if name in now.columns
+        else indicator_of(measures()[name], group, weight)
     )
     new_group = {} if group in system.children() else {group: _usual_weight(system, group[:-1])}
     _save(change, now, System((*system.indicators, new), system.group_weights | new_group, system.group_aggregations))
@@ -40,11 +44,13 @@ def _usual_weight(system: System, group: GroupPath) -> float:
     return float(f"{sum(weights) / len(weights):.2g}") if weights else 1.0
 
 
-def remove_indicator(change: Change, now: Indicators, name: str) -> None:
+def remove_indicator(change: Change, now: Indicators, name: str) -> System:
     kept = tuple(each for each in now.system.indicators if each.name != name)
     if not kept:
         raise InputError("The index needs at least one indicator.")
-    _save(change, now, replace(now.system, indicators=kept))
+    system = replace(now.system, indicators=kept)
+    _save(change, now, system)
+    return system
 
 
 def change_indicator(change: Change, now: Indicators, name: str, values: Mapping[str, Any]) -> None:

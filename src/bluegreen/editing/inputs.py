@@ -12,14 +12,18 @@ from bluegreen.errors import InputError, require_choice
 
 # Those that name no file and no address, so that a page can lead the study to neither.
 _SETTINGS = re.compile(
-    r"title|place|language|cell_size_m|nodata|districts\.field|landcover\.field|classes\.(legend|names\.-?\d+)"
+    r"title|place|language|cell_size_m|nodata|reference_field|districts\.field|landcover\.field|classes\.(legend|names\.-?\d+)"
     r"|imagery\.(bands|field|features|method|min_area_m2|base_year)"
     r"|tables(\.\d+)?\.(sheet|place|place_column|year|rows|decimal|encoding|as_written|rename_places\..+)"
     r"|index\.(weights|aggregate|accept_inconsistent)|access\.(field|per|distance_m|min_area_ha)"
     r"|services\.(rain_mm)|open_data\.(years|skip)"
     r"|design\.(budget|objective|kinds|eligible|currency|alternatives|min_area_ha|rates\.\w+)"
 )
-_OF_SAMPLES = ("field", "rename")
+_OF_ONE_FILE: dict[str, list[KeyPath]] = {
+    "samples": [("imagery", "field"), ("imagery", "rename")],
+    "reference": [("reference_field",)],
+    "population": [("access", "field"), ("access", "per")],
+}
 
 
 def change_setting(change: Change, path: KeyPath, value: Any) -> None:
@@ -29,15 +33,15 @@ def change_setting(change: Change, path: KeyPath, value: Any) -> None:
 
 
 def use_file(change: Change, slot_name: str, name: str, year: int | None) -> None:
-    """`name` is that of a file in the study's folder."""
+    """`name` is that of a file in the study's folder, or of one that it uses already."""
     require_choice("use of a file", slot_name, SLOTS)
     file = Address.of(change.path_of(name)).file
-    if not (file.exists() and change.holds(file)):
+    if not (file.exists() and change.holds(file)) and name not in (entry.name for entry in entries(change.keys)):
         raise InputError(f"{name} is not in the study's folder. Add it first.")
     other = {"image": "landcover", "landcover": "image"}.get(slot_name)
     if other and change.get(*SLOTS[other].keys):
         raise InputError("Maps made by different methods do not compare, so give images or finished maps, not both.")
-    _place(change, slot_name, name, year)
+    place_file(change, slot_name, name, year)
 
 
 def drop_file(change: Change, slot_name: str, name: str, year: int | None) -> None:
@@ -45,14 +49,8 @@ def drop_file(change: Change, slot_name: str, name: str, year: int | None) -> No
     entry = entry_of(change.keys, slot_name, name, year)
     is_last = isinstance(entry.keys[-1], int) and len(change.get(*entry.keys[:-1])) == 1
     change.set(entry.keys[:-1] if is_last else entry.keys, None)
-    if slot_name == "samples":
-        for key in _OF_SAMPLES:
-            change.set(("imagery", key), None)
-
-
-def move_to_year(change: Change, slot_name: str, name: str, year: int, new_year: int) -> None:
-    drop_file(change, slot_name, name, year)
-    _place(change, slot_name, name, new_year)
+    for keys in _OF_ONE_FILE.get(slot_name, ()):
+        change.set(keys, None)
 
 
 def tag_layer(change: Change, slot_name: str, name: str, year: int | None, tags: Sequence[str]) -> None:
@@ -72,7 +70,7 @@ def entry_of(keys: dict[str, Any], slot_name: str, name: str, year: int | None) 
     raise InputError(f"The study no longer uses {name}.")
 
 
-def _place(change: Change, slot_name: str, name: str, year: int | None) -> None:
+def place_file(change: Change, slot_name: str, name: str, year: int | None) -> None:
     slot = SLOTS[slot_name]
     keys = slot.keys
     if slot.count.endswith("year"):

@@ -41,6 +41,13 @@ def remove_expert(change: Change, system: System, name: str) -> None:
         _save(change, experts, expert, Expert(name, expert.file))
 
 
+def set_aside_if_idle(change: Change, system: System) -> None:
+    """The study stops naming judgements of which none compares what the index still has. Their files stay."""
+    experts = _experts(change, system)
+    if experts and not any(expert.judges(system) for expert in experts):
+        _list_files(change, [])
+
+
 def _experts(change: Change, system: System) -> list[Expert]:
     with collect_notes():
         return read_experts(list(map(change.path_of, as_list(change.get(*_FILES)))), system)
@@ -52,15 +59,18 @@ def _save(change: Change, experts: list[Expert], old: Expert, new: Expert) -> No
     if old.file is not None and _holds_only(change, old.file, old):
         paths = [old.file] if new.matrices else []
         if not paths:
-            change.remove(old.file)
+            change.remove_if_ours(old.file)
     else:
         fellows = [each for each in fellows if each.matrices]
         paths = [change.free_path(f"judgements/{each.name}.csv") for each in fellows]
     for expert, path in zip(fellows, paths, strict=False):
         write_rows(_rows(expert), change.draft(path))
     position = next((place for place, name in enumerate(names) if change.path_of(name) == old.file), len(names))
-    listed = [*names[:position], *map(change.name_of, paths), *names[position + 1 :]]
-    if listed != names:
+    _list_files(change, [*names[:position], *map(change.name_of, paths), *names[position + 1 :]])
+
+
+def _list_files(change: Change, listed: list[str]) -> None:
+    if listed != as_list(change.get(*_FILES)):
         change.set(_FILES, listed or None)
     weights = as_list(change.get(*_WEIGHTS))
     if weights and ("ahp" in weights) != bool(listed):

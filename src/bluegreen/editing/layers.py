@@ -3,7 +3,7 @@
 A GeoPackage in the study's folder is changed in place. Any other file is left as it is, and the study turns to a copy.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import geopandas as gpd
@@ -57,18 +57,22 @@ class Layer:
         if not sum(map(len, parts)):
             self._change.set(self._keys, None)
             if self._address and layer and layer_names(self._address.file) == [layer]:
-                self._change.remove(self._address.file)
+                self._change.remove_if_ours(self._address.file)
         elif self._address and layer:
             rows = LayerRows(self._change.draft(self._address.file), layer)
             rows.remove(removed)
-            for (row, field), value in (assigned or {}).items():
-                rows.assign(row, field, value)
+            rows.assign(assigned or {})
             for part in parts[1:]:
                 rows.add(self._for_file(part, rows.crs))
         else:
-            for (row, field), value in (assigned or {}).items():
-                parts[0] = parts[0].assign(**{field: parts[0][field].mask(parts[0].index == row, value)})
+            for field in {field for _, field in assigned or ()}:
+                values = [(assigned or {}).get((row, field), value) for row, value in parts[0][field].items()]
+                parts[0] = parts[0].assign(**{field: values})
             self._write_new(pd.concat([part for part in parts if len(part)], ignore_index=True))
+
+    def replace(self, field: str, is_old: Callable[[object], bool], new: object) -> None:
+        if rows := [row for row, value in self.features[field].items() if is_old(value)]:
+            self.update(assigned={(row, field): new for row in rows})
 
     def _write_new(self, features: gpd.GeoDataFrame) -> None:
         path = self._change.free_path(self._new_name)

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bluegreen.addresses import VECTOR_SUFFIXES
+from bluegreen.drone.photos import is_jpeg
+from bluegreen.editing.arrivals import INPUTS
 from bluegreen.editing.slots import Kind
 from bluegreen.errors import InputError
 from bluegreen.geo.layer_file import layers_in
 from bluegreen.geo.reading import open_raster
 from bluegreen.notes import collect_notes
 from bluegreen.satellite.product_files import describes_product
+from bluegreen.satellite.sentinel import BAND_FILE
 from bluegreen.study.stages.images import is_survey
 from bluegreen.tables.cells import READ_SUFFIXES
 
 _RASTERS = (".tif", ".tiff", ".jp2", ".img", ".vrt", ".jpg", ".jpeg", ".png", ".asc")
+_OF_ENVI = ("", ".dat", ".bsq", ".bil", ".bip", *_RASTERS)
 _FEW_PHOTOS = 12  # up to which a folder's pictures may be the images of several years
 _WORDS: dict[Kind, dict[str, str]] = {
     "shapes": {
@@ -46,7 +50,7 @@ _USUAL: dict[Kind, str] = {"table": "table", "folder": "image", "osm": "osm", "m
 @dataclass(frozen=True)
 class LooseFile:
     name: str
-    kind: Kind
+    kind: Kind | None  # None for a file that was handed over, and is of no known kind
     slot: str | None
     year: int | None
 
@@ -54,21 +58,42 @@ class LooseFile:
 def loose_files(folder: Path, paths: list[Path]) -> Iterator[LooseFile]:
     """Of these paths in the folder. A survey's photos and a product's bands count as their own folder."""
     parents = sorted({path.parent for path in paths} - {folder})
-    products = {path.parent for path in paths if describes_product(path)} - {folder}
-    surveys = {parent for parent in parents if is_survey([parent]) and parent.name != "images"}
-    surveys |= {parent for parent in parents if is_survey([parent]) and not surveys & set(parent.parents)}
+    products = {path.parent for path in paths if _is_of_product(path)} - {folder}
+    products -= {each for each in products if products & set(each.parents)}
+    surveys = {parent for parent in parents if is_survey([parent])}
+    surveys -= {each for each in surveys if each.parent in surveys and each.name == "images"}
     for whole in sorted(products | surveys):
         yield _loose(whole.relative_to(folder).as_posix(), "folder", whole)
     crowded = {survey for survey in surveys if sum(path.is_relative_to(survey) for path in paths) > _FEW_PHOTOS}
+    stems = {path.with_name(path.name.partition(".")[0].casefold()) for path in paths if _kind(path)}
     for path in paths:
-        is_photo = path.suffix.lower() in (".jpg", ".jpeg") and crowded & set(path.parents)
-        if is_photo or products & set(path.parents) or (kind := _kind(path)) is None:
-            continue
+        kind = _kind(path)
         name = path.relative_to(folder).as_posix()
+        is_part = kind in (None, "raster") or path.suffix.lower() in (".txt", ".json", ".gml")
+        if is_part and (
+            products & set(path.parents) or (path.suffix.lower() != ".tif" and crowded & set(path.parents))
+        ):
+            continue
+        if kind is None:
+            is_sidecar = path.with_name(path.name.partition(".")[0].casefold()) in stems
+            if name.startswith(f"{INPUTS}/") and not is_sidecar:
+                yield LooseFile(name, None, None, None)
+            continue
         layers = _layers(path) if kind == "shapes" else []
-        if path.suffix.lower() in (".zip", ".json") and not layers:
-            kind = "folder" if path.suffix.lower() == ".zip" else kind
+        if path.suffix.lower() == ".zip" and not layers:
+            kind = "folder"
         yield from (_loose(f"{name}#{layer}" if len(layers) > 1 else name, kind, path) for layer in layers or [""])
+
+
+def own_folder(paths: list[Path]) -> str:
+    """A name for one, if these files are a product or a survey, which is read as a whole folder."""
+    if product := next(filter(_is_of_product, paths), None):
+        return re.sub(r"_(MTL|B\w\w)(_\d+m)?$", "", product.stem)
+    return "photos" if sum(map(is_jpeg, paths)) > 2 else ""
+
+
+def _is_of_product(path: Path) -> bool:
+    return describes_product(path) or (path.suffix.lower() == ".jp2" and bool(re.fullmatch(BAND_FILE, path.name)))
 
 
 def _kind(path: Path) -> Kind | None:
@@ -81,6 +106,8 @@ def _kind(path: Path) -> Kind | None:
         "raster": _RASTERS,
         "table": READ_SUFFIXES,
     }
+    if not name.endswith(".hdr") and any(path.with_suffix(suffix).exists() for suffix in (".hdr", ".HDR")):
+        return "raster" if path.suffix.lower() in _OF_ENVI else None
     return next((kind for kind, own in endings.items() if name.endswith(own)), None)
 
 

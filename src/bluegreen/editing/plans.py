@@ -17,6 +17,7 @@ from bluegreen.editing.layers import Layer
 from bluegreen.errors import InputError, require_choice
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.polygons import area_of
+from bluegreen.geo.zones import outline_of
 
 Purpose = Literal["plan", "locked", "barred"]
 _DRAWN = ("design", "drawn")
@@ -48,9 +49,13 @@ def add_sites(
         require_choice("kind of site", kind, KINDS)
         if not (area := area_of(shape)).area:
             raise InputError("The site has no area. Draw three corners or more.")
+        if not area.intersects(outline_of(grid)):
+            raise InputError("The site lies off the map. Draw it on the map.")
         own = _parcels_of(area, parcels)
         added.append(own[["geometry"]] if purpose == "barred" else own.assign(kind=kind))
     new = pd.concat(added, ignore_index=True)
+    if purpose != "plan":  # ground cannot be both
+        remove_sites(change, grid, "barred" if purpose == "locked" else "locked", plan, new.union_all())
     # The same ground again is a change of its kind.
     layer.update(new, [row for row, shape in layer.features.geometry.items() if _is_among(shape, new)])
 

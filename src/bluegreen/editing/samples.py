@@ -6,6 +6,8 @@ import pandas as pd
 import shapely
 
 from bluegreen.editing.change import Change
+from bluegreen.editing.checks import rename_answers
+from bluegreen.editing.keys import as_list
 from bluegreen.editing.layers import Layer
 from bluegreen.editing.roles import key_of_class, role_of_class, write_roles
 from bluegreen.errors import InputError
@@ -20,6 +22,7 @@ from bluegreen.study.open_study import DraftClasses
 from bluegreen.tables.values import year_of
 
 _TRAINING = ("imagery", "training")
+_ELIGIBLE = ("design", "eligible")
 
 
 def can_draw(draft: DraftClasses | None) -> bool:
@@ -35,7 +38,7 @@ class Samples:
             raise InputError("The maps learn from a stored model or a raster of labels. Take that off to draw samples.")
         self._change = change
         self._draft = draft
-        self._outline = outline_of(grid)
+        self._grid = grid
         self._layer = Layer(change, _TRAINING, "samples.gpkg", grid)
         field = change.get("imagery", "field") or "class"
         if change.get("imagery", "rename"):
@@ -49,7 +52,7 @@ class Samples:
         """It takes its ground from the samples of other classes. `role` counts for a class that has none yet."""
         if not (own := text_of(name).casefold()):
             raise InputError("Give the class a name.")
-        if not shape.intersects(self._outline):
+        if not shape.intersects(outline_of(self._grid)):
             raise InputError("There is no image there. Click on it.")
         features = self._layer.features
         is_covered = features.intersects(shape) & (self._names != own) & self._shows(year)
@@ -84,11 +87,13 @@ class Samples:
         if not (new_name := text_of(new_name)) or self._draft is None:
             raise InputError("Give the class a name.")
         old = text_of(name).casefold()
-        rows = self._names.index[self._names == old]
         if pd.api.types.is_numeric_dtype(self._layer.features[self._field]):
             self._change.set(("classes", "names", str(name)), new_name)
             return
-        self._layer.update(assigned={(row, self._field): new_name for row in rows})
+        self._layer.replace(self._field, lambda each: text_of(each).casefold() == old, new_name)
+        rename_answers(self._change, self._grid, old, new_name)
+        eligible = [new_name if str(key).casefold() == old else key for key in as_list(self._change.get(*_ELIGIBLE))]
+        self._change.set(_ELIGIBLE, eligible or None)
         others = set(self._names) - {old}
         role = role_of_class(self._draft, self._draft.found.legend.value(name, self._draft.found.source))
         self._settle_roles(others, {} if new_name.casefold() in others else {new_name: role})
@@ -99,8 +104,10 @@ class Samples:
             self._settle_roles(set(self._names[~is_removed]), {})
 
     def _shows(self, year: int | None) -> pd.Series:
+        """A sample of a year with no image counts as one of no year."""
         years = _texts(self._layer.features, "year").map(year_of)
-        return years.isna() | (years == year) | (year is None)
+        mapped = list(map(int, self._change.get("imagery", "years") or ()))
+        return ~years.isin(mapped) | (years == year) | (year is None)
 
     def _settle_roles(self, kept: set[str], new: dict[ClassKey, str]) -> None:
         """The study lists no class that has no sample."""

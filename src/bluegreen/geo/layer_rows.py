@@ -2,7 +2,7 @@
 
 import sqlite3
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -39,12 +39,14 @@ class LayerRows:
                 [(int(self._ids[row]),) for row in rows],
             )
 
-    def assign(self, row: int, field: str, value: object) -> None:
+    def assign(self, values: Mapping[tuple[int, str], object]) -> None:
+        """By row and field."""
         with self._database() as database:
-            database.execute(
-                f"UPDATE {_quoted(self._layer)} SET {_quoted(field)} = ? WHERE {_quoted(self._key)} = ?",
-                (value, int(self._ids[row])),
-            )
+            for (row, field), value in values.items():
+                database.execute(
+                    f"UPDATE {_quoted(self._layer)} SET {_quoted(field)} = ? WHERE {_quoted(self._key)} = ?",
+                    (value, int(self._ids[row])),
+                )
 
     def add(self, features: gpd.GeoDataFrame) -> None:
         """In the layer's coordinates. A field that it lacks is added."""

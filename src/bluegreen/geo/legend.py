@@ -32,15 +32,18 @@ class Legend:
     def name(self, value: int) -> str:
         return self.names.get(value, str(value))
 
-    def value(self, key: ClassKey, source: str, known: Iterable[int] | None = None) -> int:
+    def find(self, key: ClassKey, known: Iterable[int] | None = None) -> int | None:
         """The cell value that a user means by a class name or number. With `known`, it must be one of those."""
         text = str(key).strip().casefold()
-        options = None if known is None else list(known)
         for value, name in self.names.items():
             if name.casefold() == text:
                 return value
-        if text.removeprefix("-").isdecimal() and (options is None or int(text) in options):
-            return int(text)
+        return int(text) if text.removeprefix("-").isdecimal() and (known is None or int(text) in known) else None
+
+    def value(self, key: ClassKey, source: str, known: Iterable[int] | None = None) -> int:
+        options = None if known is None else list(known)
+        if (value := self.find(key, options)) is not None:
+            return value
         names = [self.name(value) for value in options or self.names]
         hint = suggestion(key, names) if names else "Its classes have no names, so give their numbers."
         raise InputError(f"{source} has no class '{key}'. {hint}")

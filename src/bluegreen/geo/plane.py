@@ -44,9 +44,11 @@ class Plane:
     def _from_grid(self) -> Affine:
         return Affine.scale(1, -self.aspect) @ ~self.grid.transform
 
-    def shown(self, shapes: np.ndarray) -> list[dict[str, Any]]:
-        """From the grid's coordinates to GeoJSON geometries."""
-        moved = shapely.transform(np.asarray(shapes, object), lambda xy: _through(self._from_grid, xy).round(_DECIMALS))
+    def shown(self, shapes: np.ndarray, is_exact: bool = False) -> list[dict[str, Any]]:
+        """From the grid's coordinates to GeoJSON geometries. Those that may come back must be exact."""
+        moved = shapely.transform(np.asarray(shapes, object), lambda xy: _through(self._from_grid, xy))
+        if not is_exact:
+            moved = shapely.transform(moved, lambda xy: xy.round(_DECIMALS))
         return json.loads(f"[{','.join(shapely.to_geojson(moved))}]")
 
     def placed(self, geometry: dict[str, Any], radius: float = 0) -> shapely.Geometry:

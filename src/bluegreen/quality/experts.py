@@ -30,6 +30,11 @@ class Expert:
             found[np.ix_(known, known)] = matrix.in_order(tuple(items[position] for position in known))
         return found
 
+    def judges(self, system: System) -> bool:
+        """Whether any two things that were compared are still in it."""
+        present = (self.ratios(group, [each[-1] for each in members]) for group, members in system.children().items())
+        return any(np.isfinite(ratios).sum() > len(ratios) for ratios in present)
+
     def priorities(self, group: GroupPath, items: Sequence[str]) -> Priorities | None:
         """Among the items that are judged. None until the judgements link them all."""
         matrix = _judged_part(Judgements(self.name, (), tuple(items), self.ratios(group, items)))

@@ -34,6 +34,8 @@ from bluegreen.study.stages.scoring import choose_system, judgements_of
 from bluegreen.study.study_file import read_ground, read_study, with_changes
 from bluegreen.workers import Jobs
 
+_UNCHECKED = {"reference": None, "reference_field": None}
+
 
 @dataclass(frozen=True)
 class DraftClasses:
@@ -91,7 +93,7 @@ class OpenStudy:
             return DraftClasses(found, resolve_classes(*parts, is_draft=True), error)
 
     def maps(self) -> Maps:
-        return self._on_maps(lambda graph, place: graph.lasting_maps(place))
+        return self._on_maps(lambda graph, place: graph.lasting_maps(place), **_UNCHECKED)
 
     def points_to_check(self, count: int) -> gpd.GeoDataFrame:
         """On the latest map, inside the boundary."""
@@ -102,7 +104,7 @@ class OpenStudy:
             classes, _ = stratify(graph.work, city.maps.rasters[year], city.area.boundary, city.area.sizes)
             return draw_points(classes, count, graph.settings.seed).assign(year=year)
 
-        return self._on_maps(drawn)
+        return self._on_maps(drawn, **_UNCHECKED)
 
     def accuracy(self) -> dict[int, Accuracy]:
         return self._on_maps(
@@ -183,5 +185,6 @@ class OpenStudy:
     def _answer(self, question: Callable[[Graph], Answer], **changes: Any) -> Answer:
         return self._engine.answer(with_changes(self.settings(), changes, self.file.parent), question, self._failures)
 
-    def _on_maps(self, question: Callable[[Graph, str], Answer]) -> Answer:
-        return self._engine.answer(self.ground(), lambda graph: question(graph, graph.settings.main_place))
+    def _on_maps(self, question: Callable[[Graph, str], Answer], **changes: Any) -> Answer:
+        settings = with_changes(self.ground(), changes, self.file.parent)
+        return self._engine.answer(settings, lambda graph: question(graph, graph.settings.main_place))

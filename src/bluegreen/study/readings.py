@@ -77,7 +77,7 @@ def read_shapes_file(path: Path, use: str, keys: Keys, canvas: Canvas | None) ->
         labels = read_labels(path, grid, _key(keys, "imagery", "field") or "class", _key(keys, "imagery", "rename"))
         facts["names"] = listing(labels.names.values(), 8)
     elif use == "reference":
-        facts["checked"] = int((read_reference(path, grid)["truth"] != "").sum())
+        facts["checked"] = int((read_reference(path, grid, keys.get("reference_field"))["truth"] != "").sum())
     elif use == "streets":
         read_lines(path, grid)
     elif use in ("sites", "parcels"):

@@ -311,6 +311,7 @@ class CitySettings(Section):
     reference: Shapes | None = key(
         None, "Checked points or polygons for the latest map, or for the years in their field `year`."
     )
+    reference_field: str | None = key(None, "Their field of true classes, if it is not `reference` or `class`.")
     cell_size_m: float | None = key(
         None, "Metres a cell, for rasters that are not georeferenced, and for land-use polygons.", gt=0
     )

@@ -22,6 +22,7 @@ def require_used_keys(study: StudySettings) -> None:
         is_described = not city.landcover.years and imagery.model is None
         require_used("training", imagery.training, "[imagery.years]", not city.landcover.years)
         require_used("min_area_m2", imagery.min_area_m2, "[imagery.years]", not city.landcover.years)
+        require_used("reference_field", city.reference_field, "a reference", city.reference)
         require_used("rename", imagery.rename, "training", imagery.training)
         require_used("model", imagery.model, "[imagery.years]", not city.landcover.years)
         require_used("features", imagery.features != "auto", "images and no stored model", is_described)

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, ValidationError, validate_call
 
 from bluegreen.editing import arrivals
 from bluegreen.editing.change import changing
+from bluegreen.editing.loose_files import own_folder
 from bluegreen.errors import InputError, require_choice
 from bluegreen.notes import collect_notes
 from bluegreen.workbench import edits
@@ -32,7 +33,7 @@ def _checked(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _take_in(desk: Desk, batch: str) -> list[str]:
-    return arrivals.take_in(desk.folder, batch)
+    return arrivals.take_in(desk.folder, batch, own_folder)
 
 
 QUESTIONS = {

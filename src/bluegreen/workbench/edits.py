@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import FiniteFloat
 from typing_extensions import TypedDict
 
-from bluegreen.editing import checks, indicators, inputs, judgements, plans, roles
+from bluegreen.editing import checks, indicators, inputs, judgements, plans, roles, years
 from bluegreen.editing.change import Change
 from bluegreen.editing.plans import Purpose
 from bluegreen.editing.samples import Samples
@@ -16,6 +16,7 @@ from bluegreen.quality.indicators import GroupPath
 from bluegreen.study.open_study import DraftClasses
 from bluegreen.workbench.desk import Desk
 from bluegreen.workbench.shared import (
+    canvas_if_any,
     canvas_of,
     chosen_indicators,
     colour_space,
@@ -54,7 +55,8 @@ def drop_file(desk: Desk, change: Change, slot: str, name: str, year: int | None
 
 
 def move_to_year(desk: Desk, change: Change, slot: str, name: str, year: int, new_year: int) -> None:
-    inputs.move_to_year(change, slot, name, year, new_year)
+    canvas = canvas_if_any(desk)
+    years.move_to_year(change, canvas.grid if canvas else None, slot, name, year, new_year)
 
 
 def tag_layer(desk: Desk, change: Change, slot: str, name: str, year: int | None, tags: list[str]) -> None:
@@ -107,12 +109,15 @@ def check_point(desk: Desk, change: Change, geometry: Geometry, value: int | Non
     checks.check_point(change, canvas.grid, desk.get(draft_classes), canvas.plane.placed(geometry).centroid, value)
 
 
-def add_indicator(desk: Desk, change: Change, name: str, group: GroupPath) -> None:
-    indicators.add_indicator(change, desk.get(chosen_indicators), name, group)
+def add_indicator(
+    desk: Desk, change: Change, name: str, group: GroupPath, direction: Literal["more", "less"] | None = None
+) -> None:
+    indicators.add_indicator(change, desk.get(chosen_indicators), name, group, direction)
 
 
 def remove_indicator(desk: Desk, change: Change, name: str) -> None:
-    indicators.remove_indicator(change, desk.get(chosen_indicators), name)
+    system = indicators.remove_indicator(change, desk.get(chosen_indicators), name)
+    judgements.set_aside_if_idle(change, system)
 
 
 def change_indicator(desk: Desk, change: Change, name: str, values: Goals) -> None:

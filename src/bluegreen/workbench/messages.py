@@ -7,6 +7,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from bluegreen.errors import InputError
 from bluegreen.notes import Note
@@ -19,7 +20,7 @@ _GAP = "{}"
 def both(text: str, folder: Path) -> Both:
     """Files are called by their names in the study's folder."""
     text = text.replace(f"{folder}{os.sep}", "")
-    return {language: reworded(text, language) for language in ("en", "zh")}
+    return {language: _with_own_lists(reworded(text, language), language) for language in ("en", "zh")}
 
 
 def of_error(error: BaseException, folder: Path) -> Both:
@@ -35,7 +36,11 @@ def of_error(error: BaseException, folder: Path) -> Both:
 def of_note(note: Note, folder: Path) -> Both:
     from bluegreen.report.language import LANGUAGES, Voice
 
-    said = {language: Voice(language).note(note).replace(f"{folder}{os.sep}", "") for language in LANGUAGES}
+    said = {}
+    for language in LANGUAGES:
+        own = _wordings(language)["notes"].get(note.template)
+        text = own.format(**note.values) if own else Voice(language).note(note)
+        said[language] = _with_own_lists(text.replace(f"{folder}{os.sep}", ""), language)
     return said | {"topic": note.topic}
 
 
@@ -48,7 +53,16 @@ def reworded(text: str, language: str) -> str:
 
 
 def catalogue(language: str) -> dict[str, str]:
+    return {english: wording for english, wording in _wordings(language).items() if english != "notes"}
+
+
+@cache
+def _wordings(language: str) -> dict[str, Any]:
     return tomllib.loads(files("bluegreen.workbench").joinpath(f"{language}.toml").read_text("utf-8"))
+
+
+def _with_own_lists(text: str, language: str) -> str:
+    return re.sub(r" (?:and|with) (\d+) more", r" 及另外 \1 个", text) if language == "zh" else text
 
 
 @cache

@@ -1,5 +1,7 @@
 """What several questions and edits are made from."""
 
+from contextlib import suppress
+
 import geopandas as gpd
 
 from bluegreen.errors import InputError, require_choice
@@ -10,6 +12,7 @@ from bluegreen.landcover.choices import Options
 from bluegreen.landcover.labels import Labels
 from bluegreen.landcover.lesson import Lesson
 from bluegreen.landcover.live import LiveMap
+from bluegreen.notes import collect_notes
 from bluegreen.results.land import Maps
 from bluegreen.study.open_study import DraftClasses, Indicators
 from bluegreen.study.stages.canvas import Canvas
@@ -26,6 +29,13 @@ def canvas_of(desk: Desk) -> Canvas:
     if (canvas := desk.get(opened_canvas)) is None:
         raise InputError("The study has no map to draw on. Add an image or a finished map.")
     return canvas
+
+
+def canvas_if_any(desk: Desk) -> Canvas | None:
+    """Its errors and notes are said beside their own cause."""
+    with suppress(InputError), collect_notes():
+        return desk.get(opened_canvas)
+    return None
 
 
 @task("classes", "maps")

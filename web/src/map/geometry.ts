@@ -1,6 +1,8 @@
-import { createEmpty, extend } from "ol/extent";
+import { createEmpty, extend, getCenter } from "ol/extent";
 import GeoJSON from "ol/format/GeoJSON";
 import type OlGeometry from "ol/geom/Geometry";
+import MultiPolygon from "ol/geom/MultiPolygon";
+import Polygon from "ol/geom/Polygon";
 import type { Extent, Feature, Geometry } from "./types";
 
 const format = new GeoJSON();
@@ -16,3 +18,10 @@ export function extentOf(features: Feature[]): Extent | undefined {
 
 export const holding = <Found extends Feature>(features: Found[], at: number[]) =>
   features.find((feature) => toShape(feature.geometry).intersectsCoordinate(at));
+
+/** A point inside it. */
+export function middleOf({ geometry }: Feature) {
+  const shape = toShape(geometry);
+  const polygon = shape instanceof MultiPolygon ? shape.getPolygon(0) : shape;
+  return polygon instanceof Polygon ? polygon.getInteriorPoint().getCoordinates() : getCenter(shape.getExtent());
+}

@@ -54,6 +54,7 @@ export function MapView({ plane, purpose, home = plane.extent, children }: Props
     // The other buttons move the map while the first one paints.
     const otherButtons = new DragPan({ condition: (event) => (event.originalEvent as PointerEvent).button > 0 });
     return new OlMap({
+      moveTolerance: 4, // pixels, by which a hand may slip in a click
       view,
       controls: plane.unit_m ? [new ScaleLine()] : [],
       interactions: defaults({ doubleClickZoom: false, keyboard: true, onFocusOnly: false }).extend([otherButtons]),

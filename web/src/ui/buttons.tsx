@@ -13,12 +13,13 @@ export function Button(props: ButtonProps & { icon?: IconName; look?: "main" | "
   );
 }
 
-export function IconButton(props: ButtonProps & { icon: IconName; label: string; keys?: string }) {
+export function IconButton(props: ButtonProps & { icon: IconName; label: string; keys?: string; isOn?: boolean }) {
   return (
     <button
       type="button"
       class="quiet square"
       aria-label={props.label}
+      aria-pressed={props.isOn}
       title={props.keys ? `${props.label} (${props.keys})` : props.label}
       disabled={props.disabled}
       onClick={() => props.onClick()}

@@ -1,7 +1,7 @@
 /** The busy, failed and empty states, which look alike everywhere. */
 import type { ComponentChildren } from "preact";
 import type { Reply } from "../questions";
-import { cancelWork, retry } from "../server";
+import { cancelWork, isConnected, retry } from "../server";
 import type { Both, Note } from "../types";
 import { say, t } from "../words";
 import { Button, IconButton } from "./buttons";
@@ -33,7 +33,8 @@ export function Status({ of, doing }: { of: Reply<unknown>; doing: string }) {
       </div>
     );
   }
-  if (of.status !== "working" || (of.answer !== undefined && of.progress === undefined)) return null;
+  if (!isConnected.value || of.status !== "working" || (of.answer !== undefined && of.progress === undefined))
+    return null;
   const { label, done, total } = of.progress ?? {};
   const isCounted = total && done !== undefined && done < total;
   return (

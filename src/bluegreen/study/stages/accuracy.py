@@ -4,7 +4,7 @@ import geopandas as gpd
 import pandas as pd
 import shapely
 
-from bluegreen.errors import InputError
+from bluegreen.errors import InputError, listing
 from bluegreen.geo.classmap import ClassMap, as_class_map
 from bluegreen.geo.ground import M2_PER_HA, CellSizes
 from bluegreen.geo.raster import Raster
@@ -33,6 +33,11 @@ def assess_maps(work: Workspace, area: StudyArea, maps: Maps) -> dict[int, Accur
     if (points := area.reference) is None:
         return {}
     source = describe(area.settings.reference)
+    if unknown := [text for text in points["truth"].unique() if text and area.legend.find(text) is None]:
+        raise InputError(
+            f"{source} has points of {listing(unknown)}, and the maps have no class of that name. Give it samples, or "
+            f"answer those points again. The classes are: {listing(map(area.legend.name, area.legend.colours))}."
+        )
     found = {}
     for year, own in points.groupby(years_of(points, max(maps.rasters))):
         if year not in maps.rasters:

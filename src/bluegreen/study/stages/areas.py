@@ -100,7 +100,7 @@ def open_area(
     if isinstance(teacher, Labels):
         _require_samples(teacher, list(rasters), grid)
     land_classes = resolve_classes(found.declared, found.legend, found.source, naming.language)
-    reference = None if city.reference is None else read_reference(city.reference, grid)
+    reference = None if city.reference is None else read_reference(city.reference, grid, city.reference_field)
     districts = open_districts(place, city, grid, boundary, naming.qualifies_districts)
     cropped = {year: each.on(grid, categorical=True) for year, each in cropped_ground(made).items()}
     if teacher is not None or len(cropped) < min(len(rasters), 2):

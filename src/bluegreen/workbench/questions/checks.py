@@ -13,13 +13,16 @@ from bluegreen.workbench.shared import canvas_of, draft_classes
 @task("files", "all")
 def points(desk: Desk) -> list[Answer]:
     canvas = canvas_of(desk)
-    if (source := desk.study.ground().reference) is None:
+    settings = desk.study.ground()
+    if settings.reference is None:
         return []
     legend = desk.get(draft_classes).classes.legend
-    checked = read_reference(source, canvas.grid)
+    checked = read_reference(settings.reference, canvas.grid, settings.reference_field)
     checked = checked[checked.geom_type == "Point"]
-    values = {text: legend.value(text, str(source), legend.colours) for text in checked["truth"].unique() if text}
-    fields = {"value": list(map(values.get, checked["truth"])), "year": years_of(checked, max(canvas.rasters))}
+    fields = {
+        "value": [legend.find(text, legend.colours) for text in checked["truth"]],
+        "year": years_of(checked, max(canvas.rasters)),
+    }
     if canvas.grid.crs not in (None, LOCAL_METRES):
         fields["degrees"] = shapely.get_coordinates(checked.to_crs("EPSG:4326").geometry).tolist()
     return features(canvas.plane, checked.geometry, fields)

@@ -19,13 +19,12 @@ from bluegreen.landcover.classify import with_standard_names
 from bluegreen.outputs.ledger import written_by
 from bluegreen.study import readings
 from bluegreen.study.readings import Reading
-from bluegreen.study.stages.canvas import Canvas
 from bluegreen.study.study_file import read_part
 from bluegreen.study.toml_file import path_in
 from bluegreen.workbench.desk import Desk, task
 from bluegreen.workbench.messages import of_error
 from bluegreen.workbench.questions.forms import Answer, features, picture, table
-from bluegreen.workbench.shared import opened_canvas
+from bluegreen.workbench.shared import canvas_if_any
 
 _MOST_SHOWN = 60_000  # shapes
 
@@ -58,7 +57,7 @@ def file_summary(desk: Desk, slot: str, name: str, year: int | None) -> Answer:
 def file_view(desk: Desk, slot: str, name: str, year: int | None) -> Answer:
     """On a plane of its own, if the study has none that it fits."""
     reading = _read(desk, slot, name, year)
-    canvas = _canvas(desk)
+    canvas = canvas_if_any(desk)
     view: Answer = {"table": None if reading.table is None else table(reading.table)}
     if reading.shapes is not None and reading.grid is not None:
         plane = Plane.of(reading.grid)
@@ -88,17 +87,10 @@ def _read(desk: Desk, slot: str, name: str, year: int | None) -> Reading:
     path: Path = path_in(desk.folder, name)
     if slot == "table":
         own = read_part(desk.file, tables=[value_at(keys, entry.keys)])
-        return readings.read_yearbook_file(own.tables[0], own.main_place, _canvas(desk))
+        return readings.read_yearbook_file(own.tables[0], own.main_place, canvas_if_any(desk))
     kinds = SLOTS[slot].kinds
     if "shapes" in kinds and (readings.is_of_shapes(path, slot) or "raster" not in kinds):
-        return readings.read_shapes_file(path, slot, keys, _canvas(desk))
+        return readings.read_shapes_file(path, slot, keys, canvas_if_any(desk))
     if "raster" in kinds:
         return readings.read_raster_file(path, slot in ("image", "backdrop"), keys)
-    return readings.read_other_file(path, slot, _canvas(desk))
-
-
-def _canvas(desk: Desk) -> Canvas | None:
-    try:
-        return desk.get(opened_canvas)
-    except InputError:  # it is said beside its own cause
-        return None
+    return readings.read_other_file(path, slot, canvas_if_any(desk))

@@ -24,9 +24,11 @@ def said(way: Callable[[Voice, str], str], text: str) -> Both:
     return {language: way(Voice(language), text) for language in LANGUAGES}
 
 
-def features(plane: Plane, shapes: Any, fields: Mapping[str, Iterable[Any]] | None = None) -> list[Answer]:
+def features(
+    plane: Plane, shapes: Any, fields: Mapping[str, Iterable[Any]] | None = None, is_exact: bool = False
+) -> list[Answer]:
     """Each has its `geometry` on the plane, and the fields."""
-    columns = {"geometry": plane.shown(np.array(list(shapes), object)), **(fields or {})}
+    columns = {"geometry": plane.shown(np.array(list(shapes), object), is_exact), **(fields or {})}
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 

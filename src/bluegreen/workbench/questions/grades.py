@@ -48,7 +48,10 @@ def offers(desk: Desk) -> list[Answer]:
     return [
         {
             "name": each.name,
-            "label": each.label._asdict(),
+            "label": {
+                language: f"{label} {each.name.partition(' ')[2]}".strip()
+                for language, label in each.label._asdict().items()
+            },
             "has_goalposts": each.goalposts is not None,
             "objective": each.objective,
         }

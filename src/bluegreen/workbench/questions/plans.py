@@ -120,7 +120,7 @@ def _drawing(plan: Plan, plane: Plane) -> Answer:
     return {
         "cost": sites.costs.sum(),
         "upkeep": plan.bill["upkeep"].sum(),
-        "sites": features(plane, plane.frame.on_grid(sites.shapes), fields),
+        "sites": features(plane, plane.frame.on_grid(sites.shapes), fields, is_exact=True),
         "layout": features(plane, plane.frame.on_grid(elements.geometry.to_numpy()), {"element": elements["element"]}),
     }
 

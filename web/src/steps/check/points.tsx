@@ -1,5 +1,5 @@
 /** One point at a time. A key answers it and goes on at once, while the answer is being saved. */
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { ShapeLayer } from "../../map/layers";
 import { cased, MARKER, ring } from "../../map/looks";
 import { useMap } from "../../map/map";
@@ -21,6 +21,7 @@ export function usePoints(hasPoints: boolean) {
   const reply = useAnswer("points", hasPoints ? {} : null);
   const edits = useEdits();
   const [answered, setAnswered] = useState<Record<number, number | null>>({});
+  const known = useRef<(number | null)[]>([]);
   const [chosen, choose] = useState<number | null>(null);
   const points = reply.status === "failed" ? [] : (reply.answer ?? []);
   const values = points.map((point, position) => (position in answered ? answered[position] : point.value) ?? null);
@@ -31,6 +32,12 @@ export function usePoints(hasPoints: boolean) {
     if (isSettled) setAnswered({});
   }, [isSettled, reply.answer]);
   useEffect(() => choose(null), [setting("reference")]);
+  useEffect(() => {
+    // An answer that was undone is the one to give again.
+    const cleared = points.findIndex((point, at) => point.value === null && (known.current[at] ?? null) !== null);
+    if (cleared >= 0 && !(cleared in answered)) choose(cleared);
+    known.current = points.map((point) => point.value);
+  }, [reply.answer]);
 
   const step = (by: number) => choose((position + by + points.length) % points.length);
   async function answer(value: number | null) {

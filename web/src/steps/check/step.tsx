@@ -7,6 +7,7 @@ import { NumberField } from "../../ui/fields";
 import { Problem, Status } from "../../ui/status";
 import { t } from "../../words";
 import { GroundMap, Underlay } from "../ground";
+import { inKeyOrder } from "../mapping/beginning";
 import { NoGround, Panel, type StepProps } from "../order";
 import { AccuracyCard } from "./accuracy";
 import { PointMap, PointPanel, usePoints } from "./points";
@@ -20,7 +21,7 @@ export function CheckStep({ ground }: StepProps) {
 
 function Checking({ ground }: { ground: Ground }) {
   const hasPoints = setting("reference") !== undefined;
-  const classes = useAnswer("classes").answer?.classes ?? [];
+  const classes = inKeyOrder(useAnswer("classes").answer?.classes ?? []);
   const checking = usePoints(hasPoints);
   const accuracy = useAnswer("accuracy");
   const hasPicture = ground.is_imagery || study.value?.entries.some((entry) => entry.slot === "backdrop");

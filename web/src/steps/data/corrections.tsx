@@ -1,7 +1,7 @@
 /** What a user can say about a file that was misunderstood. */
 import { useState } from "preact/hooks";
 import { useEdits } from "../../questions";
-import { asList, setting } from "../../server";
+import { asList, setting, study } from "../../server";
 import type { Entry, FileSummary, KeyPath } from "../../types";
 import { Button } from "../../ui/buttons";
 import {
@@ -17,7 +17,7 @@ import { Problem } from "../../ui/status";
 import { t } from "../../words";
 import { bandNames } from "./words";
 
-const SHAPES = /\.(gpkg|geojson|json|shp|km[lz]|fgb|gml|zip)(#[^@]+)?((?:@[\w:-]+)*)$/i;
+export const SHAPES = /\.(gpkg|geojson|json|shp|km[lz]|fgb|gml|zip)(#[^@]+)?((?:@[\w:-]+)*)$/i;
 const LEGENDS: Options = [
   ["worldcover", "ESA WorldCover"],
   ["esri", "Esri"],
@@ -36,6 +36,7 @@ export function Corrections({ entry, summary, isAmiss }: { entry: Entry; summary
     districts: [["districts", "field"], t("Field that names them")],
     population: [["access", "field"], t("Field that counts the people")],
     samples: [["imagery", "field"], t("Field of classes")],
+    reference: [["reference_field"], t("Field of classes")],
     landcover: [["landcover", "field"], t("Field of classes")],
   };
   const field = tags === undefined ? undefined : fields[entry.slot];
@@ -49,7 +50,7 @@ export function Corrections({ entry, summary, isAmiss }: { entry: Entry; summary
       {isMapped && (summary.facts.cell_m === null || tags !== undefined || setting("cell_size_m") !== undefined) && (
         <NumberSetting path={["cell_size_m"]} label={t("Metres a cell")} hint={t("For example 0.5")} />
       )}
-      {entry.slot === "image" && bands && <Bands stated={bands} siblings={entry.keys.length > 3} />}
+      {entry.slot === "image" && bands && <Bands entry={entry} stated={bands} />}
       {entry.slot === "landcover" && bands && (
         <SelectSetting path={["classes", "legend"]} label={t("Legend")} options={LEGENDS} />
       )}
@@ -96,38 +97,27 @@ function Tags({ entry, tags, isOpen }: { entry: Entry; tags: string; isOpen: boo
   );
 }
 
-/** With a file for each band, the study's list covers them all, and is typed as one line. */
-function Bands({ stated, siblings }: { stated: string[]; siblings: boolean }) {
+/** The study has one list of bands. Where a year has several files, each is taken to hold as many of them. */
+function Bands({ entry, stated }: { entry: Entry; stated: string[] }) {
   const { value, save, problem } = useSetting<string[]>(["imagery", "bands"]);
-  const listed = asList(value);
-  const names = listed.length === stated.length ? listed : stated;
-  if (siblings) {
-    const saveAll = (text: string | null) => save(text?.split(/[\s,，]+/) ?? null);
-    return (
-      <>
-        <TextField
-          label={t("Bands, in order")}
-          hint="blue, green, red, nir"
-          value={listed.join(", ")}
-          onSave={saveAll}
-        />
-        {problem}
-      </>
-    );
-  }
+  const files = study.value?.entries.filter((each) => each.slot === "image" && each.year === entry.year) ?? [];
+  const isBandFile = stated.length === 1;
+  const first = isBandFile ? files.findIndex((each) => each.name === entry.name) : 0;
+  const usual = isBandFile ? files.map((_, position) => (position === first ? stated[0] : "")) : stated;
+  const names = asList(value).length === usual.length ? asList(value) : usual;
   const other = (position: number) => `band ${position + 1}`;
   const rename = (at: number, name: string | null) =>
     save(names.map((each, position) => (position === at ? name : each) || other(position)));
   return (
     <div class="pairs">
-      {names.map((name, position) => (
+      {stated.map((_, own) => (
         <SelectField
-          key={position}
-          label={t("Band {number}", { number: position + 1 })}
+          key={own}
+          label={t("Band {number}", { number: first + own + 1 })}
           hint={t("Not known")}
           options={Object.entries(bandNames())}
-          value={name === other(position) ? null : name}
-          onSave={(chosen) => rename(position, chosen)}
+          value={names[first + own] === other(first + own) ? null : names[first + own]}
+          onSave={(chosen) => rename(first + own, chosen)}
         />
       ))}
       {problem}

@@ -1,12 +1,14 @@
+import { useState } from "preact/hooks";
 import { useAnswer, useEdits } from "../../questions";
 import { study } from "../../server";
-import type { Both, Entry } from "../../types";
+import type { Both, Entry, LooseFile } from "../../types";
 import { Button } from "../../ui/buttons";
 import { NumberField } from "../../ui/fields";
 import { Icon, type IconName } from "../../ui/icons";
 import { Notes, Problem } from "../../ui/status";
 import { t } from "../../words";
-import { Corrections } from "./corrections";
+import { Corrections, SHAPES } from "./corrections";
+import { UseAs } from "./loose";
 import { inShort, slotNames } from "./words";
 
 const ICONS: Record<string, IconName> = { raster: "image", shapes: "polygon", table: "table" };
@@ -47,6 +49,7 @@ export function EntryCard({ entry, error, isOpen, onToggle }: Props) {
           <Notes notes={reply.notes} />
           {entry.year !== null && <NumberField label={t("Year")} value={entry.year} onSave={moveTo} />}
           {summary && <Corrections entry={entry} summary={summary} isAmiss={!!problem} />}
+          {SHAPES.test(entry.name) && <AnotherUse name={entry.name} />}
           <Button look="quiet" icon="close" onClick={() => edits.run("drop_file", identity(entry))}>
             {t("Stop using this file")}
           </Button>
@@ -54,5 +57,16 @@ export function EntryCard({ entry, error, isOpen, onToggle }: Props) {
         </div>
       )}
     </li>
+  );
+}
+
+/** Districts, for one, often count their residents too. */
+function AnotherUse({ name }: { name: string }) {
+  const [file, setFile] = useState<LooseFile>({ name, kind: "shapes", slot: null, year: null });
+  return (
+    <details>
+      <summary>{t("Use it for something else too")}</summary>
+      <UseAs file={file} onChange={(news) => setFile({ ...file, ...news })} />
+    </details>
   );
 }

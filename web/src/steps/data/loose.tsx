@@ -12,56 +12,86 @@ import { slotNames } from "./words";
 const FIRST_SHOWN = 12;
 const plain = (name: string) => name.replaceAll("\\", "/").replace(/^\.\/|\/$|(@[\w:-]+)+$/g, "");
 
+const shortName = (file: LooseFile) => file.name.replace(/^inputs\//, "");
+const needsYear = (slot: string | null) => study.value?.slots[slot ?? ""]?.count.endsWith("year");
+const asEdit = ({ slot, name, year }: LooseFile) => ({ slot, name, year: needsYear(slot) ? year : null });
+
 export function LooseFiles() {
   const found = useAnswer("folder_files").answer ?? [];
   const [isAllShown, showAll] = useState(false);
-  const used = (study.value?.entries ?? []).map((entry) => plain(entry.name));
-  const isUsed = (file: LooseFile) =>
-    used.some(
-      (name) =>
-        [file.name, file.name.split("#")[0]].includes(name) ||
-        name.startsWith(`${file.name}#`) ||
-        file.name.startsWith(`${name}/`) ||
-        (file.kind === "folder" && name.startsWith(`${file.name}/`)),
-    );
-  const loose = found.filter((file) => !isUsed(file));
-  if (!loose.length) return null;
+  const [chosen, setChosen] = useState<Record<string, Partial<LooseFile>>>({});
+  const { run, error } = useEdits();
+  const loose = found.filter((file) => file.kind && !isUsed(file)).map((file) => ({ ...file, ...chosen[file.name] }));
+  const unknown = found.filter((file) => !file.kind).map((file) => shortName(file));
+  const ready = loose.filter((file) => file.slot && (file.year !== null || !needsYear(file.slot)));
+  async function takeAll() {
+    for (const file of ready) if (!(await run("use_file", asEdit(file)))) break;
+  }
   return (
-    <details open>
-      <summary>{t("Not used yet ({count})", { count: loose.length })}</summary>
-      <ul class="cards">
-        {loose.slice(0, isAllShown ? undefined : FIRST_SHOWN).map((file) => (
-          <Offer key={file.name} file={file} />
-        ))}
-      </ul>
-      {!isAllShown && loose.length > FIRST_SHOWN && <Button onClick={() => showAll(true)}>{t("Show all")}</Button>}
-    </details>
+    <>
+      {loose.length > 0 && (
+        <details open>
+          <summary>{t("Not used yet ({count})", { count: loose.length })}</summary>
+          {ready.length > 2 && (
+            <Button onClick={takeAll}>{t("Use these {count} as shown", { count: ready.length })}</Button>
+          )}
+          <Problem error={error} />
+          <ul class="cards">
+            {loose.slice(0, isAllShown ? undefined : FIRST_SHOWN).map((file) => (
+              <li key={file.name} class="card offer" aria-label={file.name}>
+                <strong class="name">{shortName(file)}</strong>
+                <UseAs
+                  file={file}
+                  onChange={(news) => setChosen((last) => ({ ...last, [file.name]: { ...last[file.name], ...news } }))}
+                />
+              </li>
+            ))}
+          </ul>
+          {!isAllShown && loose.length > FIRST_SHOWN && <Button onClick={() => showAll(true)}>{t("Show all")}</Button>}
+        </details>
+      )}
+      {unknown.length > 0 && (
+        <p class="hint name">{t("Of no kind that can be read: {names}", { names: unknown.slice(0, 8).join(", ") })}</p>
+      )}
+    </>
   );
 }
 
-function Offer({ file }: { file: LooseFile }) {
-  const [slot, setSlot] = useState(file.slot);
-  const [year, setYear] = useState(file.year);
+function isUsed({ name, kind }: LooseFile) {
+  const used = (study.value?.entries ?? []).map((entry) => plain(entry.name));
+  return used.some(
+    (each) =>
+      [name, name.split("#")[0]].includes(each) ||
+      each.startsWith(`${name}#`) ||
+      (kind === "raster" && name.startsWith(`${each}/`)) ||
+      (kind === "folder" && /\.jpe?g$/i.test(each) && each.startsWith(`${name}/`)),
+  );
+}
+
+export function UseAs({ file, onChange }: { file: LooseFile; onChange: (news: Partial<LooseFile>) => void }) {
   const { run, error } = useEdits();
-  const slots = study.value?.slots ?? {};
-  const options: Options = Object.entries(slotNames()).filter(([name]) => slots[name]?.kinds.includes(file.kind));
-  const needsYear = slots[slot ?? ""]?.count.endsWith("year");
-  const use = () => run("use_file", { slot, name: file.name, year: needsYear ? year : null });
+  const suits = (slot: string) => study.value?.slots[slot]?.kinds.some((kind) => kind === file.kind);
+  const options: Options = Object.entries(slotNames()).filter(([slot]) => suits(slot));
   return (
-    <li class="card offer" aria-label={file.name}>
-      <strong class="name">{file.name.replace(/^inputs\//, "")}</strong>
+    <>
       <div class="row">
-        <SelectField label={t("It is")} hint={t("Choose…")} options={options} value={slot} onSave={setSlot} />
-        {needsYear && (
+        <SelectField
+          label={t("It is")}
+          hint={t("Choose…")}
+          options={options}
+          value={file.slot}
+          onSave={(slot) => onChange({ slot })}
+        />
+        {needsYear(file.slot) && (
           <div class="narrow">
-            <NumberField label={t("Year")} value={year} onSave={setYear} />
+            <NumberField label={t("Year")} value={file.year} onSave={(year) => onChange({ year })} />
           </div>
         )}
-        <Button look="main" disabled={!slot} onClick={use}>
+        <Button look="main" disabled={!file.slot} onClick={() => run("use_file", asEdit(file))}>
           {t("Use")}
         </Button>
       </div>
       <Problem error={error} />
-    </li>
+    </>
   );
 }

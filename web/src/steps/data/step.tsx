@@ -33,9 +33,9 @@ export function DataStep({ ground }: StepProps) {
           <section>
             <h3>{t("Open data")}</h3>
             <p class="hint">{t("Whatever you do not add is gathered when a step first needs it, and then kept.")}</p>
-            <Notes notes={ground.notes} />
           </section>
         )}
+        <Notes notes={ground.notes} />
         {entries.length > 0 && (
           <section>
             <h3>{t("In the study")}</h3>

@@ -58,7 +58,9 @@ export function inShort(facts: Facts) {
     streets: (n) => t("{n} streets", { n }),
     parks: (n) => t("{n} parks", { n }),
   };
-  const counted = Object.entries(ways).filter(([name]) => typeof facts[name] === "number");
+  const counted = Object.entries(ways).filter(
+    ([name]) => typeof facts[name] === "number" && (name !== "years" || facts.years),
+  );
   const parts = counted.map(([name, way]) => way(amount(facts[name] as number)));
   return [...parts, facts.system, facts.names].filter(Boolean).join(" · ");
 }

@@ -47,12 +47,7 @@ export function PlanMap({ ground, palette, plan, sketch, parcels, rules, childre
       <ShapeLayer shapes={sketch} look={() => LOOKS.sketch} height={23} />
       <ShapeLayer shapes={plan?.layout} look={({ element }) => looks.get(element)} lookKey={palette} height={24} />
       <ShapeLayer shapes={rules?.barred} look={() => LOOKS.barred} height={25} />
-      <ShapeLayer
-        shapes={plan?.sites}
-        look={({ site }) => [...LOOKS.site, label(String(site), true)]}
-        hasLabels
-        height={26}
-      />
+      <ShapeLayer shapes={plan?.sites} look={({ site }) => [...LOOKS.site, label(String(site), true)]} height={26} />
       <ShapeLayer shapes={rules?.locked} look={() => LOOKS.locked} height={27} />
       {children}
     </GroundMap>

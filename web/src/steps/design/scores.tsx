@@ -44,7 +44,7 @@ export function ScoreCard({ plans, plan, empty }: { plans: Plans; plan?: Plan; e
           </p>
           <p class="hint">
             {t("Upkeep is {cost} a year.", { cost: money(plan.upkeep, plan) })}{" "}
-            {plan.has_placeholders && t("Some prices are placeholders. Give your own under Prices.")}
+            {plan.has_placeholders && t("Some prices are placeholders. Give your own under “Prices and storm”.")}
           </p>
           {reply.status === "done" && (gains.status !== "working" || !gains.answer) && (
             <Status of={gains} doing={t("Measuring the city")} />
@@ -61,6 +61,7 @@ export function ScoreCard({ plans, plan, empty }: { plans: Plans; plan?: Plan; e
               </li>
             ))}
           </ul>
+          <Lacking effects={gains.answer?.[plan.name]} />
           {plan.gap !== null && (
             <p class="hint">
               {t("By the solver’s estimate, no plan for this budget is more than {gap}% better.", {
@@ -91,6 +92,19 @@ function Today({ hint }: { hint: string }) {
           </li>
         ))}
       </ul>
+      <Lacking effects={today.answer} />
+    </>
+  );
+}
+
+function Lacking({ effects }: { effects?: Effect[] }) {
+  const lacks = (name: string) => effects && !effects.some((effect) => effect.name === name);
+  return (
+    <>
+      {lacks("green_served") && <p class="hint">{t("To see who is served, add the residents in Data.")}</p>}
+      {lacks("runoff_m3") && (
+        <p class="hint">{t("Heat and runoff need a map whose every class has a role. Give those in Map.")}</p>
+      )}
     </>
   );
 }

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { holding, middleOf } from "../../map/geometry";
 import { useAnswer, useEdits } from "../../questions";
 import { setting } from "../../server";
 import type { Palette, Site } from "../../types";
@@ -24,6 +25,7 @@ export function Solving({ ground, palette, drawn, parcels, tabs }: WayProps) {
   const hasBudget = setting("design", "budget") !== undefined;
   const rule = (purpose: string, { geometry, kind }: Site) =>
     run("add_sites", { purpose, plan: "", sites: [{ geometry, kind }] });
+  const isLocked = (site: Site) => drawn.answer?.locked.some((each) => holding([site], middleOf(each)));
   async function copy() {
     const name = freeName(Object.keys(drawn.answer?.plans ?? {}));
     const sites = plan?.sites.map(({ geometry, kind }) => ({ geometry, kind }));
@@ -73,7 +75,12 @@ export function Solving({ ground, palette, drawn, parcels, tabs }: WayProps) {
               <IconButton
                 icon="lock"
                 label={t("Lock site {site}", { site: site.site })}
-                onClick={() => rule("locked", site)}
+                isOn={isLocked(site)}
+                onClick={() =>
+                  isLocked(site)
+                    ? run("remove_sites", { purpose: "locked", plan: "", geometry: site.geometry })
+                    : rule("locked", site)
+                }
               />
               <IconButton
                 icon="bar"

@@ -13,6 +13,7 @@ export function NewIndicator({ system, onAdded }: { system: Indicators; onAdded:
   const [name, setName] = useState<string | null>(null);
   const [path, setPath] = useState<string | null>(null);
   const [newGroup, setNewGroup] = useState<string | null>(null);
+  const [direction, setDirection] = useState<string | null>(null);
   const offers = useAnswer("offers", isOpen ? {} : null);
   const { run, error } = useEdits();
   const measures = offers.answer?.filter((offer) => offer.has_goalposts) ?? [];
@@ -26,9 +27,10 @@ export function NewIndicator({ system, onAdded }: { system: Indicators; onAdded:
     .map((each) => [JSON.stringify(each.path), groupName(each)]);
   async function add() {
     const group = path ? JSON.parse(path) : asList(newGroup ?? undefined);
-    if (name && (await run("add_indicator", { name, group }))) {
+    if (name && (await run("add_indicator", { name, group, direction }))) {
       onAdded(name);
       setName(null);
+      setDirection(null);
     }
   }
   return (
@@ -41,6 +43,18 @@ export function NewIndicator({ system, onAdded }: { system: Indicators; onAdded:
         value={name}
         onSave={setName}
       />
+      {system.columns.includes(name ?? "") && (
+        <SelectField
+          label={t("Direction")}
+          hint={t("Choose…")}
+          options={[
+            ["more", t("More is better")],
+            ["less", t("Less is better")],
+          ]}
+          value={direction}
+          onSave={setDirection}
+        />
+      )}
       <div class="row">
         <SelectField label={t("Group")} hint={t("A new group")} options={groups} value={path} onSave={setPath} />
         {!path && <TextField label={t("Its name")} value={newGroup} onSave={setNewGroup} />}

@@ -11,8 +11,12 @@ import { groupName, isSamePath } from "./names";
 
 type Props = { system: Indicators; shares?: Record<string, number>; scores?: Score[] };
 
-const isJudged = (system: Indicators, path: string[]) =>
-  system.groups.some((group) => isSamePath(group.path, path) && Object.keys(group.judged).length > 0);
+/** Whether some expert has compared it with one of its siblings. */
+function isJudged(system: Indicators, path: string[]) {
+  const parent = system.groups.find((group) => isSamePath(group.path, path.slice(0, -1)));
+  const row = parent?.members.findIndex((member) => isSamePath(member, path)) ?? -1;
+  return Object.values(parent?.judged ?? {}).some(({ ratios }) => (ratios[row]?.filter(Boolean).length ?? 0) > 1);
+}
 
 export function IndicatorList({ system, shares, scores }: Props) {
   const [open, setOpen] = useState<string | null>(null);
@@ -28,7 +32,7 @@ export function IndicatorList({ system, shares, scores }: Props) {
         return (
           <section key={String(group.path)} class="group">
             {group.path.length > 0 && (
-              <GroupHeading group={group} share={share} isJudged={isJudged(system, group.path.slice(0, -1))} />
+              <GroupHeading group={group} share={share} isJudged={isJudged(system, group.path)} />
             )}
             <ul class="cards">
               {own.map((each) => (
@@ -37,7 +41,7 @@ export function IndicatorList({ system, shares, scores }: Props) {
                   indicator={each}
                   share={shares?.[each.name]}
                   score={scores?.find((score) => score.indicator === each.name)}
-                  isJudged={isJudged(system, each.group)}
+                  isJudged={isJudged(system, [...each.group, each.name])}
                   isOpen={open === each.name}
                   onToggle={() => setOpen(open === each.name ? null : each.name)}
                 />
@@ -92,6 +96,7 @@ function IndicatorCard({ indicator, share, score, isJudged, isOpen, onToggle }: 
     const isSaved = await change(pair);
     setHalf(isSaved ? {} : pair);
   }
+  const hasValue = score !== undefined && score.value !== null;
   const directions: Options = [
     ["more", t("More is better")],
     ["less", t("Less is better")],
@@ -104,14 +109,16 @@ function IndicatorCard({ indicator, share, score, isJudged, isOpen, onToggle }: 
         <span class="lines">
           <span>{capital(say(indicator.label))}</span>
           <small>
-            {score && `${amount(score.value)} ${say(indicator.unit)} · `}
-            {t("{share} of the grade", { share: percent(share) })}
+            {hasValue && `${amount(score.value)} ${say(indicator.unit)} · `}
+            {score && !hasValue
+              ? t("No value for this place and year")
+              : t("{share} of the grade", { share: percent(share) })}
           </small>
         </span>
         <span class="bar" title={t("Score")}>
-          <span style={{ width: `${Math.max(score?.score ?? 0, 0)}%` }} />
+          <span style={{ width: `${hasValue ? Math.max(score.score, 0) : 0}%` }} />
         </span>
-        <span class="number">{number(score?.score)}</span>
+        <span class="number">{number(hasValue ? score.score : null)}</span>
       </button>
       {isOpen && (
         <div class="inside">

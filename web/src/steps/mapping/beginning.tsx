@@ -1,4 +1,5 @@
 /** From a map with no samples to the first of them. A class is in the study's files only once it has one. */
+import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import { useAnswer, useEdits } from "../../questions";
 import type { Classes, LandClass } from "../../types";
@@ -23,12 +24,23 @@ const usualClasses = () => [
 
 const isSame = (one: LandClass, other: LandClass) => String(one.key).toLowerCase() === String(other.key).toLowerCase();
 
+/** The classes that were named on this page. They keep their places, and so their keys, as they gain samples. */
+const named = signal<LandClass[]>([]);
+
+function setKnown(classes: LandClass[]) {
+  named.value = classes;
+}
+
+export function inKeyOrder(classes: LandClass[]) {
+  const place = (each: LandClass) => named.value.findIndex((other) => isSame(each, other));
+  return classes.toSorted((one, other) => place(one) - place(other));
+}
+
 export function useClassesToDraw(found: Classes | undefined, isImagery: boolean, needsSamples: boolean) {
-  // Those that were named on this page keep their places in the list, and so their keys, as they gain samples.
-  const [known, setKnown] = useState<LandClass[]>([]);
+  const known = named.value;
   const [wanted, onChoose] = useState<LandClass | null>(null);
   const isTaught = isImagery && found?.is_taught && found.can_draw;
-  const isDrawing = isTaught || (known.length > 0 && (needsSamples || found?.can_draw));
+  const isDrawing = isTaught || (isImagery && known.length > 0 && (needsSamples || found?.can_draw));
   const stored = !isDrawing || isTaught ? (found?.classes ?? []) : [];
   const unseen = stored.filter((each) => !known.some((other) => isSame(each, other)));
   const listed = [...unseen, ...known.map((each) => stored.find((other) => isSame(each, other)) ?? each)];
@@ -44,6 +56,13 @@ export function useClassesToDraw(found: Classes | undefined, isImagery: boolean,
     chosen: isDrawing ? (classes.find((each) => wanted && isSame(each, wanted)) ?? classes[0]) : undefined,
     onChoose,
     yearOfSamples: years.length && years.length === found?.samples.length ? years.at(-1) : undefined,
+    giveUpOwn: isDrawing && found && !isTaught ? () => setKnown([]) : undefined,
+    onRename(old: LandClass, name: string) {
+      const renamed = draft(name, old.role, old.colour);
+      const others = known.filter((each) => isSame(each, old) || !isSame(each, renamed));
+      setKnown(others.map((each) => (isSame(each, old) ? renamed : each)));
+      onChoose(renamed);
+    },
     beginOwn: () => setKnown(usualClasses()),
     addClass(name: string) {
       const added = draft(name, "other");

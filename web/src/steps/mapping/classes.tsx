@@ -30,11 +30,12 @@ type Props = {
   /** Undefined where samples are not drawn. */
   chosen?: LandClass;
   onChoose: (landClass: LandClass) => void;
+  onRename: (landClass: LandClass, name: string) => void;
   /** For a class that is only on this page, until its first sample. */
   onDraft: (landClass: LandClass, role: string | null) => void;
 };
 
-export function ClassList({ found, classes, chosen, onChoose, onDraft }: Props) {
+export function ClassList({ found, classes, chosen, onChoose, onRename, onDraft }: Props) {
   const { run, error } = useEdits();
   const [renamed, setRenamed] = useState<LandClass | null>(null);
   const isStored = (landClass: LandClass) => found?.classes.includes(landClass);
@@ -45,7 +46,9 @@ export function ClassList({ found, classes, chosen, onChoose, onDraft }: Props) 
     isStored(each) ? run("set_role", { key: each.key, role }) : onDraft(each, role);
   const remove = (each: LandClass) => (isStored(each) ? run("remove_class", { key: each.key }) : onDraft(each, null));
   async function rename(name: string) {
-    if (await run("rename_class", { key: renamed?.key, name })) setRenamed(null);
+    if (!renamed || !(await run("rename_class", { key: renamed.key, name }))) return false;
+    if (typeof renamed.key === "string") onRename(renamed, name);
+    setRenamed(null);
   }
 
   const [first] = classes;
@@ -58,7 +61,7 @@ export function ClassList({ found, classes, chosen, onChoose, onDraft }: Props) 
           const heading = (
             <>
               <Swatch colour={each.colour} />
-              <span class="lines name">{name}</span>
+              <span class="lines">{name}</span>
             </>
           );
           return (

@@ -6,7 +6,7 @@ import { Swipe } from "../../map/swipe";
 import { useAnswer } from "../../questions";
 import { setting } from "../../server";
 import type { Doubt, Ground } from "../../types";
-import { Choices } from "../../ui/buttons";
+import { Button, Choices } from "../../ui/buttons";
 import { NewName, Tick } from "../../ui/fields";
 import { useKeys } from "../../ui/keys";
 import { Notes, Problem, Status } from "../../ui/status";
@@ -68,6 +68,11 @@ function Mapping({ ground }: { ground: Ground }) {
         </section>
         {drawing.chosen && !isTeachable && (
           <p class="callout">{t("The map appears once two classes have a sample in this year.")}</p>
+        )}
+        {drawing.giveUpOwn && (
+          <Button look="quiet" icon="undo" onClick={drawing.giveUpOwn}>
+            {t("Back to the map with no samples")}
+          </Button>
         )}
         {!isFinished && live.patches.length > 0 && (
           <Sureness ground={ground} live={live} doubt={doubt} onDoubt={setDoubt}>
