@@ -5,7 +5,7 @@ import pyogrio
 import pytest
 import shapely
 from affine import Affine
-from builders import at, cells_box, geotiff, layer, map_study, read, small_study, town
+from builders import NORTH, WEST, at, cells_box, geotiff, layer, map_study, read, small_study, town, transform
 from desks import Bench, spot, square
 
 from bluegreen import InputError, Study, map_accuracy
@@ -192,3 +192,14 @@ def test_samples_and_checked_points_follow_a_new_name_or_year(tmp_path):
     assert [each["value"] for each in bench.ask("points")][-2:] == [None, None]
     with pytest.raises(InputError, match=r"checked\.gpkg has points of town"):
         bench.ask("accuracy")
+
+
+def test_a_sharper_backdrop_is_shown_at_its_own_grain_and_place(tmp_path):
+    photo = np.zeros((3, 200, 200), np.uint8) + 40
+    photo[0, :, 100:] = 250
+    geotiff(tmp_path / "photo.tif", photo, where=transform(2, west=WEST + 300, north=NORTH - 100))
+    bench = Bench(map_study(tmp_path, {2024: town()}, head='backdrop = "photo.tif"'))
+    picture = bench.ask("backdrop_picture")
+    assert picture["extent"] == [30, -50, 70, -10] and picture["cell"] == 0.2
+    reds = bench.desk.pyramids[picture["key"]].tile(0, 0, 0)[50, :200, 0]
+    assert np.array_equal(reds > 128, np.arange(200) >= 100)

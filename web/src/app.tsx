@@ -1,12 +1,12 @@
 import { useEffect } from "preact/hooks";
 import { useAnswer } from "./questions";
-import { isConnected, setting, study } from "./server";
+import { isConnected, isEmpty, setting, study } from "./server";
 import { CheckStep } from "./steps/check/step";
 import { DataStep } from "./steps/data/step";
 import { DesignStep } from "./steps/design/step";
 import { GradeStep } from "./steps/grade/step";
 import { MapStep } from "./steps/mapping/step";
-import { step } from "./steps/order";
+import { NoGround, step } from "./steps/order";
 import { ReportStep } from "./steps/report";
 import { Start } from "./steps/start";
 import { TopBar } from "./top-bar";
@@ -53,7 +53,8 @@ function OpenStudy() {
   const problem = study.value?.problem;
   const ground = useAnswer("ground", problem ? null : {});
   const Step = STEPS[step.value];
-  if (!problem) return <Step ground={ground} />;
+  if (!problem)
+    return isEmpty() && step.value !== "data" ? <NoGround ground={{ status: "done" }} /> : <Step ground={ground} />;
   return (
     <main class="whole">
       <Empty icon="alert" title={t("The study file cannot be read")}>

@@ -80,6 +80,9 @@ export function setting<Value>(...path: KeyPath): Value | undefined {
   return value as Value | undefined;
 }
 
+export const isEmpty = () =>
+  !study.value?.entries.length && !["open_data", "cities"].some((key) => setting(key)) && !setting("imagery", "fetch");
+
 export const asList = <Item>(value: Item | Item[] | undefined): Item[] => [value ?? []].flat() as Item[];
 
 function show(state: State) {

@@ -15,11 +15,15 @@ _JPEG_QUALITY = 92
 
 def as_photo(image: Raster) -> Paint:
     stretch = Stretch.fit(sample_values(image, _STRETCH_SAMPLES), image.bands)
-    if image.dtype != np.uint8:
-        return lambda pixels: _with_alpha(stretch.rgb(pixels), pixels.valid)
     every_byte = np.broadcast_to(np.arange(256), (len(image.bands), 1, 256))
     table = stretch.rgb(Pixels(every_byte, np.ones((1, 256), bool)))
-    return lambda pixels: _with_alpha(cv2.LUT(cv2.merge(list(pixels.values[stretch.indexes])), table), pixels.valid)
+
+    def paint(pixels: Pixels) -> np.ndarray:
+        if pixels.values.dtype != np.uint8:
+            return _with_alpha(stretch.rgb(pixels), pixels.valid)
+        return _with_alpha(cv2.LUT(cv2.merge(list(pixels.values[stretch.indexes])), table), pixels.valid)
+
+    return paint
 
 
 def as_classes(legend: Legend) -> Paint:

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { useAnswer } from "../../questions";
-import { setting, study } from "../../server";
+import { isEmpty, setting, study } from "../../server";
 import type { Entry } from "../../types";
 import { TextSetting } from "../../ui/fields";
 import { Notes, Problem, Status } from "../../ui/status";
@@ -18,9 +18,9 @@ export function DataStep({ ground }: StepProps) {
   const [chosenKey, choose] = useState<string | null>(null);
   const chosen = entries.find((entry) => keyOf(entry) === chosenKey);
   const isGathered = setting("open_data") !== undefined;
-  const isEmpty = !entries.length && !isGathered && !setting("cities");
-  const complete = useAnswer("completeness", isEmpty ? null : {});
-  const error = isEmpty ? undefined : (ground.error ?? complete.error);
+  const isBare = isEmpty();
+  const complete = useAnswer("completeness", isBare ? null : {});
+  const error = isBare ? undefined : (ground.error ?? complete.error);
   const culprit = error && entries.find((entry) => isNamedIn(error, entry));
   return (
     <main class="step">
@@ -54,7 +54,7 @@ export function DataStep({ ground }: StepProps) {
         )}
       </Panel>
       <Preview entry={chosen} ground={ground.status === "failed" ? undefined : ground.answer}>
-        {!isEmpty && !culprit && <Status of={ground} doing={t("Reading the files")} />}
+        {!isBare && !culprit && <Status of={ground} doing={t("Reading the files")} />}
       </Preview>
     </main>
   );

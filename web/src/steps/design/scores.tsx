@@ -1,7 +1,7 @@
 /** What a plan costs and gains. */
 import { useAnswer } from "../../questions";
 import type { Effect, Plan } from "../../types";
-import { Status } from "../../ui/status";
+import { Notes, Status } from "../../ui/status";
 import { amount, capital, change, number, say, t } from "../../words";
 import type { Plans } from "./shared";
 
@@ -35,7 +35,13 @@ export function ScoreCard({ plans, plan, empty }: { plans: Plans; plan?: Plan; e
     <aside class="side" aria-label={t("Cost and gains")}>
       <Status of={reply} doing={t("Working out the plan")} />
       {reply.status === "idle" && <Today hint={empty} />}
-      {plan && (
+      {plan?.sites.length === 0 && (
+        <div class="stack">
+          <h3>{t("No site was chosen")}</h3>
+          <Notes notes={reply.notes} topics={["design"]} />
+        </div>
+      )}
+      {!!plan?.sites.length && (
         <div class="stack" aria-busy={reply.status !== "done"} aria-live="polite">
           <h3>{t("Cost")}</h3>
           <p class="figure">

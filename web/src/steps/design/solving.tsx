@@ -90,7 +90,7 @@ export function Solving({ ground, palette, drawn, parcels, tabs }: WayProps) {
             </>
           )}
         />
-        <Notes notes={reply.notes} topics={["design"]} />
+        {!!plan?.sites.length && <Notes notes={reply.notes} topics={["design"]} />}
         <Prices palette={palette} />
       </Panel>
       <section class="stage">
