@@ -32,17 +32,13 @@ export async function ask<Name extends keyof Answers>(
   return null;
 }
 
-/** With `values` of null, nothing is asked. While it `isHeld`, an outdated answer waits to be renewed. */
-export function useAnswer<Name extends keyof Answers>(
-  name: Name,
-  values: object | null = {},
-  isHeld = false,
-): Reply<Answers[Name]> {
+/** With `values` of null, nothing is asked. */
+export function useAnswer<Name extends keyof Answers>(name: Name, values: object | null = {}): Reply<Answers[Name]> {
   const [reply, setReply] = useState<Stamped<Answers[Name]>>({ status: "idle" });
   const [round, setRound] = useState(0);
   const question = values && JSON.stringify([name, values]);
   const isOutdated = reply.topic ? stamps.value[reply.topic] !== reply.stamp : false;
-  const isDue = isOutdated && !isHeld && !unsaved.value;
+  const isDue = isOutdated && !unsaved.value;
 
   useEffect(() => {
     // While more edits are on their way, an answer would be outdated before it came.

@@ -104,6 +104,7 @@ def layouts(desk: Desk, name: str | None) -> list[Answer]:
 
 @task("study", "all")
 def gains(desk: Desk, name: str | None) -> dict[str, list[Answer]]:
+    desk.get(layouts, name=name)  # which is soon there, and must not wait behind this
     today, *rows = desk.study.gains(name).to_dict("records")
     return {row["plan"]: _effects(today, row) for row in rows}
 

@@ -27,7 +27,7 @@ export function freeName(taken: string[]) {
 /** A drawn plan, or for a name of null the solver's. Its layout and cost come first, since its gains may take longer. */
 export function usePlans(name: string | null, isWanted: boolean) {
   const layouts = useAnswer("layouts", isWanted ? { name } : null);
-  const gains = useAnswer("gains", layouts.answer ? { name } : null, layouts.status !== "done");
+  const gains = useAnswer("gains", isWanted ? { name } : null);
   return { layouts, gains };
 }
 export type Plans = ReturnType<typeof usePlans>;

@@ -49,9 +49,9 @@ export function Judgements({ system }: { system: Indicators }) {
           disabled={!system.experts.includes(expert)}
           onClick={remove}
         />
-        <SelectField label={t("Within")} options={options} value={JSON.stringify(group.path)} onSave={setPath} />
       </div>
       {isAdding && <NewName label={t("The expert’s name")} action={t("Add")} onSubmit={add} />}
+      <SelectField label={t("Within")} options={options} value={JSON.stringify(group.path)} onSave={setPath} />
       <Problem error={error} />
       <Consistency system={system} group={group} judged={group.judged[expert]} />
       <ul class="cards">
