@@ -203,3 +203,13 @@ def test_a_sharper_backdrop_is_shown_at_its_own_grain_and_place(tmp_path):
     assert picture["extent"] == [30, -50, 70, -10] and picture["cell"] == 0.2
     reds = bench.desk.pyramids[picture["key"]].tile(0, 0, 0)[50, :200, 0]
     assert np.array_equal(reds > 128, np.arange(200) >= 100)
+
+
+def test_a_failure_is_forgotten_once_its_cause_is_mended(designing):
+    site = {"purpose": "plan", "plan": "A", "sites": [{"geometry": square(70, 70, 9), "kind": "park"}]}
+    designing.edit("drop_file", slot="population", name="people.gpkg", year=None)
+    with pytest.raises(InputError, match="needs a 'population'"):
+        designing.edit("add_sites", **site)
+    designing.edit("undo")
+    designing.edit("add_sites", **site)
+    assert len(designing.ask("drawn")["plans"]["A"]) == 1

@@ -122,3 +122,6 @@ def test_judgements_of_a_group_that_is_emptied_do_not_stop_the_grade(tmp_path):
     for name in ("water_near", "water_cover"):
         bench.edit("remove_indicator", name=name)
     assert weights(bench)["green_cover"] == pytest.approx(7 / 40) and (tmp_path / "judgements" / "Li.csv").exists()
+    pair = ["green_cover", "green_near_homes"]
+    assert [bench.edit("judge_pair", expert="Li", group=["green"], pair=pair, ratio=3)] == ["Li 2"]
+    assert bench.ask("indicators")["experts"] == ["Li 2"]

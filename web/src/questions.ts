@@ -68,9 +68,10 @@ export function useAnswer<Name extends keyof Answers>(name: Name, values: object
 /** Edits whose refusal is shown beside the control that made them. Each says whether it was saved. */
 export function useEdits() {
   const [error, setError] = useState<Both | null>(null);
-  async function run(name: string, values: object = {}) {
+  async function run<Result>(name: string, values: object = {}, onSaved?: (result: Result) => void) {
     try {
-      await edit(name, values);
+      const result = await edit<Result>(name, values);
+      onSaved?.(result);
       setError(null);
       return true;
     } catch (refusal) {

@@ -24,7 +24,8 @@ _GAP = 4  # rows between two matrices, more than may lie within one
 
 def judge_pair(
     change: Change, system: System, name: str, group: GroupPath, pair: tuple[str, str], ratio: float | None
-) -> None:
+) -> str:
+    """Returns the expert's name, which is that of their file, and so gains a number if that is taken."""
     require_choice("group", group, system.children())
     for item in pair:
         require_choice("indicator", item, [member[-1] for member in system.children()[group]])
@@ -32,7 +33,7 @@ def judge_pair(
         raise InputError("Compare two different things, from 1/9 to 9.")
     experts = _experts(change, system)
     expert = next((each for each in experts if each.name == name), None) or Expert(checked_name(name))
-    _save(change, experts, expert, expert.with_judgement(group, *pair, ratio))
+    return _save(change, experts, expert, expert.with_judgement(group, *pair, ratio))
 
 
 def remove_expert(change: Change, system: System, name: str) -> None:
@@ -53,7 +54,7 @@ def _experts(change: Change, system: System) -> list[Expert]:
         return read_experts(list(map(change.path_of, as_list(change.get(*_FILES)))), system)
 
 
-def _save(change: Change, experts: list[Expert], old: Expert, new: Expert) -> None:
+def _save(change: Change, experts: list[Expert], old: Expert, new: Expert) -> str:
     names = as_list(change.get(*_FILES))
     fellows = [new if each is old else each for each in experts if each.file == old.file] or [new]
     if old.file is not None and _holds_only(change, old.file, old):
@@ -67,6 +68,10 @@ def _save(change: Change, experts: list[Expert], old: Expert, new: Expert) -> No
         write_rows(_rows(expert), change.draft(path))
     position = next((place for place, name in enumerate(names) if change.path_of(name) == old.file), len(names))
     _list_files(change, [*names[:position], *map(change.name_of, paths), *names[position + 1 :]])
+    return next(
+        (path.stem for expert, path in zip(fellows, paths, strict=False) if expert is new and path != old.file),
+        new.name,
+    )
 
 
 def _list_files(change: Change, listed: list[str]) -> None:

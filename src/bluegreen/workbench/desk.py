@@ -92,7 +92,9 @@ class Desk:
 
     def job(self, task: Task[Any], **arguments: Any) -> Job:
         name = task.function.__name__
-        job = Job(name, task.lane, task.topic, self.stamp(task.topic), partial(task.function, self, **arguments))
+        stamp = self.stamp(task.topic)
+        whole_stamp = stamp if task.topic in (None, "all") else self.stamp("all")
+        job = Job(name, task.lane, task.topic, stamp, partial(task.function, self, **arguments), whole_stamp)
         return self.jobs.submit((name, json.dumps(arguments, sort_keys=True)), job, task.most_kept)
 
     def get(self, task: Task[Result], **arguments: Any) -> Result:

@@ -130,8 +130,8 @@ def weigh_group(desk: Desk, change: Change, group: GroupPath, weight: FiniteFloa
 
 def judge_pair(
     desk: Desk, change: Change, expert: str, group: GroupPath, pair: tuple[str, str], ratio: FiniteFloat | None
-) -> None:
-    judgements.judge_pair(change, desk.get(chosen_indicators).system, expert, group, pair, ratio)
+) -> str:
+    return judgements.judge_pair(change, desk.get(chosen_indicators).system, expert, group, pair, ratio)
 
 
 def remove_expert(desk: Desk, change: Change, expert: str) -> None:

@@ -34,6 +34,7 @@ class Job:
     topic: str | None  # whose stamp says whether it is outdated
     stamp: str
     work: Callable[[], Any]
+    whole_stamp: str = ""  # of the whole study, since a failure may have its cause outside the topic
     outcome: Future[Outcome] = field(default_factory=Future)
     cancelled: threading.Event = field(default_factory=threading.Event)
     waits_for: "Job | None" = None
@@ -47,6 +48,13 @@ class Job:
     @property
     def is_running(self) -> bool:
         return self._start.locked() and not self.outcome.done()
+
+    @property
+    def has_failed(self) -> bool:
+        return self.outcome.done() and self.outcome.result().error is not None and not self.cancelled.is_set()
+
+    def stands_for(self, other: "Job") -> bool:
+        return self.stamp == other.stamp and (self.whole_stamp == other.whole_stamp or not self.has_failed)
 
     def run(self) -> None:
         if self._start.acquire(blocking=False):
@@ -98,7 +106,7 @@ class Jobs:
         """Or else find the same job. Of those with its name, the `most_kept` that were last asked for stay."""
         with self._lock:
             known = self._jobs.pop(key, None)
-            if known is not None and known.stamp == job.stamp:
+            if known is not None and known.stands_for(job):
                 self._jobs[key] = known
                 return known
             if known is not None:
@@ -115,7 +123,7 @@ class Jobs:
                 self._jobs.pop(key).cancel()
 
     def forget_failures(self) -> None:
-        self.forget(lambda job: job.cancelled.is_set() or (job.outcome.done() and bool(job.outcome.result().error)))
+        self.forget(lambda job: job.cancelled.is_set() or job.has_failed)
 
     def unfinished(self) -> list[Job]:
         with self._lock:

@@ -11,6 +11,7 @@ from typing import Any
 
 from bluegreen.errors import InputError
 from bluegreen.notes import Note
+from bluegreen.progress import Cancelled
 
 Both = dict[str, str]
 _LONGEST = 2000  # letters of a message that are worth matching
@@ -26,6 +27,8 @@ def both(text: str, folder: Path) -> Both:
 def of_error(error: BaseException, folder: Path) -> Both:
     if isinstance(error, InputError):
         return both(str(error), folder)
+    if isinstance(error, Cancelled):
+        return both("This was not saved, since the work that it needed was cancelled.", folder)
     if isinstance(error, OSError):
         cause = f"{error.filename or ''} {error.strerror or error}".strip()
         return both(f"{cause}. Check the path, its permissions and the free space.", folder)

@@ -85,7 +85,7 @@ def _reply(desk: Desk, job: Job) -> Response:
         reply = {"status": "failed", "error": of_error(error, desk.folder)}
     else:
         reply = {"status": "done", "answer": answer, "notes": [of_note(note, desk.folder) for note in notes]}
-    return _json(reply | {"topic": job.topic})
+    return _json(reply | {"topic": "all" if job.topic and job.has_failed else job.topic})
 
 
 async def _edit(request: Request) -> Response:
@@ -100,6 +100,8 @@ async def _edit(request: Request) -> Response:
             outcome = {"result": apply_edit(desk, request.path_params["name"], arguments)}
         except Exception as error:
             outcome = {"error": of_error(error, desk.folder)}
+            if isinstance(error, Cancelled):  # so that a second try can work
+                desk.jobs.forget_failures()
         return outcome | {"state": state_of(desk)}
 
     return _json(await run_in_threadpool(apply))

@@ -41,6 +41,9 @@ def open_workbench(
         mirrors: Other addresses or folders by source, for a study that is started from a place's name.
         jobs: How many threads to use. None uses all cores.
         announce: Called with the page's address, which holds its token, once that can be opened.
+
+    Returns:
+        Nothing, once it is stopped.
     """
     folder = Path(folder)
     if folder.name == STUDY_FILE:

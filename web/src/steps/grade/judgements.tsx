@@ -62,6 +62,7 @@ export function Judgements({ system }: { system: Indicators }) {
             group={group}
             expert={expert}
             pair={pair}
+            onNamed={setExpert}
           />
         ))}
       </ul>
@@ -120,7 +121,9 @@ function Consistency({ system, group, judged }: { system: Indicators; group: Gro
   );
 }
 
-function PairCard({ system, group, expert, pair }: { system: Indicators; group: Group; expert: string; pair: Pair }) {
+type PairProps = { system: Indicators; group: Group; expert: string; pair: Pair; onNamed: (expert: string) => void };
+
+function PairCard({ system, group, expert, pair, onNamed }: PairProps) {
   const id = useId();
   const { run, error } = useEdits();
   const [pending, setPending] = useState<{ ratio: number | null; over: Indicators } | null>(null);
@@ -135,7 +138,7 @@ function PairCard({ system, group, expert, pair }: { system: Indicators; group: 
 
   async function judge(value: number | null) {
     setPending({ ratio: value, over: system });
-    if (!(await run("judge_pair", { expert, group: group.path, pair: keys, ratio: value }))) setPending(null);
+    if (!(await run("judge_pair", { expert, group: group.path, pair: keys, ratio: value }, onNamed))) setPending(null);
   }
   function inWords(value: number) {
     if (distance(value, 1) < 0.01) return t("They matter equally");
