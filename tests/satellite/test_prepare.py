@@ -14,7 +14,7 @@ from rasterio.rpc import RPC
 
 from bluegreen import Calibration, InputError, open_raster, prepare
 from bluegreen.satellite import composite, package
-from bluegreen.study.stages.images import _is_survey
+from bluegreen.study.stages.images import is_survey
 
 SIX = ("blue", "green", "red", "nir", "swir1", "swir2")
 
@@ -204,6 +204,6 @@ def test_loose_bands_on_another_scale_are_right_or_refused(tmp_path, name, times
 def test_a_folder_of_scenes_with_their_thumbnails_is_no_survey(tmp_path):
     for name in ("a_thumb_large.jpeg", "a_thumb_small.jpeg", "b_thumb_large.jpeg"):
         (tmp_path / name).write_bytes(b"\xff\xd8\xff")
-    assert _is_survey([tmp_path])
+    assert is_survey([tmp_path])
     (tmp_path / "a_MTL.txt").touch()
-    assert not _is_survey([tmp_path])
+    assert not is_survey([tmp_path])
