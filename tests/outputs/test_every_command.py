@@ -98,7 +98,7 @@ def put(path, content):
 
 def test_every_command_that_writes_is_listed():
     top = get_command(app).commands
-    names = [*(set(top) - {"model"}), *(f"model {name}" for name in top["model"].commands)]
+    names = [*sorted(set(top) - {"model"}), *(f"model {name}" for name in top["model"].commands)]
     assert [name for name in names if not any(line.startswith(f"{name} ") for line in (*COMMANDS, *SLOW))] == [
         "open",
         "sources",

@@ -57,6 +57,8 @@ class LayerRows:
                     database.execute(f"ALTER TABLE {_quoted(self._layer)} ADD COLUMN {_quoted(name)} {_type(values)}")
                     self._fields[name.casefold()] = name
         spelt = features.rename(columns=lambda name: self._fields.get(name.casefold(), name))
+        # Older versions of pyogrio append by position, so every field is given, in the layer's order.
+        spelt = spelt.reindex(columns=[*self._fields.values(), spelt.geometry.name])
         try:
             with warnings.catch_warnings(action="ignore"):
                 pyogrio.write_dataframe(spelt, self._path, layer=self._layer, append=True, promote_to_multi=False)
