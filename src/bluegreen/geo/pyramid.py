@@ -13,7 +13,7 @@ from rasterio.windows import Window
 
 from bluegreen.files import prune_cache, user_cache
 from bluegreen.geo.raster import Pixels, Raster
-from bluegreen.geo.tiles import BLOCK, Tile, strips
+from bluegreen.geo.tiles import BLOCK, strips
 from bluegreen.workers import Workers
 
 Paint = Callable[[Pixels], np.ndarray]  # to rows and columns of red, green, blue and alpha
@@ -77,13 +77,9 @@ class Pyramid:
         grid = self._raster.grid
         shape = [-(-cells >> _STORED_LEVEL) for cells in grid.shape]
         level = np.lib.format.open_memmap(path, "w+", np.uint8, (*shape, 4))
-        bands = strips(grid)
-        painted = workers.map(partial(_of_tile, self._painted), bands, "Preparing the view")
-        for band, picture in zip(bands, painted, strict=True):
-            top = band.window.row_off >> _STORED_LEVEL
+        windows = [strip.window for strip in strips(grid)]
+        painted = workers.map(partial(self._painted, level=_STORED_LEVEL), windows, "Preparing the view")
+        for window, picture in zip(windows, painted, strict=True):
+            top = window.row_off >> _STORED_LEVEL
             level[top : top + len(picture)] = picture
         level.flush()
-
-
-def _of_tile(painted: Callable[[Window, int], np.ndarray], tile: Tile) -> np.ndarray:
-    return painted(tile.window, _STORED_LEVEL)

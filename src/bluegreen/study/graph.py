@@ -304,8 +304,7 @@ class Graph:
 
     @cached_property
     def parcels(self) -> Parcels:
-        design = self.design
-        return supplied_parcels(self.work, self.city.frame, design.parcels if design.sites is None else design.sites)
+        return supplied_parcels(self.work, self.city.frame, self.design.supplied)
 
     @cached_property
     def setting(self) -> Setting:

@@ -259,6 +259,11 @@ class DesignSettings(Section):
     )
 
     @property
+    def supplied(self) -> Shapes | None:
+        """The user's polygons that sites are made of."""
+        return self.parcels if self.sites is None else self.sites
+
+    @property
     def drawn_by_name(self) -> dict[str, Shapes]:
         """By their layer's or file's name, or by their whole path where those repeat."""
         if isinstance(self.drawn, dict):

@@ -16,11 +16,11 @@ from bluegreen.errors import InputError
 from bluegreen.study.toml_file import STUDY_FILE, read_keys
 from bluegreen.workbench.jobs import Job, Jobs
 from bluegreen.workbench.stamps import files_in, folder_stamp, stamp_of
+from bluegreen.workers import Workers, lasting_workers
 
 if TYPE_CHECKING:
     from bluegreen.geo.pyramid import Pyramid
     from bluegreen.study.open_study import OpenStudy
-    from bluegreen.workers import Workers
 
 Result = TypeVar("Result")
 _MOST_PYRAMIDS = 40
@@ -71,8 +71,6 @@ class Desk:
 
     @cached_property
     def workers(self) -> Workers:
-        from bluegreen.workers import lasting_workers
-
         return lasting_workers(self._threads)
 
     def keys(self) -> dict[str, Any]:

@@ -93,5 +93,5 @@ def graded_study(desk: Desk) -> tuple[Graded, list[tuple[str, int]]]:
 @task("files", "parcels")
 def parcels_on_offer(desk: Desk) -> gpd.GeoDataFrame | None:
     design = desk.study.settings().design
-    source = design and (design.parcels if design.sites is None else design.sites)
+    source = design and design.supplied
     return None if source is None else read_areas(source, canvas_of(desk).grid)

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -84,7 +83,7 @@ def _raster_view(desk: Desk, plane: Plane, raster: Raster) -> Answer:
 def _read(desk: Desk, slot: str, name: str, year: int | None) -> Reading:
     keys = desk.keys()
     entry = entry_of(keys, slot, name, year)
-    path: Path = path_in(desk.folder, name)
+    path = path_in(desk.folder, name)
     if slot == "table":
         own = read_part(desk.file, tables=[value_at(keys, entry.keys)])
         return readings.read_yearbook_file(own.tables[0], own.main_place, canvas_if_any(desk))
