@@ -8,9 +8,10 @@ import numpy as np
 import shapely
 
 from bluegreen.accessibility.osm_spaces import bounds_in_degrees, spaces_of
+from bluegreen.accessibility.patches import is_large
 from bluegreen.accessibility.residents import Fields, PopulatedArea, Residents, read_residents
 from bluegreen.accessibility.routes import Routes, Straight, Streets
-from bluegreen.accessibility.spaces import PATH_M, Cover, is_large
+from bluegreen.accessibility.spaces import PATH_M, Cover, positions_among
 from bluegreen.accessibility.streets import Network
 from bluegreen.accessibility.supply import Supply, supply_of_map, supply_of_shapes
 from bluegreen.errors import InputError, listing, require_choice
@@ -24,6 +25,8 @@ from bluegreen.geo.vector import VectorLike, describe, read_areas, read_lines
 from bluegreen.geo.zones import Zones, outline_of
 from bluegreen.names.text import match_name
 from bluegreen.notes import notify
+
+_TWO_WALKS = 2.1  # with room for a scale that varies
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,21 @@ class Catchment:
         if (group, least_ha, reach_m) not in self._served:
             self._served[group, least_ha, reach_m] = self.routes.served(self.spaces(group, least_ha), reach_m)
         return self._served[group, least_ha, reach_m]
+
+    def served_after(self, group: str, before: "Catchment", has_losses: bool) -> np.ndarray:
+        """What `served` gives, from the few spaces that differ from those before."""
+        spaces = self.spaces(group)
+        earlier = before.spaces(group)
+        served = before.served(group)
+        is_asked = positions_among(spaces, earlier) < 0
+        if has_losses:
+            # Whoever was served by a space that has shrunk may still be by another, up to two walks away from it.
+            gone = earlier[positions_among(earlier, spaces) < 0]
+            served = served & ~self.routes.served(gone, self.distance_m)
+            reach = _TWO_WALKS * self.distance_m * self.frame.scale_at(gone)
+            near = shapely.buffer(shapely.envelope(gone), reach, join_style="mitre")
+            is_asked[shapely.STRtree(spaces).query(near)[1]] = True
+        return served | self.routes.served(spaces[is_asked], self.distance_m)
 
     @cached_property
     def supply(self) -> Supply:

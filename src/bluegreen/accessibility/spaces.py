@@ -4,17 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import cv2
 import numpy as np
 import shapely
 
+from bluegreen.accessibility.patches import Patches, is_large
 from bluegreen.errors import InputError
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.grid import Grid
-from bluegreen.geo.ground import M2_PER_HA, CellSizes, cell_sizes
+from bluegreen.geo.ground import CellSizes, cell_sizes
 from bluegreen.geo.inside import inside
 from bluegreen.geo.known_legends import Role
-from bluegreen.geo.raster import ArrayRaster, Pixels, Raster
+from bluegreen.geo.raster import Pixels, Raster
+from bluegreen.geo.repainting import UNCHANGED, Repainted, Repainting
 from bluegreen.geo.tracing import trace_regions
 
 MAX_CELLS = 300_000_000
@@ -22,22 +23,6 @@ _QUARTER_HA = 50
 _SPACES_IN_A_QUARTER = 500
 _POCKET_PARK_HA = 0.04
 PATH_M = 5.0  # lawns either side of a path are one park, and those either side of a street are two
-
-
-@dataclass(frozen=True)
-class Patches:
-    labels: np.ndarray  # from 1; 0 is the rest
-    area_m2: np.ndarray  # by label
-
-    @classmethod
-    def of(cls, mask: np.ndarray, row_areas: np.ndarray) -> "Patches":
-        count, labels = cv2.connectedComponents(np.ascontiguousarray(mask).view(np.uint8))
-        areas = np.zeros(count)
-        for top in range(0, len(labels), 512):
-            part = labels[top : top + 512]
-            areas += np.bincount(part.ravel(), np.repeat(row_areas[top : top + 512], part.shape[1]), count)
-        areas[0] = 0
-        return cls(labels, areas)
 
 
 @dataclass(frozen=True)
@@ -50,6 +35,7 @@ class Cover:
     groups: Mapping[str, Sequence[int]]
     roles: Mapping[int, Role]  # of the classes whose role is known
     before: "Cover | None" = None  # the map that this one was changed from
+    repainting: Repainting = UNCHANGED  # which made this one of it
     _patches: dict[str, Patches] = field(default_factory=dict, init=False)
     _spaces: dict[tuple[str, float], np.ndarray] = field(default_factory=dict, init=False)
 
@@ -77,9 +63,9 @@ class Cover:
     def grid(self) -> Grid:
         return self.frame.grid
 
-    def with_values(self, values: np.ndarray) -> "Cover":
-        source = ArrayRaster(np.ma.array(values, mask=~self.valid), self.grid, legend=self.source.legend)
-        return replace(self, source=source, before=self)
+    def repainted(self, repainting: Repainting) -> "Cover":
+        source = Repainted(self.source, self._pixels, repainting)
+        return replace(self, source=source, before=self, repainting=repainting)
 
     def on(self, grid: Grid) -> "Cover":
         """A part of the map."""
@@ -99,33 +85,35 @@ class Cover:
 
     def shapes(self, group: str, chosen: np.ndarray) -> np.ndarray:
         """The outlines of the patches that are `chosen`, by label."""
-        numbers = (np.cumsum(chosen) * chosen).astype(np.int32)[self.patches(group).labels]
-        return self.frame.in_metres(trace_regions(numbers, self.grid)) if chosen.any() else np.empty(0, object)
+        return self._outlines(self.patches(group), chosen, self.grid)
+
+    def _outlines(self, patches: Patches, chosen: np.ndarray, grid: Grid) -> np.ndarray:
+        if not chosen.any():
+            return np.empty(0, object)
+        numbers = (np.cumsum(chosen) * chosen).astype(np.int32)[patches.labels]
+        return self.frame.in_metres(trace_regions(numbers, grid))
 
     def spaces(self, group: str, min_area_ha: float) -> np.ndarray:
         """A patch that is as it was before a change is the very same shape, so nothing about it is measured again."""
         if (group, min_area_ha) not in self._spaces:
-            counts = is_large(self.patches(group).area_m2, min_area_ha)
-            shapes = self._unchanged_spaces(group, min_area_ha)
-            is_new = counts & shapely.is_missing(shapes)
-            shapes[is_new] = self.shapes(group, is_new)
-            self._spaces[group, min_area_ha] = shapes[counts]
+            self._spaces[group, min_area_ha] = self._find_spaces(group, min_area_ha)
         return self._spaces[group, min_area_ha]
 
-    def _unchanged_spaces(self, group: str, min_area_ha: float) -> np.ndarray:
-        """By label, with None for the others."""
-        now = self.patches(group)
+    def _find_spaces(self, group: str, min_area_ha: float) -> np.ndarray:
         if self.before is None:
-            return np.full(len(now.area_m2), None)
+            return self.shapes(group, is_large(self.patches(group).area_m2, min_area_ha))
+        flipped = self.repainting.only(self.gains_of(group) != 0)
         then = self.before.patches(group)
-        shapes = np.full(len(then.area_m2), None)
-        shapes[is_large(then.area_m2, min_area_ha)] = self.before.spaces(group, min_area_ha)
-        label_then = np.zeros(len(now.area_m2), then.labels.dtype)
-        label_then[now.labels] = then.labels
-        differs = (now.labels > 0) != (then.labels > 0)
-        shapes[then.labels[differs]] = None
-        label_then[now.labels[differs]] = 0
-        return shapes[label_then]
+        is_kept = ~then.touched_by(flipped)[is_large(then.area_m2, min_area_ha)]
+        new = (
+            self._outlines(patches, is_large(patches.area_m2, min_area_ha), self.grid.crop(window))
+            for window, patches in then.remade(flipped, self.sizes.area_m2)
+        )
+        return np.concatenate([self.before.spaces(group, min_area_ha)[is_kept], *new])
+
+    def gains_of(self, group: str) -> np.ndarray:
+        """1 for each repainted cell that joined the group, and -1 for one that left it."""
+        return self.repainting.gains_of(self.groups.get(group, ()))
 
     def under(self, shape: shapely.Geometry | None) -> tuple[np.ndarray, np.ndarray]:
         """The rows and columns of the mapped cells whose centres lie in a shape. None is the whole map."""
@@ -151,10 +139,6 @@ def positions_among(shapes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Where each shape is among the others, as the very same object, or else -1."""
     positions = {id(shape): position for position, shape in enumerate(others)}
     return np.array([positions.get(id(shape), -1) for shape in shapes], int)
-
-
-def is_large(area_m2: np.ndarray, min_area_ha: float) -> np.ndarray:
-    return (area_m2 >= min_area_ha * M2_PER_HA * (1 - 1e-9)) & (area_m2 > 0)
 
 
 def least_space_ha(usual_ha: float, study_ha: float) -> float:

@@ -9,7 +9,8 @@ import shapely
 from rasterio.features import rasterize
 from rasterio.windows import Window
 
-from bluegreen.accessibility.spaces import Cover, is_large
+from bluegreen.accessibility.patches import is_large
+from bluegreen.accessibility.spaces import Cover
 from bluegreen.geo.graining import Graining
 from bluegreen.geo.grid import LOCAL_METRES, north_up
 from bluegreen.geo.ground import cell_sizes

@@ -10,7 +10,8 @@ from rasterio.windows import Window
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from bluegreen.accessibility.spaces import PATH_M, Cover, Patches, is_large
+from bluegreen.accessibility.patches import Patches, is_large
+from bluegreen.accessibility.spaces import PATH_M, Cover
 from bluegreen.design.cells import Cells, Under, cells_under
 from bluegreen.design.kinds import KINDS
 from bluegreen.design.painting import changed_cells, surface_classes

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from bluegreen.accessibility.spaces import Patches
+from bluegreen.accessibility.patches import Patches
 from bluegreen.design.cells import Cells
 from bluegreen.pattern.catalogue import PAPER_METRICS
 from bluegreen.pattern.evaluate import evaluate

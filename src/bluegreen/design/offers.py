@@ -3,7 +3,8 @@
 import numpy as np
 import shapely
 
-from bluegreen.accessibility.spaces import PATH_M, is_large
+from bluegreen.accessibility.patches import is_large
+from bluegreen.accessibility.spaces import PATH_M
 from bluegreen.design.assembly import assemble
 from bluegreen.design.kinds import KINDS
 from bluegreen.design.sites import Parcels

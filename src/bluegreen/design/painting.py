@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +15,7 @@ from bluegreen.design.layout.concept import Layout
 from bluegreen.design.sites import Sites
 from bluegreen.geo.known_legends import Role
 from bluegreen.geo.legend import Colour, Legend
+from bluegreen.geo.repainting import UNCHANGED, Repainting
 from bluegreen.measures.city import City
 from bluegreen.services.coefficients import Classes, coefficients_of
 
@@ -85,7 +85,7 @@ def _with_class(city: City, name: Surface) -> City:
     role, colour = _ADDED[name]
     known = cover.source.legend
     value = max(known.colours) + 1
-    source = copy(cover.source)
+    source = cover.repainted(UNCHANGED).source
     source.legend = Legend(known.names | {value: name}, known.colours | {value: colour})
     joined = ["green", *(["canopy"] if role == "trees" and cover.groups["canopy"] else [])]
     groups = {**cover.groups, **{group: [*cover.groups[group], value] for group in joined}}
@@ -143,14 +143,14 @@ def built(sites: Sites, layouts: Sequence[Layout], cover: Cover) -> Cover:
     """The map with the sites on it. Without layouts, each is all of one surface."""
     classes = surface_classes(cover)
     today = cover.values
-    values = today.astype(np.result_type(today, *map(np.min_scalar_type, classes.values())))
+    painted = [np.empty((3, 0), int)]  # rows, columns and classes
     owed: dict[Surface, float] = defaultdict(float)
 
     def paint(under: Under, surface: Surface, count: float) -> Cells:
         is_small = count < _FEW_CELLS
         rows, columns = under.taken(count + is_small * owed[surface])
         owed[surface] += is_small * (count - len(rows))
-        values[rows, columns] = drawn_in(cover, surface, today[rows, columns])
+        painted.append(np.array([rows, columns, drawn_in(cover, surface, today[rows, columns])], int))
         return rows, columns
 
     unders = cells_under(sites.shapes, cover)
@@ -163,11 +163,15 @@ def built(sites: Sites, layouts: Sequence[Layout], cover: Cover) -> Cover:
         for surface, shape in _apart(layouts[site], kind.apart).items() if layouts and len(free) else ():
             (under,) = cells_under(np.array([shape]), cover)
             count = under.shares.sum() * len(rows) / whole.shares.sum()
-            is_free = np.isin(np.ravel_multi_index((under.rows, under.columns), today.shape), free)
+            is_free = _among(np.ravel_multi_index((under.rows, under.columns), today.shape), free)
             if surface in classes:
                 taken = paint(under.only(is_free), surface, count)
-                free = free[~np.isin(free, np.ravel_multi_index(taken, today.shape))]
-    return cover.with_values(values)
+                free = free[~_among(free, np.ravel_multi_index(taken, today.shape))]
+    return cover.repainted(Repainting.of(today, *np.hstack(painted)))
+
+
+def _among(cells: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.isin(cells, others, assume_unique=True)
 
 
 def _apart(layout: Layout, names: Sequence[str]) -> dict[Surface, shapely.Geometry]:

@@ -11,9 +11,12 @@ from rasterio.windows import Window
 
 from bluegreen.geo.grid import Bounds, Grid
 from bluegreen.geo.ground import CellSizes
+from bluegreen.geo.repainting import Repainting
 from bluegreen.geo.tiles import grown, placed_in, tiles
 
 _TILE = 2048  # cells a side that are read at once
+_REPAINTED_TILE = 256
+Planes = Callable[[Window], Iterable[np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -55,17 +58,26 @@ class Graining:
         columns, rows = np.floor(~self.grid.transform @ (x, y)).astype(int)
         return rows.clip(0, self.grid.height - 1), columns.clip(0, self.grid.width - 1)
 
-    def means(self, planes_in: Callable[[Window], Iterable[np.ndarray]]) -> list[np.ndarray]:
+    def means(self, planes_in: Planes) -> list[np.ndarray]:
         """Each grain's mean of some planes, which are read a window of the fine grid at a time. Beyond it is 0."""
+        parts = tiles(self.fine.crop(self.window), self.step * (_TILE // self.step + 1))
+        return self._filled([], planes_in, (placed_in(tile.window, self.window) for tile in parts))
+
+    def means_after(self, means: Iterable[np.ndarray], planes_in: Planes, repainting: Repainting) -> list[np.ndarray]:
+        """From those before."""
+        windows = repainting.blocks(self.step * (_REPAINTED_TILE // self.step + 1), self.window)
+        return self._filled([plane.copy() for plane in means], planes_in, windows)
+
+    def _filled(self, means: list[np.ndarray], planes_in: Planes, windows: Iterable[Window]) -> list[np.ndarray]:
         step = self.step
-        means: list[np.ndarray] = []
-        for tile in tiles(self.fine.crop(self.window), step * (_TILE // step + 1)):
-            part = tile.window
-            for number, plane in enumerate(planes_in(placed_in(part, self.window))):
+        for window in windows:
+            top = (window.row_off - self.window.row_off) // step
+            left = (window.col_off - self.window.col_off) // step
+            for number, plane in enumerate(planes_in(window)):
                 if number == len(means):
                     means.append(np.zeros(self.grid.shape, np.float32))
-                whole_grains = np.pad(plane, [(0, -part.height % step), (0, -part.width % step)])
+                whole_grains = np.pad(plane, [(0, -window.height % step), (0, -window.width % step)])
                 height, width = (side // step for side in whole_grains.shape)
                 shrunk = cv2.resize(np.asarray(whole_grains, np.float32), (width, height), interpolation=cv2.INTER_AREA)
-                means[number][part.row_off // step :, part.col_off // step :][:height, :width] = shrunk
+                means[number][top : top + height, left : left + width] = shrunk
         return means

@@ -11,12 +11,13 @@ import shapely
 
 from bluegreen import progress
 from bluegreen.accessibility.catchment import Catchment
-from bluegreen.accessibility.spaces import Cover, positions_among
+from bluegreen.accessibility.spaces import Cover
 from bluegreen.errors import InputError, listing
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.inside import inside
 from bluegreen.geo.raster import ArrayRaster
+from bluegreen.geo.repainting import Repainting
 from bluegreen.geo.zones import Zones
 from bluegreen.measures.links import Linked
 from bluegreen.measures.measure import Measure, Needs
@@ -28,7 +29,7 @@ from bluegreen.services.conditions import Conditions
 from bluegreen.services.drainage import Flood, flood
 from bluegreen.services.land import Land
 from bluegreen.services.storm import STORM
-from bluegreen.services.surface_heat import HeatField, surface_heat
+from bluegreen.services.surface_heat import HeatField, heat_after, surface_heat
 from bluegreen.workers import SERIAL, Workers
 
 
@@ -54,6 +55,7 @@ class City:
     change: Change | None = None
     _served: dict[str, np.ndarray] = field(default_factory=dict, init=False)
     _areas_m2: dict[str, np.ndarray] = field(default_factory=dict, init=False)
+    _repainted: dict[str, Repainting] = field(default_factory=dict, init=False)
     _linked: dict[str, Linked] = field(default_factory=dict, init=False)
     _subgroups: dict[str, "City"] = field(default_factory=dict, init=False)
     _percent_near: dict[str, dict[str, float]] = field(default_factory=dict, init=False)
@@ -100,7 +102,9 @@ class City:
 
     @cached_property
     def heat(self) -> HeatField:
-        return surface_heat(self.land, self.zones[self.place])
+        if self.change is None:
+            return surface_heat(self.land, self.zones[self.place])
+        return heat_after(self.change.before.heat, self.land, self.mapped.repainting)
 
     @property
     def storm_mm(self) -> float:
@@ -114,9 +118,26 @@ class City:
 
     def areas_m2(self, place: str) -> np.ndarray:
         """By class and soil."""
+        if self.change is not None:
+            return self.land.areas_after(self.change.before.areas_m2(place), self.repainted_in(place))
         if place not in self._areas_m2:
             self._areas_m2[place] = self.land.areas_m2(self.zones[place])
         return self._areas_m2[place]
+
+    def repainted_in(self, place: str) -> Repainting:
+        if place not in self._repainted:
+            self._repainted[place] = self.mapped.repainting.in_zone(self.zones[place], self.frame.grid)
+        return self._repainted[place]
+
+    def cover_percent(self, group: str, place: str) -> float:
+        """Its PLAND, for which a changed map need not be scanned."""
+        if self.change is None:
+            return float(np.nan_to_num(self.pattern.row(place, group).get("PLAND", 0)))
+        before = self.change.before
+        repainted = self.repainted_in(place)
+        gained_m2 = repainted.gains_of(self.mapped.groups[group]) @ self.mapped.sizes.area_m2[repainted.rows]
+        gained = gained_m2 and 100 * gained_m2 / M2_PER_HA / before.pattern.area_ha(place)
+        return before.cover_percent(group, place) + gained
 
     def served(self, group: str) -> np.ndarray:
         """Whether each resident is within reach of a space of the group."""
@@ -124,12 +145,9 @@ class City:
         if self.change is None:
             return catchment.served(group)
         before = self.change.before
-        if group not in catchment.layers and (before.mapped.mask(group) & ~self.mapped.mask(group)).any():
-            return catchment.served(group)
         if group not in self._served:
-            spaces = catchment.spaces(group)
-            new = spaces[positions_among(spaces, before.peopled.spaces(group)) < 0]
-            self._served[group] = before.served(group) | catchment.routes.served(new, catchment.distance_m)
+            has_losses = group not in catchment.layers and bool((self.mapped.gains_of(group) < 0).any())
+            self._served[group] = catchment.served_after(group, before.peopled, has_losses)
         return self._served[group]
 
     def percent_near(self, group: str) -> dict[str, float]:
@@ -152,10 +170,14 @@ class City:
         cover = self.mapped
         if (boundary := self.zones[self.place]) is None:
             return cover
-        before = self.change.before.inside if self.change else None
-        valid = before.valid if before else cover.valid & inside(boundary, cover.grid)
+        if self.change is not None:
+            before = self.change.before.inside
+            repainting = cover.repainting.only(before.valid[cover.repainting.rows, cover.repainting.columns])
+            source = before.repainted(repainting).source
+            return replace(cover, source=source, before=before, repainting=repainting)
+        valid = cover.valid & inside(boundary, cover.grid)
         source = ArrayRaster(np.ma.array(cover.values, mask=~valid), cover.grid, legend=cover.source.legend)
-        return replace(cover, source=source, before=before)
+        return replace(cover, source=source)
 
     def of_subgroup(self, name: str) -> "City":
         """As if nobody else lived here."""

@@ -24,6 +24,7 @@ Positions = tuple[np.ndarray, np.ndarray]  # rows and columns
 class Grains:
     cover: Cover
     boundary: shapely.Geometry | None
+    before: "Grains | None" = None  # of the map that was repainted
 
     def around(self, plane: np.ndarray) -> np.ndarray:
         """The sum within reach of each grain."""
@@ -48,7 +49,11 @@ class Grains:
             (values,), valid = cover.source.read(window)
             return [valid, *(valid & np.isin(values, own) for own in classes.values())]
 
-        return dict(zip(("mapped", *classes), self._graining.means(masks), strict=True))
+        if self.before is None:
+            means = self._graining.means(masks)
+        else:
+            means = self._graining.means_after(self.before.shares.values(), masks, cover.repainting)
+        return dict(zip(("mapped", *classes), means, strict=True))
 
     @property
     def grid(self) -> Grid:

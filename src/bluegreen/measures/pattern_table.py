@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,11 @@ class Pattern:
     @cached_property
     def _rows(self) -> dict[tuple[str, str], dict[str, float]]:
         return {(row["place"], row["class"]): row for row in self.table.to_dict("records")}
+
+    def area_ha(self, place: str) -> float:
+        """Of all its mapped cells."""
+        row = max((row for (own, _), row in self._rows.items() if own == place), key=itemgetter("CA"))
+        return 100 * row["CA"] / row["PLAND"]
 
     @property
     def places(self) -> list[str]:

@@ -48,7 +48,7 @@ class Surroundings:
 
     @cached_property
     def grains(self) -> Grains:
-        return Grains(self.cover, next(iter(self.zones.values())))
+        return Grains(self.cover, next(iter(self.zones.values())), self.before.grains if self.before else None)
 
     def has_homes(self, place: str) -> bool:
         return bool(self.grains.shares["built"][self.in_place(place)].any()) or len(self._members(place)) > 0

@@ -1,6 +1,6 @@
 """A map whose classes have coefficients, on its soil."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -14,13 +14,13 @@ from bluegreen.errors import InputError, listing
 from bluegreen.geo.class_values import class_values
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.ground import CellSizes, cell_sizes
-from bluegreen.geo.inside import falls_between, inside
+from bluegreen.geo.inside import TILE, parts_of
 from bluegreen.geo.legend import ClassKey, Legend
 from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.reading import RasterLike, open_map, open_raster
+from bluegreen.geo.repainting import Repainting
 from bluegreen.geo.roles import USUAL_MEMBERS, known_on_map, require_one_role, roles_on_map, sealed_shares
-from bluegreen.geo.tiles import placed_in, tiles
 from bluegreen.notes import notify
 from bluegreen.services.coefficients import SOILS, Classes, coefficients_of
 
@@ -33,7 +33,6 @@ if TYPE_CHECKING:  # these are slow to import, and seldom needed
 WHOLE = "all"
 GREEN = USUAL_MEMBERS["green"]
 _NEARLY_ALL = 0.99
-TILE = 1024  # cells a side
 Zone: TypeAlias = "shapely.Geometry | None"  # in the grid's coordinates. None is the whole map
 
 
@@ -98,6 +97,23 @@ class Land:
             areas += self.sizes.area_m2[window.toslices()[0]] @ cells.reshape(-1, count)
         return areas.reshape(-1, len(SOILS))[:-1]
 
+    def areas_after(self, areas_m2: np.ndarray, repainting: Repainting) -> np.ndarray:
+        """From those before, when this land may have had fewer classes."""
+        areas = np.pad(areas_m2, [(0, self.outside - len(areas_m2)), (0, 0)])
+        soils = self.soils_at(repainting)
+        cells_m2 = self.sizes.area_m2[repainting.rows]
+        np.add.at(areas, (self.position_of(repainting.after), soils), cells_m2)
+        np.subtract.at(areas, (self.position_of(repainting.before), soils), cells_m2)
+        return areas.clip(0)
+
+    def soils_at(self, repainting: Repainting) -> np.ndarray:
+        soils = np.empty(len(repainting.rows), int)
+        for window in repainting.blocks(TILE, self.grid.whole):
+            own = repainting.positions_in(window)
+            plane = np.broadcast_to(self.soils(window), (window.height, window.width))
+            soils[own] = plane[repainting.rows[own] - window.row_off, repainting.columns[own] - window.col_off]
+        return soils
+
     def lacking(self, columns: Sequence[str]) -> list[str]:
         """The classes that have no value for some of these coefficients."""
         is_lacking = np.any([self.coefficients[name].isna().to_numpy() for name in columns], axis=0)
@@ -137,18 +153,6 @@ class Land:
                 share=float(1 - known / mapped),
             )
         return replace(self, soil=raster)
-
-
-def parts_of(zone: Zone, grid: Grid) -> Iterator[tuple[Window, np.ndarray | None]]:
-    """Windows over a zone, with its cells in each. One too small for a cell's centre gets the cell that it lies in."""
-    if zone is not None and falls_between(zone, grid):
-        zone = zone.point_on_surface()
-    over = grid.whole if zone is None else grid.window_over(zone.bounds)
-    if over is None:
-        return
-    for tile in tiles(grid.crop(over), TILE):
-        window = placed_in(tile.window, over)
-        yield window, None if zone is None else inside(zone, grid.crop(window))
 
 
 def open_land(

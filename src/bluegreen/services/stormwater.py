@@ -10,10 +10,11 @@ import pandas as pd
 from rasterio.windows import Window
 
 from bluegreen.geo.ground import M2_PER_HA
+from bluegreen.geo.inside import parts_of
 from bluegreen.geo.raster import ArrayRaster, Pixels, Raster
 from bluegreen.geo.writing import write_raster
 from bluegreen.services.coefficients import CURVE_NUMBERS, YEARLY
-from bluegreen.services.land import Land, Zone, parts_of
+from bluegreen.services.land import Land, Zone
 from bluegreen.services.rainfall import Rainfall
 from bluegreen.services.storm import M_PER_MM, STORM, by_kind, mean_over, retained_share, runoff_mm, storm_row
 from bluegreen.workers import Workers

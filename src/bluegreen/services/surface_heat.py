@@ -1,15 +1,19 @@
 """Summer surface temperature: each class's own, blurred over the ground around it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
 from rasterio.windows import Window
 
 from bluegreen.geo.graining import Graining
+from bluegreen.geo.inside import parts_of
 from bluegreen.geo.raster import Pixels, Raster
+from bluegreen.geo.repainting import Repainting
 from bluegreen.geo.tiles import placed_in
-from bluegreen.services.land import Land, Zone, parts_of
+from bluegreen.services.land import Land, Zone
 
 GRAIN_M = 30  # Landsat's
 MOST_GRAINS = 4_500_000  # a region of over 63 km a side gets coarser ones, so that memory stays flat
@@ -26,6 +30,7 @@ class HeatField:
     degrees: np.ndarray
     mapped: np.ndarray  # the share of each grain
     built: np.ndarray | None = None  # likewise
+    own: np.ndarray | None = None  # the degrees of each grain's classes, before they are spread
 
     def weights_in(self, zone: Zone, shares: np.ndarray) -> np.ndarray:
         """A plane of shares, with 0 beyond the zone."""
@@ -56,12 +61,12 @@ def graining_of(land: Land, boundary: Zone) -> Graining:
 
 def means_of(land: Land, graining: Graining, *by_position: np.ndarray) -> list[np.ndarray]:
     """The mapped share of each grain, and then its mean of some values by class."""
+    return graining.means(partial(_planes, land, by_position))
 
-    def planes(window: Window) -> list[np.ndarray]:
-        positions = land.positions(window)
-        return [positions != land.outside, *(values.take(positions) for values in by_position)]
 
-    return graining.means(planes)
+def _planes(land: Land, by_position: Sequence[np.ndarray], window: Window) -> list[np.ndarray]:
+    positions = land.positions(window)
+    return [positions != land.outside, *(values.take(positions) for values in by_position)]
 
 
 def spread(plane: np.ndarray, graining: Graining) -> np.ndarray:
@@ -82,8 +87,23 @@ def mapped_around(mapped: np.ndarray, graining: Graining) -> np.ndarray:
 
 def surface_heat(land: Land, boundary: Zone = None) -> HeatField:
     graining = graining_of(land, boundary)
-    mapped, own, built = means_of(land, graining, land.column("surface_c"), land.has_role("built", "roads"))
-    return HeatField(graining, spread(own, graining) / mapped_around(mapped, graining), mapped, built)
+    return _spread_heat(graining, *means_of(land, graining, *_by_position(land)))
+
+
+def heat_after(field: HeatField, land: Land, repainting: Repainting) -> HeatField:
+    """From the field of the land before."""
+    assert field.own is not None and field.built is not None
+    planes = partial(_planes, land, _by_position(land))
+    means = field.graining.means_after((field.mapped, field.own, field.built), planes, repainting)
+    return _spread_heat(field.graining, *means)
+
+
+def _by_position(land: Land) -> tuple[np.ndarray, np.ndarray]:
+    return land.column("surface_c"), land.has_role("built", "roads")
+
+
+def _spread_heat(graining: Graining, mapped: np.ndarray, own: np.ndarray, built: np.ndarray) -> HeatField:
+    return HeatField(graining, spread(own, graining) / mapped_around(mapped, graining), mapped, built, own)
 
 
 class HeatRaster(Raster):

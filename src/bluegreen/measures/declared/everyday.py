@@ -12,7 +12,6 @@ import numpy as np
 import shapely
 
 from bluegreen.geo.ground import M2_PER_HA
-from bluegreen.measures.declared.pattern import class_measure
 from bluegreen.measures.measure import AddsUp, Goalposts, Measure, Nears, Words
 from bluegreen.measures.surroundings import AMPLE_EARNS, AMPLE_GREEN, Surroundings
 
@@ -82,7 +81,7 @@ def _cover(name: str, label: Words, group: str) -> Measure:
         name,
         label,
         "%",
-        class_measure(group, "PLAND").value,
+        lambda city, place: city.cover_percent(group, place),
         goalposts=_COVER,
         kinds=_KINDS[group],
         gain=AddsUp(partial(_gains_in_cover, group)),

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bluegreen.geo.inside import parts_of
 from bluegreen.measures.amounts import ByKind
 from bluegreen.measures.measure import Goalposts, Measure, Needs, Shortlist, Words
-from bluegreen.services.land import parts_of
 from bluegreen.services.storm import M_PER_MM, retained_share, runoff_mm
 from bluegreen.services.stormwater import ponded_in
 

@@ -52,7 +52,8 @@ def grade_study(work: Workspace, scoring: Scoring, cities: Sequence[Values], sto
     return Graded(scoring, known, values, index)
 
 
-def grade_plan(today: Graded, changed: Values) -> pd.DataFrame:
+@live_stage
+def grade_plan(work: Workspace, today: Graded, changed: Values) -> pd.DataFrame:
     """`lqci` and `level` by place, with the plan's values in each place's latest row, and on today's baseline."""
     assert today.measured is not None
     scoring = today.scoring

@@ -20,17 +20,29 @@ from bluegreen.measures.measure import Links, Measure, Shortlist
 from bluegreen.notes import notify
 from bluegreen.results.plans import TODAY, Plans
 from bluegreen.study.settings import DesignSettings
-from bluegreen.study.stage import Workspace, stage
+from bluegreen.study.stage import Workspace, live_stage, stage
 from bluegreen.study.stages.design import Designs
 from bluegreen.study.stages.index import Graded, grade_plan
 
 
-@stage
-def measure_plan(
+def _outcome(
     work: Workspace, city: City, plan: Plan, of_whole: Sequence[str], by_place: Sequence[str], is_brief: bool
 ) -> Outcome:
     whole, each = (list(map(measure_named, names)) for names in (of_whole, by_place))
     return outcome(city, plan, whole, each, work.workers, is_brief)
+
+
+@stage
+def measure_plan(work: Workspace, city: City, plan: Plan, of_whole: Sequence[str], by_place: Sequence[str]) -> Outcome:
+    return _outcome(work, city, plan, of_whole, by_place, is_brief=False)
+
+
+@live_stage
+def measure_briefly(
+    work: Workspace, city: City, plan: Plan, of_whole: Sequence[str], by_place: Sequence[str]
+) -> Outcome:
+    """It is not read from the disk, so that today's city is measured, and ready for the first site that is drawn."""
+    return _outcome(work, city, plan, of_whole, by_place, is_brief=True)
 
 
 @stage
@@ -57,8 +69,8 @@ def score_plans(
     by_place = list(dict.fromkeys([*listed, *(graded.scoring.measure_names.values() if graded else ())]))
 
     def scored(plan: Plan) -> tuple[dict[str, object], pd.DataFrame, pd.DataFrame]:
-        found = measure_plan(work, city, plan, of_whole, by_place, is_brief)
-        grades = grade_plan(graded, found.by_place) if graded else pd.DataFrame()
+        found = (measure_briefly if is_brief else measure_plan)(work, city, plan, of_whole, by_place)
+        grades = grade_plan(work, graded, found.by_place) if graded else pd.DataFrame()
         grade = grades.iloc[0].to_dict() if graded else {}
         own = found.by_place.table[listed].dropna(how="all")
         places = pd.concat([grades, own], axis=1).rename_axis("place").reset_index()
