@@ -7,7 +7,7 @@ import zipfile
 import geopandas as gpd
 import pandas as pd
 import pytest
-from builders import map_study, town
+from builders import at, cells_box, layer, map_study, town
 from pages import button, fill, go_to, hand_over, saved, serving, use, visiting
 from playwright.sync_api import expect
 
@@ -185,3 +185,23 @@ def test_the_demo_starts_and_long_work_is_cancelled(browser, tmp_path, language)
         assert not (tmp_path / "results" / "report.html").exists()
         go_to(page, "data")
         expect(page.locator(".card small").first).to_contain_text("600 × 450")
+
+
+def test_files_are_used_all_at_once_and_parcels_are_picked(browser, tmp_path):
+    cells = town()
+    cells[50:70, 50:70] = 4
+    map_study(tmp_path, {2024: cells})
+    middle = cells_box(55, 55, 65, 65)
+    layer([middle, cells_box(0, 0, 9, 9)], cost=[7000, 1]).to_file(tmp_path / "parcels.gpkg")
+    layer([cells_box(0, 0, 120, 120)]).to_file(tmp_path / "boundary.gpkg")
+    layer(at((500, 500)), population=[80]).to_file(tmp_path / "population.gpkg")
+    with serving(tmp_path) as server, visiting(browser, server.address) as page:
+        button(page, "Use these 3 as shown").click()
+        expect(page.get_by_text("Not used yet")).to_have_count(0)
+        go_to(page, "design")
+        page.get_by_role("button", name="Parcels").click()
+        page.locator(".map").press("Enter")
+        expect(page.locator(".effects li", has_text="Residents near green")).to_contain_text("→ 80")
+        assert gpd.read_file(tmp_path / "plans" / "Plan 1.gpkg").geometry[0].equals_exact(middle, 0.01, normalize=True)
+        page.locator(".map").press("Enter")
+        expect(page.locator(".sites li")).to_have_count(0)

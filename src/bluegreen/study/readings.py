@@ -1,5 +1,6 @@
 """One of a study's files by itself, as the study's own readers understand it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from bluegreen.files import existing_file
 from bluegreen.geo.frame import Frame
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.osm import read_osm
+from bluegreen.geo.outside import NoData
 from bluegreen.geo.raster import Raster
 from bluegreen.geo.reading import open_image, open_raster
 from bluegreen.geo.vector import is_vector, read_areas, read_lines, read_shapes, read_vector
@@ -32,7 +34,6 @@ from bluegreen.study.settings import TableSettings
 from bluegreen.study.stages.canvas import Canvas
 from bluegreen.study.tables import read_tables
 
-Keys = dict[str, Any]
 _OF_AREAS = ("parks", "water", "buildings", "plan", "locked", "landcover")
 
 
@@ -46,17 +47,19 @@ class Reading:
     table: pd.DataFrame | None = None
 
 
-def read_raster_file(path: Path, is_image: bool, keys: Keys) -> Reading:
+def read_raster_file(path: Path, is_image: bool, nodata: NoData) -> Reading:
     if is_product(path):
         return Reading({"files": sum(each.is_file() for each in path.rglob("*")) or 1})
-    raster = open_image(path, nodata=keys.get("nodata")) if is_image else open_raster(path)
+    raster = open_image(path, nodata=nodata) if is_image else open_raster(path)
     grid = raster.grid
     bands = list(standard_names(raster.bands))
     facts = {"width": grid.width, "height": grid.height, "bands": bands, "cell_m": cell_size_of(raster)}
     return Reading(facts | {"system": _system(grid)}, raster)
 
 
-def read_shapes_file(path: Path, use: str, keys: Keys, canvas: Canvas | None) -> Reading:
+def read_shapes_file(
+    path: Path, use: str, canvas: Canvas | None, column: str | None, rename: Mapping[str, str] | None
+) -> Reading:
     grid = canvas.grid if canvas else Frame.around(read_vector(path)).grid
     shapes = read_vector(path, grid) if use == "streets" else read_shapes(path, grid)
     facts: dict[str, Any] = {"count": len(shapes)}
@@ -67,17 +70,17 @@ def read_shapes_file(path: Path, use: str, keys: Keys, canvas: Canvas | None) ->
         frame = Frame(grid)
         facts["area_km2"] = frame.area_m2(frame.in_metres(np.array([boundary])))[0] / 1e6
     elif use == "districts":
-        zones = read_places(path, grid, _key(keys, "districts", "field")).zones
+        zones = read_places(path, grid, column).zones
         shapes = gpd.GeoDataFrame(geometry=list(zones.values()))
         names = list(zones)
         facts = {"count": len(zones), "names": listing(zones, 4)}
     elif use == "population":
-        facts["people"] = np.nansum(people_of(shapes, _key(keys, "access", "field"), path))
+        facts["people"] = np.nansum(people_of(shapes, column, path))
     elif use == "samples":
-        labels = read_labels(path, grid, _key(keys, "imagery", "field") or "class", _key(keys, "imagery", "rename"))
+        labels = read_labels(path, grid, column or "class", rename)
         facts["names"] = listing(labels.names.values(), 8)
     elif use == "reference":
-        facts["checked"] = int((read_reference(path, grid, keys.get("reference_field"))["truth"] != "").sum())
+        facts["checked"] = int((read_reference(path, grid, column)["truth"] != "").sum())
     elif use == "streets":
         read_lines(path, grid)
     elif use in ("sites", "parcels"):
@@ -128,10 +131,6 @@ def read_other_file(path: Path, use: str, canvas: Canvas | None) -> Reading:
 
 def is_of_shapes(path: Path, use: str) -> bool:
     return is_vector(path) and use not in ("image", "thermal", "model")
-
-
-def _key(keys: Keys, section: str, name: str) -> Any:
-    return keys[section].get(name) if isinstance(keys.get(section), dict) else None
 
 
 def _system(grid: Grid) -> str | None:

@@ -83,17 +83,18 @@ class Desk:
     def files(self) -> list[Path]:
         return files_in(self.folder, self.results)
 
-    def stamp(self, topic: str | None) -> str:
+    def stamp(self, topic: str | None, keys: Mapping[str, Any]) -> str:
         if topic == "folder":
             return folder_stamp(self.folder, self.files())
-        return "" if topic is None else stamp_of(topic, self.keys(), self.folder)
+        return "" if topic is None else stamp_of(topic, keys, self.folder)
 
     def job(self, task: Task[Any], **arguments: Any) -> Job:
         name = task.function.__name__
-        stamp = self.stamp(task.topic)
-        whole_stamp = stamp if task.topic in (None, "all") else self.stamp("all")
+        keys = self.keys()
+        stamp = self.stamp(task.topic, keys)
+        whole_stamp = stamp if task.topic in (None, "all") else self.stamp("all", keys)
         job = Job(name, task.lane, task.topic, stamp, partial(task.function, self, **arguments), whole_stamp)
-        return self.jobs.submit((name, json.dumps(arguments, sort_keys=True)), job, task.most_kept)
+        return self.jobs.submit((name, json.dumps(arguments, sort_keys=True, default=str)), job, task.most_kept)
 
     def get(self, task: Task[Result], **arguments: Any) -> Result:
         return self.job(task, **arguments).result()
@@ -101,7 +102,7 @@ class Desk:
     def forget_outdated(self, stamps: Mapping[str, str]) -> None:
         """A job may be newer than these stamps."""
         self.jobs.forget(
-            lambda job: job.stamp != stamps.get(job.topic or "", "") and job.stamp != self.stamp(job.topic)
+            lambda job: job.stamp != stamps.get(job.topic or "", "") and job.stamp != self.stamp(job.topic, self.keys())
         )
 
     def keep(self, key: str, make: Callable[[], Pyramid]) -> Pyramid:

@@ -79,7 +79,7 @@ def _reply(desk: Desk, job: Job) -> Response:
     """With its topic, by whose stamp the page knows when to ask again."""
     answer, error, notes = job.outcome.result()
     if isinstance(error, Cancelled):
-        is_outdated = job.stamp != desk.stamp(job.topic)
+        is_outdated = job.stamp != desk.stamp(job.topic, desk.keys())
         reply: dict[str, Any] = {"status": "working" if is_outdated else "cancelled"}
     elif error is not None:
         reply = {"status": "failed", "error": of_error(error, desk.folder)}

@@ -1,9 +1,11 @@
 """What several questions and edits are made from."""
 
 from contextlib import suppress
+from typing import Any
 
 import geopandas as gpd
 
+from bluegreen.editing.slots import SLOTS
 from bluegreen.errors import InputError, require_choice
 from bluegreen.geo.sampling import sample_values
 from bluegreen.geo.vector import read_areas
@@ -14,9 +16,13 @@ from bluegreen.landcover.lesson import Lesson
 from bluegreen.landcover.live import LiveMap
 from bluegreen.notes import collect_notes
 from bluegreen.results.land import Maps
+from bluegreen.study import readings
 from bluegreen.study.open_study import DraftClasses, Indicators
+from bluegreen.study.readings import Reading
 from bluegreen.study.stages.canvas import Canvas
 from bluegreen.study.stages.index import Graded
+from bluegreen.study.study_file import read_part
+from bluegreen.study.toml_file import path_in
 from bluegreen.workbench.desk import Desk, task
 
 
@@ -36,6 +42,21 @@ def canvas_if_any(desk: Desk) -> Canvas | None:
     with suppress(InputError), collect_notes():
         return desk.get(opened_canvas)
     return None
+
+
+@task("files", "ground", most_kept=50)
+def file_reading(desk: Desk, slot: str, name: str, choices: dict[str, Any], stamp: str) -> Reading:
+    """`stamp` is the file's, and only tells its versions apart."""
+    path = path_in(desk.folder, name)
+    if slot == "table":
+        own = read_part(desk.file, tables=[choices["table"]])
+        return readings.read_yearbook_file(own.tables[0], own.main_place, canvas_if_any(desk))
+    kinds = SLOTS[slot].kinds
+    if "shapes" in kinds and (readings.is_of_shapes(path, slot) or "raster" not in kinds):
+        return readings.read_shapes_file(path, slot, canvas_if_any(desk), choices.get("column"), choices.get("rename"))
+    if "raster" in kinds:
+        return readings.read_raster_file(path, slot in ("image", "backdrop"), desk.keys().get("nodata"))
+    return readings.read_other_file(path, slot, canvas_if_any(desk))
 
 
 @task("classes", "maps")

@@ -25,6 +25,10 @@ def stamp_of(topic: str, keys: Mapping[str, Any], folder: Path) -> str:
     return _digest((part, [_status(path) for name in _texts(part) for path in _files(name, folder)]))
 
 
+def file_stamp(name: str, folder: Path) -> str:
+    return _digest([_status(path) for path in _files(name, folder)])
+
+
 def folder_stamp(folder: Path, paths: list[Path]) -> str:
     return _digest((folder, paths))
 

@@ -8,7 +8,7 @@ from bluegreen.study.toml_file import read_keys
 from bluegreen.workbench.desk import Desk
 from bluegreen.workbench.jobs import Job
 from bluegreen.workbench.messages import both, of_error
-from bluegreen.workbench.stamps import TOPICS, stamp_of
+from bluegreen.workbench.stamps import TOPICS
 
 
 def state_of(desk: Desk) -> dict[str, Any]:
@@ -19,7 +19,7 @@ def state_of(desk: Desk) -> dict[str, Any]:
         keys = read_keys(desk.file) if has_study else {}
     except InputError as error:
         problem = of_error(error, desk.folder)
-    stamps = {topic: stamp_of(topic, keys, desk.folder) for topic in TOPICS} | {"folder": desk.stamp("folder")}
+    stamps = {topic: desk.stamp(topic, keys) for topic in (*TOPICS, "folder")}
     desk.forget_outdated(stamps)
     undo, redo = desk.history.next_labels()
     running = [job for job in desk.jobs.unfinished() if job.is_running and job.lane == "study"]

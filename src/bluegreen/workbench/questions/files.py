@@ -6,9 +6,8 @@ from functools import partial
 import numpy as np
 
 from bluegreen.editing.inputs import entry_of
-from bluegreen.editing.keys import value_at
+from bluegreen.editing.keys import KeyPath, value_at
 from bluegreen.editing.loose_files import loose_files
-from bluegreen.editing.slots import SLOTS
 from bluegreen.errors import InputError
 from bluegreen.geo.paints import as_amounts, as_photo
 from bluegreen.geo.plane import Plane
@@ -18,14 +17,21 @@ from bluegreen.landcover.classify import with_standard_names
 from bluegreen.outputs.ledger import written_by
 from bluegreen.study import readings
 from bluegreen.study.readings import Reading
-from bluegreen.study.study_file import read_part
 from bluegreen.study.toml_file import path_in
 from bluegreen.workbench.desk import Desk, task
 from bluegreen.workbench.messages import of_error
 from bluegreen.workbench.questions.forms import Answer, features, picture, table
-from bluegreen.workbench.shared import canvas_if_any
+from bluegreen.workbench.shared import canvas_if_any, file_reading
+from bluegreen.workbench.stamps import file_stamp
 
 _MOST_SHOWN = 60_000  # shapes
+# The keys that say how a file is read.
+_BEARING: dict[str, dict[str, KeyPath]] = {
+    "districts": {"column": ("districts", "field")},
+    "population": {"column": ("access", "field")},
+    "samples": {"column": ("imagery", "field"), "rename": ("imagery", "rename")},
+    "reference": {"column": ("reference_field",)},
+}
 
 
 @task("files", "folder")
@@ -81,15 +87,9 @@ def _raster_view(desk: Desk, plane: Plane, raster: Raster) -> Answer:
 
 
 def _read(desk: Desk, slot: str, name: str, year: int | None) -> Reading:
+    """It is read again only when the file, the ground or a key that bears on it has changed."""
     keys = desk.keys()
     entry = entry_of(keys, slot, name, year)
-    path = path_in(desk.folder, name)
-    if slot == "table":
-        own = read_part(desk.file, tables=[value_at(keys, entry.keys)])
-        return readings.read_yearbook_file(own.tables[0], own.main_place, canvas_if_any(desk))
-    kinds = SLOTS[slot].kinds
-    if "shapes" in kinds and (readings.is_of_shapes(path, slot) or "raster" not in kinds):
-        return readings.read_shapes_file(path, slot, keys, canvas_if_any(desk))
-    if "raster" in kinds:
-        return readings.read_raster_file(path, slot in ("image", "backdrop"), keys)
-    return readings.read_other_file(path, slot, canvas_if_any(desk))
+    paths = {"table": entry.keys} if slot == "table" else _BEARING.get(slot, {})
+    choices = {choice: value_at(keys, path) for choice, path in paths.items()}
+    return desk.get(file_reading, slot=slot, name=name, choices=choices, stamp=file_stamp(name, desk.folder))
