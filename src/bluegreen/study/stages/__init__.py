@@ -1,1 +1,1 @@
-"""The stages of a study. `study/graph.py` says which feeds which."""
+"""The stages of a study. `study/city_graph.py` and `study/graph.py` say which feeds which."""
