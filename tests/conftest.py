@@ -56,6 +56,7 @@ def demo(tmp_path_factory):
 def without_figures(monkeypatch):
     """Drawing takes most of a small study's time."""
     monkeypatch.setattr("bluegreen.report.writing._write_figures", lambda *_: (defaultdict(str), False))
+    monkeypatch.setattr("bluegreen.report.writing.write_document", lambda *_: None)
 
 
 @pytest.fixture(scope="module")

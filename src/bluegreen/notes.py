@@ -5,9 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from enum import Enum
 from typing import Literal
 
 Topic = Literal["inputs", "maps", "metrics", "index", "model", "access", "services", "design"]
+
+
+class Doubts(Enum):
+    """The claim that a note could change. A report puts the two side by side."""
+
+    GRADE = "grade"
+    TREND = "trend"
 
 
 @dataclass(frozen=True)
@@ -17,6 +25,7 @@ class Note:
     topic: Topic
     template: str
     values: dict[str, str | int | float]
+    doubts: Doubts | None = None
 
     def __str__(self) -> str:
         return self.template.format(**self.values)
@@ -25,8 +34,8 @@ class Note:
 _collected: ContextVar[list[Note] | None] = ContextVar("notes", default=None)
 
 
-def notify(topic: Topic, template: str, **values: str | int | float) -> None:
-    note = Note(topic, template, values)
+def notify(topic: Topic, template: str, doubts: Doubts | None = None, /, **values: str | int | float) -> None:
+    note = Note(topic, template, values, doubts)
     collected = _collected.get()
     if collected is None:
         logging.getLogger("bluegreen").warning("%s", note)
@@ -37,7 +46,7 @@ def notify(topic: Topic, template: str, **values: str | int | float) -> None:
 def repeat(notes: list[Note]) -> None:
     """Pass collected notes on to whoever listens now."""
     for note in notes:
-        notify(note.topic, note.template, **note.values)
+        notify(note.topic, note.template, note.doubts, **note.values)
 
 
 @contextmanager

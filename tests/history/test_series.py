@@ -158,10 +158,10 @@ def test_several_scenes_tell_a_field_from_a_wood_and_one_scene_says_that_it_cann
     result = Study({"imagery": {"years": years}}).report(tmp_path / "several")
     cover = result.tables["metrics"].pivot(index="year", columns="class", values="PLAND")
     assert cover["crops"].tolist() == [20, 20] and cover["green"].tolist() == pytest.approx([44.4, 44.4])
-    assert "includes any crops" not in " ".join(result.findings)
+    assert "with any crops" not in " ".join(result.findings)
     for name, files in (("one", years[2020][:1]), ("one season", years[2020][:2])):
         result = Study({"imagery": {"years": {2020: files}}}).report(tmp_path / name)
-        assert "Green includes any crops" in " ".join(result.findings)
+        assert "with any crops" in " ".join(result.findings)
     # A wood that was felled in the only year of several scenes was no field before.
     felled = Study({"imagery": {"years": {2019: years[2020][0], 2020: years[2021]}}}).metrics().table
     assert felled[felled["class"] == "green"]["PLAND"].tolist() == pytest.approx([64.4, 44.4])

@@ -33,8 +33,10 @@ def test_a_spoilt_last_year_is_graded_but_supports_no_trend(tmp_path, spoil, why
     assert table["verdict"].tolist() == ["trusted", "trusted", "doubtful"] and why in table["reason"][2]
     assert result.quality["year"].tolist() == [2019, 2020, 2021]
     said = " ".join(result.findings)
-    assert "Between 2019 and 2020" in said and "covered 45.0% in 2020, against 50.0% in 2019" in said
-    assert table["reason"][2] in said and table["remedy"][2] in said and "than in 2019" not in said
+    assert (
+        "Green covered 50.0% in 2019, and 45.0% in 2020." in said and "The map of 2021 is doubtful, and so is" in said
+    )
+    assert table["reason"][2] in said and table["remedy"][2] in said and "in 2021." not in said
     assert (read(tmp_path / "out" / "maps" / "gain_loss_green.tif") == 4).mean() == pytest.approx(0.05)
 
 

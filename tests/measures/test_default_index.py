@@ -172,9 +172,11 @@ def test_a_scenario_of_landscape_metrics_gets_their_preset(caplog):
     assert table["change"][0] == pytest.approx(100 * 9 / 45 / 4) and "preset 'pattern'" in caplog.text
 
 
-@pytest.mark.parametrize(("later", "said"), [(29, "Map error could explain"), (15, "larger than map error")])
+@pytest.mark.parametrize(
+    ("later", "said"), [(29, "Errors of the maps could explain"), (15, "more than errors of the maps")]
+)
 def test_the_report_weighs_a_change_against_map_error(tmp_path, later, said):
-    assert said in study(town(30, 4), town(later, 4)).report(tmp_path).findings[0]
+    assert said in study(town(30, 4), town(later, 4)).report(tmp_path).findings[1]
 
 
 def test_checked_points_that_show_a_poor_map_widen_the_interval(tmp_path):

@@ -1,6 +1,7 @@
 import re
 from dataclasses import replace
 
+import docx
 import numpy as np
 import openpyxl
 import pytest
@@ -10,7 +11,6 @@ from PIL import Image
 
 from bluegreen import run_study
 from bluegreen.geo.ground import cell_sizes
-from bluegreen.report.findings import findings
 from bluegreen.report.writing import write_report
 from bluegreen.results.atlas import View
 
@@ -29,6 +29,8 @@ def test_the_map_controls_work(demo, open_page):
     pictures.append(shown())
     viewer.locator(".swipe").fill("80")
     pictures.append(shown())
+    viewer.locator(".divider i").drag_to(viewer.locator(".scale"))
+    assert float(viewer.locator(".swipe").input_value()) < 25
     viewer.get_by_label("Zoom in").click()
     pictures.append(shown())
     assert (bar, viewer.locator(".scale").inner_text()) == ("500 m", "200 m")
@@ -73,19 +75,37 @@ def test_names_appear_as_typed(tmp_path, open_page):
     cells = [row[0] for row in openpyxl.load_workbook(result.folder / "results.xlsx")["quality"].iter_rows()]
     assert set(NAMES) <= {cell.value for cell in cells} and {cell.data_type for cell in cells} == {"s"}
     assert set(NAMES) <= {text.get_text() for text in result.plot().findobj(Text)}
+    written = "".join(paragraph.text for paragraph in docx.Document(result.folder / "report.docx").paragraphs)
+    assert all(name in written for name in [*NAMES, "<i>T</i>"])
     assert "<b>" not in result._repr_html_() and "&lt;b&gt;" in result._repr_html_()
 
 
-def test_the_findings_are_drawn_from_the_results(demo):
-    town, plan = demo.quality[demo.quality["place"] == "Demo Town"], demo.tables["design"].iloc[1]
-    text = " ".join(demo.findings)
-    assert f"scores {town['lqci'].iloc[-1]:.1f}, which is level {town['level'].iloc[-1]}" in text
-    assert f"{town['lqci'].iloc[-1] - town['lqci'].iloc[0]:.1f} points more than in 2017" in text
+def test_the_first_screen_answers_with_no_script_and_leads_to_the_files(demo, browser):
+    page = browser.new_page(viewport={"width": 1366, "height": 768}, java_script_enabled=False)
+    page.goto(demo.report.as_uri())
+    screen = page.locator(".answers")
+    assert (box := screen.bounding_box())["y"] + box["height"] <= 768
+    text = screen.inner_text()
+    town = demo.quality[demo.quality["place"] == "Demo Town"]["lqci"]
+    plan = demo.tables["design"].iloc[1]
+    assert f"rose from {town.iloc[0]:.1f} in 2017 to {town.iloc[-1]:.1f}" in text
     assert (
-        f"{demo.tables['access']['left_out'][0]:,.0f} residents" in text
-        and f"{plan['green_newly_served']:,.0f} more" in text
+        f"{demo.tables['access']['left_out'][0]:,.0f} of" in text and f"{plan['green_newly_served']:,.0f} more" in text
     )
-    assert not re.search("[a-z]{4} [a-z]{2} [a-z]{3}", " ".join(findings(replace(demo.results, language="zh"))))
+    assert "placeholder" in text and not re.search(r"RMSE|trials|GA-BP|\[", text)
+    links = {link.get_attribute("href") for link in page.locator("a:not([href^='#'])").all()}
+    assert {"results.xlsx", "report.docx", "tables/access.csv"} <= links
+    assert all((demo.folder / link).is_file() for link in links)
+    page.close()
+
+
+def test_the_word_document_says_what_the_page_does(demo):
+    document = docx.Document(demo.folder / "report.docx")
+    text = " ".join(paragraph.text for paragraph in document.paragraphs)
+    assert [finding for finding in demo.findings if finding not in text] == []
+    assert len(document.inline_shapes) == demo.report.read_text("utf-8").count("<figure>")
+    rows = [[cell.text for cell in row.cells] for table in document.tables for row in table.rows]
+    assert ["Index (LQCI)", "", "", "", f"{demo.results.grades.latest['lqci'].iloc[0]:.2f}"] in rows
 
 
 def test_every_figure_is_written_for_a_paper(demo):

@@ -10,7 +10,7 @@ import numpy as np
 from bluegreen.errors import InputError
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.raster_file import FileRaster
-from bluegreen.notes import notify
+from bluegreen.notes import Doubts, notify
 from bluegreen.opendata import products, town_green
 from bluegreen.opendata.scenes import yearly_composite
 from bluegreen.opendata.sources import OpenSource
@@ -70,10 +70,11 @@ def _with_worldcover(sources: Sources, grid: Grid, maps: dict[int, Path], worker
     found = {year: recovered(year) for year in maps}
     notify(
         "maps",
-        "Green inside the town is WorldCover's of {year} in every year, so its changes are not seen. To follow them, "
-        "set town_green to sentinel-2 under [open_data].",
+        "Green inside the town is WorldCover's of {year} in every year, so its changes are not seen.",
+        Doubts.TREND,
         year=WORLDCOVER_YEAR,
     )
+    notify("maps", "To follow the green inside the town, set town_green to sentinel-2 under [open_data].")
     last = max(maps)
     _note_unseen_green(_cells(maps[last]), _cells(same_year), _cells(green), is_later=last > WORLDCOVER_YEAR)
     return found
@@ -83,7 +84,9 @@ def _note_unseen_green(last: np.ndarray, same_year: np.ndarray, green: np.ndarra
     is_built = last == town_green.BUILT
     if (is_built & (green == 0)).sum() > _NOTICEABLE * is_built.sum():
         notify(
-            "index", "WorldCover is missing under part of the town, so its trees are not seen and the grade is too low."
+            "index",
+            "WorldCover is missing under part of the town, so its trees are not seen and the grade is too low.",
+            Doubts.GRADE,
         )
     is_new = is_built & ~town_green.was_town(same_year, green)
     if is_later and is_new.sum() > _NOTICEABLE * is_built.sum():
@@ -91,6 +94,7 @@ def _note_unseen_green(last: np.ndarray, same_year: np.ndarray, green: np.ndarra
             "index",
             "Land first mapped as built after {year} counts as having no green, so the loss since then may be "
             "overstated. It is {share:.0%} of the built land.",
+            Doubts.TREND,
             year=WORLDCOVER_YEAR,
             share=float(is_new.sum() / is_built.sum()),
         )

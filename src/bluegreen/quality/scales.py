@@ -106,5 +106,12 @@ def level_numbers(lqci: np.ndarray, thresholds: list[float]) -> np.ndarray:
     return np.array([lqci < threshold - 1e-12 for threshold in thresholds]).sum(axis=0, dtype=np.int8)
 
 
+def shown_score(lqci: float, thresholds: list[float]) -> float:
+    """To a tenth, and never rounded into another level."""
+    rounded = round(lqci, 1)
+    level, shown = level_numbers(np.array([lqci, rounded]), thresholds)
+    return rounded if level == shown else round(rounded + (0.1 if shown > level else -0.1), 1)
+
+
 def level_names(lqci: np.ndarray, thresholds: list[float]) -> np.ndarray:
     return np.array(LEVELS, object)[level_numbers(lqci, thresholds)]

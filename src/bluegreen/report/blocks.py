@@ -14,7 +14,7 @@ from bluegreen.report.viewer import Viewer
 @dataclass(frozen=True)
 class Text:
     text: str
-    kind: str = "text"  # or "missing", for what to add, or "reference"
+    kind: str = "text"  # or "missing", for what the study could add, or "reference"
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Sheet:
     columns: Sequence[str] = ()  # on the page. Without any, it is not there
     is_open: bool = False
     page_rows: pd.DataFrame | None = None  # where the page has only some
+    kind = "sheet"
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,16 @@ class Table:
     is_number: list[bool]
     is_open: bool = True
     footnote: str = ""
+    file: str = ""  # among the results, which holds it whole
     kind = "table"
+
+
+@dataclass(frozen=True)
+class Cards:
+    """A small table for each place."""
+
+    tables: list[Table]
+    kind = "cards"
 
 
 @dataclass(frozen=True)
@@ -68,7 +78,8 @@ class Map:
     """An interactive map, which is made only for the page."""
 
     make: Callable[[], Viewer]
+    kind = "map"
 
 
-Block = Text | Chart | Sheet | Table | Map
+Block = Text | Chart | Sheet | Table | Cards | Map
 Blocks = Iterator[Block]

@@ -2,20 +2,34 @@
 
 from dataclasses import dataclass
 
-from bluegreen.report.blocks import Block, Chart, Map, Sheet, Table, Text
+from bluegreen.report.blocks import Block, Cards, Chart, Map, Sheet, Table, Text
+from bluegreen.report.findings.finding import Finding
+from bluegreen.report.findings.summary import details
 from bluegreen.report.page_tables import page_table
 from bluegreen.report.results import Results
-from bluegreen.report.sections import access, design, index, land_cover, methods, model, outlook, pattern, services
+from bluegreen.report.sections import (
+    access,
+    design,
+    index,
+    land_cover,
+    methods,
+    model,
+    outlook,
+    pattern,
+    places,
+    services,
+)
 from bluegreen.report.viewer import Viewer
 
 _MOST_NOTES = 40  # in a section, or they would bury its results
-Shown = Text | Chart | Table | Viewer
+Shown = Text | Chart | Table | Cards | Viewer
 
 
 @dataclass(frozen=True)
 class Section:
     key: str  # also the topic of its notes
     title: str
+    findings: list[Finding]
     notes: list[str]  # data problems, beside the results that they affect
     blocks: list[Shown]
 
@@ -29,23 +43,35 @@ def charts(results: Results) -> dict[str, Chart]:
 
 
 def page_sections(results: Results) -> list[Section]:
-    return [
-        Section(key, title, _notes(results, key), [shown for block in blocks if (shown := _shown(results, block))])
-        for key, title, blocks in _outline(results)
-    ]
+    """Those that have something to show. What the study could add is said once, among the methods."""
+    say = results.say
+    found = details(results)
+    sections = []
+    for key, title, blocks in _outline(results):
+        shown = [each for block in blocks if block.kind != "missing" and (each := _shown(results, block))]
+        own = [finding for finding in found if finding.section == key]
+        notes = _notes(results, key)
+        if shown or own or notes:
+            sections.append(Section(key, title, own, notes, shown))
+    missing = [(block.text,) for block in _all_blocks(results) if isinstance(block, Text) and block.kind == "missing"]
+    if missing:
+        sections[-1].blocks.append(Table(say("What this study could add"), [], list(missing), [False], is_open=False))
+    return sections
 
 
 def _outline(results: Results) -> list[tuple[str, str, list[Block]]]:
+    """The planner's sections, and then the reviewer's."""
     say = results.say
     return [
         ("index", say("Quality index"), list(index.blocks(results))),
         ("maps", say("Land cover"), list(land_cover.blocks(results))),
-        ("metrics", say("Landscape pattern"), list(pattern.blocks(results))),
         ("access", say("Access"), list(access.blocks(results))),
         ("services", say("Heat, stormwater and carbon"), list(services.blocks(results))),
         ("design", say("Design"), list(design.blocks(results))),
-        ("model", say("Neural model"), list(model.blocks(results))),
         ("outlook", say("Outlook"), list(outlook.blocks(results))),
+        ("places", say("Each place's score"), list(places.blocks(results))),
+        ("metrics", say("Landscape pattern"), list(pattern.blocks(results))),
+        ("model", say("Neural model"), list(model.blocks(results))),
         ("inputs", say("Methods and data"), list(methods.blocks(results))),
     ]
 

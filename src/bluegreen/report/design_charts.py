@@ -73,7 +73,9 @@ def budget_curve(results: Results) -> Figure:
     axes.plot(table["budget"], table["gain"], "o-", color=style.BLUE, ms=4)
     axes.axvline(plans.brief.budget, color=style.GREY, ls=":")
     axes.set(
-        xlabel=say("{label} ({unit})", label=say("Budget"), unit=plans.currency) if plans.currency else say("Budget"),
+        xlabel=say("{label} ({unit})", label=say("Budget"), unit=say.currency(plans.currency))
+        if plans.currency
+        else say("Budget"),
         ylabel=_gain_label(say, list(plans.brief.objectives)),
         ylim=(0, None),
     )

@@ -103,7 +103,7 @@ def drivers(results: Results) -> Figure:
     rows = rows.loc[rows["points"].abs().nlargest(_MOST_BARS).index].sort_values("points", ascending=False)
     figure, axes = style.bars_panel([results.indicator(name) for name in rows["indicator"]])
     bars = axes.barh(range(len(rows)), rows["points"], color=np.where(rows["points"] < 0, style.ORANGE, style.BLUE))
-    axes.bar_label(bars, fmt="{:+z.1f}", padding=3, fontsize=8)
+    axes.bar_label(bars, fmt=lambda points: f"{points:+.1f}" if abs(points) >= 0.05 else "≈ 0", padding=3, fontsize=8)
     axes.axvline(0, color=style.GREY, lw=0.8)
     axes.use_sticky_edges = False
     axes.margins(x=0.12)

@@ -1,5 +1,6 @@
 """The report's words in English or Chinese. The English text is the key to its translation."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +13,14 @@ from bluegreen.report import glossary
 
 LANGUAGES = ("en", "zh")
 _OUR_OWN_WORDS = ("group", "rival", "rule")  # values that are not a user's text
+_OUR_GROUPS = ("blue", "green", "canopy", "tables", "measures")
+_MORE = re.compile(r" and (\d+) more$")  # as `listing` ends
+_CURRENCIES = dict.fromkeys(("yuan", "cny", "rmb", "元", "人民币"), "元") | {
+    "usd": "美元",
+    "eur": "欧元",
+    "gbp": "英镑",
+}
+_CHINESE_SIZES = {10**8: "亿", 10**4: "万"}
 
 
 @cache
@@ -35,13 +44,37 @@ class Voice:
         return self(glossary.WORDS[value]) if isinstance(value, str) and value in glossary.WORDS else str(value)
 
     def note(self, note: Note) -> str:
-        return self(note.template, **note.values)
+        values = dict(note.values)
+        if self.language == "zh" and isinstance(names := values.get("names"), str):
+            listed, *more = _MORE.split(names)
+            values["names"] = self.series(list(map(self._own_name, listed.split(", "))))
+            if more:
+                values["names"] = self("{names} and {count} more", names=values["names"], count=more[0])
+        return self(note.template, **values)
+
+    def _own_name(self, name: str) -> str:
+        """Of a measure or a group of indicators. Any other comes back as it is."""
+        if name in measures():
+            return self.words(measures()[name].label)
+        return self.word(name) if name in _OUR_GROUPS else name
 
     def sentences(self, *parts: str) -> str:
         return ("" if self.language == "zh" else " ").join(filter(None, parts))
 
     def series(self, parts: list[str]) -> str:
         return ("、" if self.language == "zh" else ", ").join(parts)
+
+    def currency(self, name: str) -> str:
+        return _CURRENCIES.get(name.casefold(), name) if self.language == "zh" else name
+
+    def money(self, amount: float, currency: str) -> str:
+        """Chinese counts in tens of thousands. An amount is rounded down, so that no plan seems to pass its budget."""
+        name = self.currency(currency)
+        if self.language == "zh" and name in _CURRENCIES.values():
+            for size, word in _CHINESE_SIZES.items():
+                if amount >= size:
+                    return f"{round(amount) * 100 // size / 100:,.12g} {word}{name}"
+        return f"{amount:,.0f} {name}".strip()
 
     def plan(self, name: str) -> str:
         kind, _, number = name.partition(" ")

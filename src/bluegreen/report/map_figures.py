@@ -92,7 +92,7 @@ def districts(results: Results) -> Figure:
             axes.text(
                 centre.x,
                 centre.y,
-                f"{style.short(name, 20)}\n{latest['lqci'][name]:.1f}",
+                f"{style.short(name, 20)}\n{results.shown(latest['lqci'][name]):z.1f}",
                 ha="center",
                 va="center",
                 size=8,

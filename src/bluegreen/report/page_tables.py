@@ -47,10 +47,13 @@ def page_table(results: Results, sheet: Sheet) -> Table | None:
             name=sheet.name,
         )
     headings = list(map(say.heading, shown))
-    return Table(sheet.caption, headings, list(zip(*cells, strict=True)), is_number, sheet.is_open, footnote)
+    lines = list(zip(*cells, strict=True))
+    return Table(sheet.caption, headings, lines, is_number, sheet.is_open, footnote, f"tables/{sheet.name}.csv")
 
 
 def _cells(results: Results, heading: str, column: pd.Series) -> list[str]:
+    if heading in ("lqci", "lqci_after"):
+        return ["" if pd.isna(value) else f"{results.shown(value):z.1f}" for value in column]
     if pd.api.types.is_float_dtype(column):
         return _numbers(column.to_numpy(float))
     texts = ["" if pd.isna(value) else str(value) for value in column]

@@ -7,7 +7,8 @@ import pandas as pd
 
 from bluegreen.history.verdicts import DOUBTFUL
 from bluegreen.measures.catalogue import measures
-from bluegreen.notes import Note
+from bluegreen.notes import Doubts, Note
+from bluegreen.quality.scales import shown_score
 from bluegreen.report.glossary import BAND_NAMES, LEVEL_NAMES, SQUARE_INPUTS
 from bluegreen.report.language import Voice
 from bluegreen.results.access import Access
@@ -98,6 +99,12 @@ class Results:
     def latest_contributions(self) -> pd.DataFrame:
         """A row for each indicator, in the last grade of `place`."""
         return self.own(self.grades.contributions)[-len(self.grades.weights) :]
+
+    def doubts_on(self, claim: Doubts) -> list[str]:
+        return [self.say.note(note) for note in self.notes if note.doubts == claim]
+
+    def shown(self, lqci: float) -> float:
+        return shown_score(lqci, self.grades.thresholds)
 
     def level_name(self, level: str) -> str:
         """Without a standard, no level is good or poor."""

@@ -15,7 +15,7 @@ from bluegreen.geo.raster import Raster
 from bluegreen.geo.zones import outline_of
 from bluegreen.measures.catalogue import FOR, measures, objective_named
 from bluegreen.measures.city import City
-from bluegreen.report.design_findings import money, price_basis
+from bluegreen.report.findings.design import price_basis
 from bluegreen.report.language import Voice
 from bluegreen.report.site_plan import picture_of, site_plan, svg_path
 from bluegreen.results.plans import Plans
@@ -60,8 +60,8 @@ def site_sheets(
         sheets=sheets,
         count=len(drawings),
         gain_labels=[_gain_label(column, say) for column in gains],
-        total=money(schedule["cost"].sum() if len(schedule) else 0, plans),
-        money=lambda amount: money(amount, plans),
+        total=say.money(schedule["cost"].sum() if len(schedule) else 0, plans.currency),
+        money=lambda amount: say.money(amount, plans.currency),
         basis=price_basis(plans, say),
         colours=COLOURS,
         is_drawn=plans.brief is None,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
+from unicodedata import east_asian_width
 
 import matplotlib
 from matplotlib import font_manager
@@ -80,8 +81,12 @@ def bars_panel(labels: list[str]) -> tuple[Figure, Axes]:
 
 
 def short(label: str, most: int = 36) -> str:
-    most = most if label.isascii() else most // 2
-    return label if len(label) <= most else label[: most - 1] + "…"
+    """Names differ as often at their end as at their start, so the middle goes. A Chinese character is two wide."""
+    width = sum(1 + (east_asian_width(character) in "WF") for character in label)
+    if width <= most:
+        return label
+    kept = (most - 1) * len(label) // width
+    return f"{label[: kept - kept // 3]}…{label[len(label) - kept // 3 :]}"
 
 
 def year_axis(axes: Axes, ticks: int = 9) -> None:

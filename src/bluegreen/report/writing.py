@@ -1,4 +1,4 @@
-"""Results as files: tables, a workbook, figures and the page."""
+"""Results as files: tables, a workbook, figures, the page and a Word document."""
 
 import io
 from collections.abc import Callable
@@ -22,7 +22,8 @@ from bluegreen.pattern.catalogue import METRICS
 from bluegreen.report import style
 from bluegreen.report.blocks import Sheet
 from bluegreen.report.contents import charts, page_sections, sheets
-from bluegreen.report.findings import findings
+from bluegreen.report.document import write_document
+from bluegreen.report.findings.summary import answers
 from bluegreen.report.glossary import COLUMNS
 from bluegreen.report.results import Results
 from bluegreen.report.viewer import data_uri
@@ -49,17 +50,21 @@ def write_report(results: Results, folder: Path) -> bool:
     )
     parts = {name: (assets / f"page.{name}").read_text("utf-8") for name in ("css", "js")}
     with progress.step("Writing the report"):
+        first_screen = answers(results)
+        sections = page_sections(results)
         write_text(
             folder / "report.html",
             page.render(
                 results=results,
                 say=results.say,
-                findings=findings(results),
-                sections=page_sections(results),
+                answers=first_screen,
+                sections=sections,
+                keys=[section.key for section in sections],
                 pictures=pictures,
                 **parts,
             ),
         )
+        write_document(results, first_screen, sections, folder / "figures", folder / "report.docx")
     return lacks_font
 
 

@@ -18,6 +18,7 @@ FileHashes = dict[Path, list[str]]
 _LIBRARIES = (
     *("numpy", "scipy", "numba", "pandas", "rasterio", "shapely", "scikit-learn", "matplotlib"),
     *("geopandas", "pyogrio", "pyproj", "opencv-python-headless", "trimesh", "ezdxf", "onnxruntime", "highspy"),
+    "python-docx",
 )
 _SOURCE_SUFFIXES = (".py", ".csv", ".toml", ".html", ".css", ".js", ".onnx")
 _METADATA_SUFFIXES = (".xml", ".txt", ".json")

@@ -20,7 +20,7 @@ from bluegreen.geo.reading import open_raster
 from bluegreen.geo.roles import USUAL_MEMBERS
 from bluegreen.geo.vector import describe, read_areas
 from bluegreen.measures.catalogue import objective_named
-from bluegreen.notes import Topic, collect_notes, notify
+from bluegreen.notes import Doubts, Topic, collect_notes, notify
 from bluegreen.opendata import land_cover, overpass, products
 from bluegreen.opendata.scenes import summer_scene
 from bluegreen.opendata.sources import OpenSource, sources_with
@@ -149,11 +149,13 @@ def _add_access(found: _Gathering) -> None:
             notify(
                 "index",
                 "Residents are those of 2020 in every year, so districts built since then have no homes in the index.",
+                Doubts.TREND,
             )
         elif "residents" not in found.wanted.skip:
             notify(
                 "index",
                 "Without residents, the index takes all built land as homes. Its level and trend may differ with them.",
+                Doubts.GRADE,
             )
     access = found.settings.access
     if access is None or access.osm is not None or (access.parks is not None and access.streets is not None):

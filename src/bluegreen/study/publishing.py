@@ -53,7 +53,7 @@ def whole_study(work: Workspace, settings: StudySettings, gathered: Gathered, ba
 
 
 def _sure_files(settings: StudySettings) -> list[str]:
-    names = ["report.html", "results.xlsx", "provenance.json", "tables/quality.csv", "tables/data.csv"]
+    names = ["report.html", "report.docx", "results.xlsx", "provenance.json", "tables/quality.csv", "tables/data.csv"]
     names += [f"maps/{year}.tif" for year in settings.years]
     if settings.design and settings.design.budget is not None:
         names.append("design/plan.gpkg")

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from bluegreen.files import file_safe
 from bluegreen.notes import Note, collect_notes, repeat
 from bluegreen.opendata.sources import SOURCES
-from bluegreen.report.findings import findings
+from bluegreen.report.findings.summary import findings
 from bluegreen.report.results import Results
 from bluegreen.report.writing import write_report
 from bluegreen.results.atlas import Atlas

@@ -33,7 +33,7 @@ METRICS = {
     "CA": _Metric(Words("area", "空间面积"), "ha"),
     "NP": _Metric(Words("patch count", "斑块数量"), "patches", direction="less"),
     "PLAND": _Metric(Words("cover", "空间占比"), "%", Goalposts(0, 45, _CONVENTION)),
-    "LPI": _Metric(Words("largest patch", "斑块最大占比"), "%", Goalposts(0, 25, _CONVENTION)),
+    "LPI": _Metric(Words("largest patch", "最大斑块占比"), "%", Goalposts(0, 25, _CONVENTION)),
     "AREA_MN": _Metric(Words("mean patch size", "斑块平均面积"), "ha", Goalposts(0.05, 50, _CONVENTION, log=True)),
     "AI": _Metric(Words("aggregation", "斑块聚集度"), "%", Goalposts(50, 100, _CONVENTION)),
     "PD": _Metric(Words("patch density", "斑块密度"), "per 100 ha", Goalposts(0.1, 100, _CONVENTION, log=True), "less"),

@@ -42,14 +42,20 @@ function startViewer(viewer) {
     }
     find("output").textContent = find(".right img:not([hidden])").alt;
   });
-  find(".swipe")?.addEventListener("input", ({ target }) => view.style.setProperty("--swipe", `${target.value}%`));
+  const swipe = find(".swipe"), handle = find(".divider i");
+  const divide = () => view.style.setProperty("--swipe", `${swipe.value}%`);
+  swipe?.addEventListener("input", divide);
+  handle?.addEventListener("pointerdown", ({ pointerId }) => handle.setPointerCapture(pointerId));
+  handle?.addEventListener("pointermove", (event) => {
+    if (!handle.hasPointerCapture(event.pointerId)) return;
+    event.stopPropagation();
+    swipe.value = (100 * (event.clientX - view.getBoundingClientRect().left)) / view.clientWidth;
+    divide();
+  });
   find(".borders")?.addEventListener("input", ({ target }) => (find(".outlines").hidden = !target.checked));
   new ResizeObserver(redraw).observe(view);
   matchMedia("print").addEventListener("change", redraw);
 }
 
 document.querySelectorAll(".viewer").forEach(startViewer);
-for (const figure of document.querySelectorAll(".wide img")) {
-  figure.addEventListener("click", () => figure.classList.toggle("large"));
-}
 addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((details) => (details.open = true)));

@@ -5,7 +5,7 @@ from functools import partial
 from bluegreen.measures.catalogue import FOR, measures
 from bluegreen.report import design_charts
 from bluegreen.report.blocks import Blocks, Chart, Map, Sheet, Text
-from bluegreen.report.design_findings import price_basis
+from bluegreen.report.findings.design import price_basis
 from bluegreen.report.results import Results
 from bluegreen.report.viewer import MOST_BYTES, plans_viewer
 

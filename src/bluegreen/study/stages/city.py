@@ -20,7 +20,7 @@ from bluegreen.measures.catalogue import measure_named
 from bluegreen.measures.city import City, Values
 from bluegreen.measures.earned import Growth
 from bluegreen.measures.pattern_table import Pattern
-from bluegreen.notes import notify
+from bluegreen.notes import Doubts, notify
 from bluegreen.results.access import Access
 from bluegreen.results.land import Maps
 from bluegreen.services.conditions import Conditions
@@ -173,6 +173,7 @@ def _remark_on_town(area: StudyArea, city: City) -> None:
         notify(
             "index",
             "The map shows no homes in {names}, so all of its ground is graded. That does not compare with a town.",
+            Doubts.GRADE if city.place in rural else None,
             names=listing(rural),
         )
 

@@ -10,7 +10,7 @@ import pandas as pd
 from bluegreen.errors import InputError, listing, require_choice, require_used, suggestion
 from bluegreen.measures.catalogue import measure_named, measures
 from bluegreen.names.text import key_of, match_name
-from bluegreen.notes import notify
+from bluegreen.notes import Doubts, notify
 from bluegreen.pattern.catalogue import PAPER_METRICS
 from bluegreen.pattern.evaluate import choose, names_at
 from bluegreen.pattern.survey import Rules
@@ -189,6 +189,7 @@ def _system_of_shapes(settings: IndexSettings, groups: Sequence[str]) -> System:
         "index",
         "With no map, the index grades only residents' reach of public green and water. It does not compare with "
         "that of a mapped city.",
+        Doubts.GRADE,
     )
     scored = (indicator_of(measures()[name], (group,)) for group in groups for name in _OF_SHAPES[group])
     return System(tuple(scored), _EVERYDAY_GROUPS)

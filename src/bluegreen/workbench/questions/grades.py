@@ -5,6 +5,7 @@ from bluegreen.measures.catalogue import measures
 from bluegreen.quality import explain
 from bluegreen.quality.ahp import ACCEPTABLE, Priorities
 from bluegreen.quality.experts import read_experts
+from bluegreen.quality.scales import shown_score
 from bluegreen.quality.weights import given
 from bluegreen.report.glossary import BAND_NAMES, LEVEL_NAMES
 from bluegreen.report.language import LANGUAGES, Voice
@@ -64,6 +65,7 @@ def grades(desk: Desk) -> Answer:
     graded, doubtful = desk.get(graded_study)
     index = graded.index
     rows = index.table[["place", "year", "lqci", "level"]]
+    rows = rows.assign(lqci=[shown_score(lqci, index.grader.thresholds) for lqci in rows["lqci"]])
     names = LEVEL_NAMES if graded.has_standard else BAND_NAMES
     return {
         "rows": rows.assign(is_doubtful=[row in doubtful for row in index.values.index]).to_dict("records"),

@@ -1,0 +1,1 @@
+"""The results in plain sentences, each with what could change it. A module for each question."""
