@@ -98,7 +98,7 @@ def test_nothing_outside_the_folder_is_named_or_changed(tmp_path):
     (bench.folder / "link.csv").symlink_to(tmp_path / "other.csv")
     for name in ("../other.csv", str(tmp_path / "other.csv"), "link.csv"):
         with pytest.raises(InputError, match="not in the study's folder"):
-            bench.edit("use_file", slot="table", name=name, year=None)
+            bench.edit("use_files", files=[{"slot": "table", "name": name, "year": None}])
     with pytest.raises(InputError, match="Give a name"):
         bench.edit("add_sites", **EDITS[4][1] | {"plan": "../../x"})
     step = {"label": "", "before": {"../other.csv": None}, "after": {"../other.csv": None}}

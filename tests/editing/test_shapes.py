@@ -168,7 +168,7 @@ def test_the_solver_keeps_what_is_locked_and_shuns_what_is_barred(designing):
 def test_a_plan_that_the_user_brought_is_taken_off_and_not_deleted(designing):
     layer([cells_box(0, 0, 9, 9)]).to_file(path := designing.folder / "council.gpkg")
     before = path.read_bytes()
-    designing.edit("use_file", slot="plan", name=path.name, year=None)
+    designing.edit("use_files", files=[{"slot": "plan", "name": path.name, "year": None}])
     designing.edit("add_sites", purpose="plan", plan="mine", sites=[{"geometry": square(70, 70, 9), "kind": "park"}])
     for plan in ("council", "mine"):
         designing.edit("remove_plan", plan=plan)
@@ -181,7 +181,7 @@ def test_samples_and_checked_points_follow_a_new_name_or_year(tmp_path):
     paint(bench, square(30, 30, 3), "wood")
     points = layer(at(*[(x, y) for x in (50, 300, 900) for y in (100, 200)]), year=[2021] * 6)
     points.assign(label=np.repeat(["water", "Wood", "town"], 2)).to_file(tmp_path / "points.shp")
-    bench.edit("use_file", slot="reference", name="points.shp", year=None)
+    bench.edit("use_files", files=[{"slot": "reference", "name": "points.shp", "year": None}])
     bench.edit("change_setting", path=["reference_field"], value="label")
     bench.edit("rename_class", key="wood", name="forest")
     bench.edit("move_to_year", slot="image", name="2021.tif", year=2021, new_year=2005)
@@ -213,3 +213,35 @@ def test_a_failure_is_forgotten_once_its_cause_is_mended(designing):
     designing.edit("undo")
     designing.edit("add_sites", **site)
     assert len(designing.ask("drawn")["plans"]["A"]) == 1
+
+
+def test_ground_is_never_both_locked_and_barred(designing):
+    def rule(purpose, *where):
+        designing.edit("add_sites", purpose=purpose, plan="", sites=[{"geometry": square(*where), "kind": None}])
+
+    rule("locked", 10, 10, 9)
+    with pytest.raises(InputError, match="both locked and barred"):
+        rule("barred", 5, 5, 8)
+    rule("barred", 0, 0, 29)
+    with pytest.raises(InputError, match="both locked and barred"):
+        rule("locked", 10, 10, 9)
+    drawn = designing.ask("drawn")
+    assert (len(drawn["locked"]), len(drawn["barred"])) == (0, 1)
+
+
+def test_a_locked_parcel_keeps_its_kind_and_its_upkeep_is_called_a_placeholder(designing):
+    lots = gpd.read_file(designing.folder / "lots.gpkg")
+    lots.assign(Kind="pond").to_file(designing.folder / "lots.gpkg")
+    designing.edit("add_sites", purpose="locked", plan="", sites=[{"geometry": square(10, 10, 9), "kind": None}])
+    assert gpd.read_file(designing.folder / "locked.gpkg")["kind"].tolist() == ["pond"]
+    plan, *_ = designing.ask("layouts", name=None)
+    assert plan["has_placeholder_upkeep"] and not plan["has_placeholders"]
+
+
+def test_a_broken_file_hides_no_other_plan(designing):
+    for name in ("one", "two"):
+        designing.edit("add_sites", purpose="plan", plan=name, sites=[{"geometry": square(70, 70, 9), "kind": "park"}])
+    (designing.folder / "plans" / "two.gpkg").write_text("broken")
+    drawn = designing.ask("drawn")
+    assert {name: len(shapes) for name, shapes in drawn["plans"].items()} == {"one": 1, "two": 0}
+    assert "two.gpkg" in drawn["problem"]["en"]

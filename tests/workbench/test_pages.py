@@ -195,9 +195,20 @@ def test_files_are_used_all_at_once_and_parcels_are_picked(browser, tmp_path):
     layer([middle, cells_box(0, 0, 9, 9)], cost=[7000, 1]).to_file(tmp_path / "parcels.gpkg")
     layer([cells_box(0, 0, 120, 120)]).to_file(tmp_path / "boundary.gpkg")
     layer(at((500, 500)), population=[80]).to_file(tmp_path / "population.gpkg")
+    for name in ("parks_east", "parks_west"):
+        layer([cells_box(0, 0, 9, 9)]).to_file(tmp_path / f"{name}.gpkg")
     with serving(tmp_path) as server, visiting(browser, server.address) as page:
-        button(page, "Use these 3 as shown").click()
-        expect(page.get_by_text("Not used yet")).to_have_count(0)
+        button(page, "Use these 3 as shown").press("Enter")
+        expect(page.get_by_text("Another file is offered for the same use")).to_have_count(2)
+        expect(page.get_by_text("Not used yet (2)")).to_be_visible()
+        expect(page.locator(".panel :focus")).to_have_count(1)
+
+        go_to(page, "map")
+        button(page, "Name class 4").press("Enter")
+        page.keyboard.type("yards\n")
+        page.get_by_label("Role of yards").press("Control+z")
+        expect(page.get_by_label("Role of 4")).to_be_visible()
+
         go_to(page, "design")
         page.get_by_role("button", name="Parcels").click()
         page.locator(".map").press("Enter")

@@ -1,6 +1,6 @@
 /** The study as it is on disk, and the one way to change it. The page keeps no copy that could be lost. */
 import { computed, signal } from "@preact/signals";
-import type { Both, KeyPath, State } from "./types";
+import type { Both, Entry, KeyPath, State } from "./types";
 import { inBoth } from "./words";
 
 const POLL_MS = 500;
@@ -84,6 +84,13 @@ export const isEmpty = () =>
   !study.value?.entries.length && !["open_data", "cities"].some((key) => setting(key)) && !setting("imagery", "fetch");
 
 export const asList = <Item>(value: Item | Item[] | undefined): Item[] => [value ?? []].flat() as Item[];
+
+export const shortName = (entry: Entry) =>
+  entry.name
+    .replace(/[\\/]$/, "")
+    .split(/[\\/]/)
+    .at(-1) ?? "";
+export const isNamedIn = (error: Both, entry: Entry) => error.en.includes(shortName(entry));
 
 function show(state: State) {
   work.value = state.work;

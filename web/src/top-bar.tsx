@@ -11,7 +11,8 @@ import { chooseLanguage, language, say, t } from "./words";
 const editNames = (): Record<string, string> => ({
   outside: t("the change made in another program"),
   change_setting: t("changing a setting"),
-  use_file: t("using a file"),
+  use_files: t("using a file"),
+  name_class: t("naming a class"),
   drop_file: t("taking off a file"),
   move_to_year: t("changing a year"),
   tag_layer: t("changing how a file is read"),

@@ -96,7 +96,14 @@ export type Group = {
 };
 export type Indicators = { indicators: Indicator[]; groups: Group[]; experts: string[]; columns: string[] };
 export type Offer = { name: string; label: Both; has_goalposts: boolean; objective: string | null };
-export type Grade = { place: string; year: number | null; lqci: number; level: string; is_doubtful: boolean };
+export type Grade = {
+  place: string;
+  year: number | null;
+  lqci: number /** To a tenth, within its level. */;
+  shown: number;
+  level: string;
+  is_doubtful: boolean;
+};
 export type Grades = {
   rows: Grade[];
   levels: Record<string, Both>;
@@ -112,7 +119,13 @@ export type Palette = {
   elements: Record<string, { label: Both; colour: string }>;
   rates: Record<string, { label: Both; cost: number; unit: string }>;
 };
-export type Drawn = { plans: Record<string, Feature[]>; locked: Feature[]; barred: Feature[]; excluded: Feature[] };
+export type Drawn = {
+  problem: Both | null;
+  plans: Record<string, Feature[]>;
+  locked: Feature[];
+  barred: Feature[];
+  excluded: Feature[];
+};
 export type Gaps = { parks: Feature[]; streets: Feature[]; left_out?: { picture: string; extent: Extent } };
 export type Effect = { name: string; label: Both; unit: string; direction: string; today: number; planned: number };
 export type Site = Feature<{ site: number; kind: string; area_ha: number; cost: number }>;
@@ -125,6 +138,7 @@ export type Plan = {
   gap: number | null;
 
   has_placeholders: boolean;
+  has_placeholder_upkeep: boolean;
   layout: Feature<{ element: string }>[];
   sites: Site[];
 };
@@ -160,6 +174,7 @@ export type Answers = {
   scores: Score[];
   intervals: Interval[];
   palette: Palette;
+  plan_name: string;
   drawn: Drawn;
   parcels: { geometry: Geometry }[];
   gaps: Gaps;

@@ -69,7 +69,8 @@ class Change:
         if self.keys != self._first_keys:
             known = slips_in(self._first_keys, self.folder)
             if slips := [slip for slip in slips_in(self.keys, self.folder) if slip not in known]:
-                raise InputError(slips[0])
+                # The refusal stands under its control, whose key the user has never seen.
+                raise InputError(re.sub(r"^'[\w.]+': input should", "The input should", slips[0]))
             self.draft(self.folder / STUDY_FILE).write_bytes(self._text.encode())
         return dict(sorted(self._drafts.items(), key=lambda each: each[1] is None))
 

@@ -1,7 +1,9 @@
 """Giving a study its files, and saying how they are to be read."""
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 from bluegreen.addresses import Address
@@ -19,6 +21,7 @@ _SETTINGS = re.compile(
     r"|services\.(rain_mm)|open_data\.(years|skip)"
     r"|design\.(budget|objective|kinds|eligible|currency|alternatives|min_area_ha|rates\.\w+)"
 )
+_BANDS = ("imagery", "bands")
 _OF_ONE_FILE: dict[str, list[KeyPath]] = {
     "samples": [("imagery", "field"), ("imagery", "rename")],
     "reference": [("reference_field",)],
@@ -41,12 +44,17 @@ def use_file(change: Change, slot_name: str, name: str, year: int | None) -> Non
     other = {"image": "landcover", "landcover": "image"}.get(slot_name)
     if other and change.get(*SLOTS[other].keys):
         raise InputError("Maps made by different methods do not compare, so give images or finished maps, not both.")
+    for keys in _OF_ONE_FILE.get(slot_name, ()):
+        change.set(keys, None)
     place_file(change, slot_name, name, year)
 
 
 def drop_file(change: Change, slot_name: str, name: str, year: int | None) -> None:
     """The file itself stays."""
     entry = entry_of(change.keys, slot_name, name, year)
+    if slot_name == "image" and (bands := _bands_of_files(change, year)):
+        del bands[band_files(change, year).index(name)]
+        change.set(_BANDS, bands or None)
     is_last = isinstance(entry.keys[-1], int) and len(change.get(*entry.keys[:-1])) == 1
     change.set(entry.keys[:-1] if is_last else entry.keys, None)
     for keys in _OF_ONE_FILE.get(slot_name, ()):
@@ -82,8 +90,35 @@ def place_file(change: Change, slot_name: str, name: str, year: int | None) -> N
         raise InputError(f"The study has a map of {year} already. Take that off first, or give another year.")
     if slot_name == "plan" and not isinstance(present, str | list):
         change.set((*keys, Address.of(name).name), name)
+    elif present and slot_name == "image":
+        _add_to_image(change, keys, name, year)
     elif present and slot.count.startswith("many"):
         change.set((*keys, len(as_list(present))), name)
     else:
         change.set(keys, None if isinstance(present, dict) else name)
         change.set(keys, name)
+
+
+def _add_to_image(change: Change, keys: KeyPath, name: str, year: int | None) -> None:
+    """Bands are named by their order. So a file that comes back takes its old place, and names move with files."""
+    files = as_list(change.get(*keys))
+    position = bisect(files, name) if files == sorted(files) else len(files)
+    if bands := _bands_of_files(change, year):
+        unnamed = next(each for number in count(1) if (each := f"band {number}") not in bands)
+        change.set(_BANDS, [*bands[:position], unnamed, *bands[position:]])
+    if position == len(files):
+        change.set((*keys, position), name)
+    else:
+        change.set(keys, [*files[:position], name, *files[position:]])
+
+
+def band_files(change: Change, year: int | None) -> list[str]:
+    """Those of a year, if each is one of the named bands."""
+    files = as_list(change.get(*SLOTS["image"].keys, str(year)))
+    return list(files) if len(files) == len(as_list(change.get(*_BANDS))) else []
+
+
+def _bands_of_files(change: Change, year: int | None) -> list[str]:
+    """Empty also where other years share the names, which must then stay as they are."""
+    is_alone = len(change.get(*SLOTS["image"].keys)) == 1
+    return list(as_list(change.get(*_BANDS))) if is_alone and band_files(change, year) else []

@@ -17,6 +17,7 @@ from bluegreen.editing.layers import Layer
 from bluegreen.errors import InputError, require_choice
 from bluegreen.geo.grid import Grid
 from bluegreen.geo.polygons import area_of
+from bluegreen.geo.vector import find_field
 from bluegreen.geo.zones import outline_of
 
 Purpose = Literal["plan", "locked", "barred"]
@@ -24,6 +25,8 @@ _DRAWN = ("design", "drawn")
 _EXCLUSIONS = ("design", "exclusions")
 _BARRED = "barred"
 _SAME_GROUND = 0.97  # of a site, that parcels must make up to stand for it
+_SLIVER = 1e-3  # of the smaller of two shapes, which neighbours may share
+_USUAL_KIND = "park"
 
 
 def plan_keys(keys: Mapping[str, Any]) -> dict[str, KeyPath]:
@@ -39,25 +42,42 @@ def add_sites(
     grid: Grid,
     purpose: Purpose,
     plan: str,
-    sites: Sequence[tuple[shapely.Geometry, str]],
+    sites: Sequence[tuple[shapely.Geometry, str | None]],
     parcels: gpd.GeoDataFrame | None,
 ) -> None:
     """Each is a shape and a kind. One that is made of parcels brings their outlines, fields and prices."""
     layer = _layer(change, grid, purpose, plan)
     added = []
     for shape, kind in sites:
-        require_choice("kind of site", kind, KINDS)
+        require_choice("kind of site", kind or _USUAL_KIND, KINDS)
         if not (area := area_of(shape)).area:
             raise InputError("The site has no area. Draw three corners or more.")
         if not area.intersects(outline_of(grid)):
             raise InputError("The site lies off the map. Draw it on the map.")
         own = _parcels_of(area, parcels)
-        added.append(own[["geometry"]] if purpose == "barred" else own.assign(kind=kind))
+        added.append(own[["geometry"]] if purpose == "barred" else _of_kind(own, kind))
     new = pd.concat(added, ignore_index=True)
-    if purpose != "plan":  # ground cannot be both
-        remove_sites(change, grid, "barred" if purpose == "locked" else "locked", plan, new.union_all())
+    if purpose != "plan":
+        _give_way(_layer(change, grid, "barred" if purpose == "locked" else "locked", plan), new.union_all())
     # The same ground again is a change of its kind.
     layer.update(new, [row for row, shape in layer.features.geometry.items() if _is_among(shape, new)])
+
+
+def _of_kind(sites: gpd.GeoDataFrame, kind: str | None) -> gpd.GeoDataFrame:
+    if (field := find_field(sites, "kind")) is None:
+        return sites.assign(kind=kind or _USUAL_KIND)
+    return sites.drop(columns=field).assign(kind=kind or sites[field])
+
+
+def _give_way(rules: Layer, area: shapely.Geometry) -> None:
+    """Ground cannot be both locked and barred. A rule goes only if the new one replaces it whole."""
+    features = rules.features
+    shared = features.intersection(area).area
+    is_replaced = shared >= _SAME_GROUND * features.area
+    if (~is_replaced & (shared > _SLIVER * features.area.clip(upper=area.area))).any():
+        raise InputError("Ground cannot be both locked and barred. Free the other shape first.")
+    if is_replaced.any():
+        rules.update(removed=list(features.index[is_replaced]))
 
 
 def remove_sites(change: Change, grid: Grid, purpose: Purpose, plan: str, shape: shapely.Geometry) -> None:
@@ -106,7 +126,7 @@ def _parcels_of(area: shapely.Geometry, parcels: gpd.GeoDataFrame | None) -> gpd
         near = parcels.iloc[parcels.sindex.query(area, "intersects")].set_crs(None, allow_override=True)
         own = near[near.intersection(area).area >= _SAME_GROUND * near.area]
         if len(own) and own.union_all().area >= _SAME_GROUND * area.area:
-            return own.drop(columns=[name for name in own if name.casefold() in ("kind", "fid", *NUMBER_FIELDS)])
+            return own.drop(columns=[name for name in own if name.casefold() in ("fid", *NUMBER_FIELDS)])
     return gpd.GeoDataFrame(geometry=[area])
 
 

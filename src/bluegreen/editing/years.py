@@ -1,7 +1,7 @@
 """Giving an image or a map another year. What was drawn on it goes with it."""
 
 from bluegreen.editing.change import Change
-from bluegreen.editing.inputs import drop_file, place_file
+from bluegreen.editing.inputs import band_files, drop_file, place_file
 from bluegreen.editing.layers import Layer
 from bluegreen.editing.slots import SLOTS
 from bluegreen.geo.grid import Grid
@@ -14,8 +14,13 @@ _DATED = {"samples": "samples.gpkg", "reference": "checked.gpkg"}
 
 def move_to_year(change: Change, grid: Grid | None, slot_name: str, name: str, year: int, new_year: int) -> None:
     """`grid` is None while the images cannot be opened, and so have not been drawn on."""
-    drop_file(change, slot_name, name, year)
-    place_file(change, slot_name, name, new_year)
+    images = SLOTS["image"].keys
+    if slot_name == "image" and (files := band_files(change, year)) and not change.get(*images, str(new_year)):
+        change.set((*images, str(new_year)), files)  # they are one image
+        change.set((*images, str(year)), None)
+    else:
+        drop_file(change, slot_name, name, year)
+        place_file(change, slot_name, name, new_year)
     if grid is None or change.get(*SLOTS[slot_name].keys, str(year)):
         return
     for dated, new_name in _DATED.items():

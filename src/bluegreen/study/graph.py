@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from bluegreen import progress
 from bluegreen.design.designer import Designer
 from bluegreen.design.estimates import Standing
 from bluegreen.design.export import can_export
 from bluegreen.design.planning import Brief, Proposal
 from bluegreen.design.setting import Setting
-from bluegreen.design.sites import Parcels, Sites
+from bluegreen.design.sites import Parcels, Sites, entering
 from bluegreen.measures.catalogue import INDEX
 from bluegreen.notes import notify
 from bluegreen.results.atlas import Atlas
@@ -92,6 +94,12 @@ class Graph(CityGraph):
         sites = self.candidates
         if design.locked is not None:
             locked = drawn_sites(design.locked, design, self.city)
+            if len(barred := np.unique(entering(locked.shapes, self.setting.exclusions)[0])):
+                notify(
+                    "design",
+                    "Locked sites enter an exclusion, and are built all the same ({count}).",
+                    count=len(barred),
+                )
             sites = sites.after(locked)
             brief = replace(brief, locked=len(locked))
         # Only a search for a better index depends on the weights.

@@ -29,7 +29,7 @@ from bluegreen.study.stages.accuracy import assess_maps, stratify
 from bluegreen.study.stages.canvas import Canvas, open_canvas
 from bluegreen.study.stages.design import Designs
 from bluegreen.study.stages.index import Graded
-from bluegreen.study.stages.plan_scores import prices_of
+from bluegreen.study.stages.plan_scores import has_placeholder_upkeep, prices_of
 from bluegreen.study.stages.scoring import choose_system, judgements_of
 from bluegreen.study.study_file import read_ground, read_study, with_changes
 from bluegreen.workers import Jobs
@@ -62,6 +62,7 @@ class LaidOut:
     designs: Designs
     currency: str
     placeholders: list[str]
+    has_placeholder_upkeep: bool
 
 
 class OpenStudy:
@@ -150,7 +151,8 @@ class OpenStudy:
                     raise InputError("A design needs a budget. Give one.")
                 graph.check()
             designs = graph.designs
-            return LaidOut(designs, *prices_of(list(designs.plans.values()), graph.design))
+            priced = list(designs.plans.values()), graph.design
+            return LaidOut(designs, *prices_of(*priced), has_placeholder_upkeep(*priced))
 
         return self._answer(plans, design=self._only(name))
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import FiniteFloat
 from typing_extensions import TypedDict
 
-from bluegreen.editing import checks, indicators, inputs, judgements, plans, roles, years
+from bluegreen.editing import checks, class_names, indicators, inputs, judgements, plans, roles, years
 from bluegreen.editing.change import Change
 from bluegreen.editing.plans import Purpose
 from bluegreen.editing.samples import Samples
@@ -32,7 +32,13 @@ Setting = bool | int | FiniteFloat | str
 
 class Site(TypedDict):
     geometry: Geometry
-    kind: str
+    kind: str | None  # None keeps a parcel's own
+
+
+class File(TypedDict):
+    slot: str
+    name: str
+    year: int | None
 
 
 class Goals(TypedDict, total=False):
@@ -46,8 +52,9 @@ def change_setting(desk: Desk, change: Change, path: list[int | str], value: Set
     inputs.change_setting(change, path, value)
 
 
-def use_file(desk: Desk, change: Change, slot: str, name: str, year: int | None) -> None:
-    inputs.use_file(change, slot, name, year)
+def use_files(desk: Desk, change: Change, files: list[File]) -> None:
+    for file in files:
+        inputs.use_file(change, file["slot"], file["name"], file["year"])
 
 
 def drop_file(desk: Desk, change: Change, slot: str, name: str, year: int | None) -> None:
@@ -65,6 +72,10 @@ def tag_layer(desk: Desk, change: Change, slot: str, name: str, year: int | None
 
 def set_role(desk: Desk, change: Change, key: ClassKey, role: str) -> None:
     roles.write_roles(change, desk.get(draft_classes), {key: role})
+
+
+def name_class(desk: Desk, change: Change, value: int, name: str) -> None:
+    class_names.name_class(change, canvas_of(desk).grid, desk.get(draft_classes), value, name)
 
 
 def add_sample(

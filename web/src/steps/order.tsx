@@ -46,15 +46,19 @@ export function Panel(props: { title: string; lead?: string; isWide?: boolean; c
   );
 }
 
+const isAwaited = (ground: Reply<unknown>) => ground.status === "working" || ground.status === "cancelled";
+/** Why no map is shown. */
+export const lackOf = (ground: Reply<unknown>) =>
+  isAwaited(ground) ? t("Opening the study") : t("There is no map yet");
+
 /** In place of a step that needs a map, while there is none. */
 export function NoGround({ ground }: StepProps) {
-  const isWaiting = ground.status === "working" || ground.status === "cancelled";
   return (
     <main class="whole">
-      <Empty icon="image" title={isWaiting ? t("Opening the study") : t("There is no map yet")}>
+      <Empty icon="image" title={lackOf(ground)}>
         <Status of={ground} doing={t("Reading the files")} />
         {ground.status === "done" && <p>{t("This step needs images or finished maps of one city.")}</p>}
-        {!isWaiting && (
+        {!isAwaited(ground) && (
           <a class="button main" href="#data">
             {t("Go to the data")}
           </a>

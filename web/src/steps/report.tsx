@@ -22,10 +22,12 @@ export function ReportStep() {
   const isWanted = wantedFor.value === stamps.value.all;
   const making = useAnswer("report", isWanted ? {} : null);
   const attempt = useMemo(newAttempt, [making.status === "done"]);
-  const results = useAnswer("results", { attempt }).answer;
+  const listing = useAnswer("results", { attempt });
+  const results = listing.answer;
   const ownLanguage = useSetting<string>(["language"]);
   const isMade = results?.files.some(({ name }) => name === "report.html");
   const isCurrent = results?.is_current || making.status === "done";
+  const lack = results ? t("There is no report yet") : t("Looking for a report");
   function make() {
     wantedFor.value = stamps.value.all;
   }
@@ -46,6 +48,7 @@ export function ReportStep() {
             {isMade ? t("Update the report") : t("Make the report")}
           </Button>
         )}
+        {making.status === "idle" && <Status of={listing} doing={t("Looking for a report")} />}
         <Status of={making} doing={t("Making the report")} />
         {results?.made_ms && (
           <p class={isCurrent ? "hint" : "callout"}>
@@ -61,7 +64,7 @@ export function ReportStep() {
         {isMade ? (
           <iframe key={results?.made_ms} title={t("Report")} src={address("report.html")} />
         ) : (
-          <Empty icon="file" title={making.status === "working" ? t("Making the report") : t("There is no report yet")}>
+          <Empty icon="file" title={making.status === "working" ? t("Making the report") : lack}>
             <p>{t("It takes a minute or two for a city. Only what has changed is worked out again.")}</p>
           </Empty>
         )}
@@ -73,6 +76,7 @@ export function ReportStep() {
 function Exports({ results }: { results: Results }) {
   const main: Record<string, string> = {
     "report.html": t("The report"),
+    "report.docx": t("The report, to edit in Word"),
     "results.xlsx": t("All tables, as a workbook"),
     "design/sheets.html": t("A sheet for each site"),
   };

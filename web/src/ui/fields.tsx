@@ -1,6 +1,6 @@
 /** Inputs that save when they are left, and show a refusal under themselves. */
 import type { ComponentChildren } from "preact";
-import { useId, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useEdits } from "../questions";
 import { asList, setting } from "../server";
 import type { KeyPath } from "../types";
@@ -169,9 +169,24 @@ export function ListSetting(props: SettingProps & { options: { names: (string | 
   );
 }
 
+type NewNameProps = {
+  label: string;
+  action: string;
+  start?: string;
+  onSubmit: Save<string>;
+  /** For one that was called up, which takes the focus and goes with Esc. */
+  onCancel?: () => void;
+};
+
 /** A line to type something new in, with its button. It empties unless `onSubmit` gives false. */
-export function NewName(props: { label: string; action: string; start?: string; onSubmit: Save<string> }) {
+export function NewName(props: NewNameProps) {
   const [name, setName] = useState(props.start ?? "");
+  const input = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    if (!props.onCancel) return;
+    input.current?.focus();
+    input.current?.select();
+  }, []);
   async function submit(event: Event) {
     event.preventDefault();
     if (name.trim() && (await props.onSubmit(name.trim().replace(/\s+/g, " "))) !== false) {
@@ -183,6 +198,8 @@ export function NewName(props: { label: string; action: string; start?: string; 
   return (
     <form class="row" onSubmit={submit}>
       <input
+        ref={input}
+        onKeyDown={(event) => event.key === "Escape" && props.onCancel?.()}
         type="text"
         aria-label={props.label}
         placeholder={props.label}

@@ -1,7 +1,7 @@
 /** The busy, failed and empty states, which look alike everywhere. */
 import type { ComponentChildren } from "preact";
 import type { Reply } from "../questions";
-import { cancelWork, isConnected, retry } from "../server";
+import { cancelWork, isConnected, isNamedIn, retry, study } from "../server";
 import type { Both, Note } from "../types";
 import { say, t } from "../words";
 import { Button, IconButton } from "./buttons";
@@ -24,7 +24,21 @@ export function Problem(props: { error?: Both | null; onClose?: () => void; chil
 /** Nothing, once the reply is there. Work that ends within a moment does not show either. */
 export function Status({ of, doing }: { of: Reply<unknown>; doing: string }) {
   const again = <Button onClick={retry}>{t("Try again")}</Button>;
-  if (of.status === "failed") return <Problem error={of.error}>{again}</Problem>;
+  if (of.status === "failed") {
+    const isOfAFile = study.value?.entries.some((entry) => of.error && isNamedIn(of.error, entry));
+    return (
+      <Problem error={of.error}>
+        <div class="row">
+          {isOfAFile && !["", "#data"].includes(location.hash) && (
+            <a class="button" href="#data">
+              {t("Correct it in Data")}
+            </a>
+          )}
+          {again}
+        </div>
+      </Problem>
+    );
+  }
   if (of.status === "cancelled") {
     return (
       <div class="busy stopped" role="status">

@@ -66,7 +66,7 @@ def _changes(weights_of: Weights, city: City, rows: np.ndarray, columns: np.ndar
 MEASURES = [
     Measure(
         "heat_at_homes",
-        Words("Surface heat at homes", "住宅处地表温度（相对开阔绿地）"),
+        Words("Surface heat at homes, against open green", "住宅处地表温度（相对开阔绿地）"),
         "°C",
         partial(_mean, _homes),
         needs=(Needs.HEAT,),

@@ -136,10 +136,17 @@ def prices_of(plans: Sequence[Plan], settings: DesignSettings) -> tuple[str, lis
             "The rates of {names} are placeholders, in US dollars. Give your own under [design].",
             names=listing(placeholders, len(RATES)),
         )
+    elif has_placeholder_upkeep(plans, settings):
+        notify("design", "Upkeep is at placeholder rates, in US dollars. Give your own as 'upkeep' under [design].")
     has_own = settings.rates or settings.upkeep or any(plan.sites.is_priced.any() for plan in plans)
     if has_own and not settings.currency:
         notify("design", "The prices are in no named currency. Give 'currency' under [design].")
     return settings.currency or ("" if has_own else PLACEHOLDER_CURRENCY), placeholders
+
+
+def has_placeholder_upkeep(plans: Sequence[Plan], settings: DesignSettings) -> bool:
+    """A site's own price says nothing of its upkeep."""
+    return any(RATES[item].upkeep and item not in settings.upkeep for plan in plans for item in set(plan.bill["item"]))
 
 
 def _measures_of_plans(city: City, aimed_at: Sequence[Measure], is_brief: bool) -> list[Measure]:

@@ -54,7 +54,7 @@ def candidate_sites(work: Workspace, setting: Setting, parcels: Parcels, design:
     exclusions = setting.exclusions
     is_barred = np.isin(np.arange(len(parcels)), entering(parcels.shapes, exclusions)[0] if len(exclusions) else [])
     if is_barred.any():
-        notify("design", "{count} sites reach into an exclusion, and are left out.", count=int(is_barred.sum()))
+        notify("design", "Sites that reach into an exclusion are left out ({count}).", count=int(is_barred.sum()))
     parcels = parcels.only(~is_barred)
     has_parcels = design.sites is not None or design.parcels is not None
     generated = [kind for kind in kinds if kind in _ALONG_LINES or not has_parcels]

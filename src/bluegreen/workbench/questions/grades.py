@@ -65,7 +65,7 @@ def grades(desk: Desk) -> Answer:
     graded, doubtful = desk.get(graded_study)
     index = graded.index
     rows = index.table[["place", "year", "lqci", "level"]]
-    rows = rows.assign(lqci=[shown_score(lqci, index.grader.thresholds) for lqci in rows["lqci"]])
+    rows = rows.assign(shown=[shown_score(lqci, index.grader.thresholds) for lqci in rows["lqci"]])
     names = LEVEL_NAMES if graded.has_standard else BAND_NAMES
     return {
         "rows": rows.assign(is_doubtful=[row in doubtful for row in index.values.index]).to_dict("records"),

@@ -11,8 +11,10 @@ from bluegreen.design.costs import RATES
 from bluegreen.design.designer import Plan
 from bluegreen.design.kinds import COLOURS, KINDS
 from bluegreen.design.layers import element_layer
+from bluegreen.editing.change import checked_name
 from bluegreen.editing.keys import as_list, value_at
 from bluegreen.editing.plans import is_barred_here, plan_keys
+from bluegreen.errors import InputError
 from bluegreen.geo.ground import M2_PER_HA
 from bluegreen.geo.paints import veil
 from bluegreen.geo.plane import Plane
@@ -23,6 +25,7 @@ from bluegreen.measures.measure import Words
 from bluegreen.report.language import Voice
 from bluegreen.study.toml_file import path_in
 from bluegreen.workbench.desk import Desk, task
+from bluegreen.workbench.messages import of_error
 from bluegreen.workbench.questions.forms import Answer, data_url, features, said
 from bluegreen.workbench.shared import canvas_of, parcels_on_offer
 
@@ -46,8 +49,15 @@ def drawn(desk: Desk) -> Answer:
     canvas = canvas_of(desk)
     keys = desk.keys()
 
+    problems = []
+
     def shapes(names: Any) -> list[Answer]:
-        layers = (read_shapes(path_in(desk.folder, name), canvas.grid) for name in as_list(names))
+        """One broken file must not hide the others."""
+        try:
+            layers = [read_shapes(path_in(desk.folder, name), canvas.grid) for name in as_list(names)]
+        except InputError as error:
+            problems.append(of_error(error, desk.folder))
+            return []
         return [feature for layer in layers for feature in features(canvas.plane, layer.geometry)]
 
     exclusions = as_list(value_at(keys, ("design", "exclusions")))
@@ -56,7 +66,13 @@ def drawn(desk: Desk) -> Answer:
         "locked": shapes(value_at(keys, ("design", "locked"))),
         "barred": shapes([name for name in exclusions if is_barred_here(name)]),
         "excluded": shapes([name for name in exclusions if not is_barred_here(name)]),
+        "problem": next(iter(problems), None),
     }
+
+
+@task("files", None)
+def plan_name(desk: Desk, name: str) -> str:
+    return checked_name(name)
 
 
 @task("pictures", "parcels")
@@ -95,6 +111,7 @@ def layouts(desk: Desk, name: str | None) -> list[Answer]:
             "label": said(Voice.plan, own_name),
             "currency": found.currency,
             "has_placeholders": bool(found.placeholders),
+            "has_placeholder_upkeep": found.has_placeholder_upkeep,
             "gap": found.designs.proposal.gaps.get(own_name),
             **_drawing(plan, plane),
         }

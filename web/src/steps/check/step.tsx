@@ -78,7 +78,11 @@ function NewPoints({ isReady }: { isReady: boolean }) {
       </p>
       <div class="row">
         <NumberField label={t("Number of points")} value={count} onSave={setCount} />
-        <Button look="main" disabled={!isReady} onClick={() => run("start_check", { count: count ?? USUAL_POINTS })}>
+        <Button
+          look="main"
+          disabled={!isReady}
+          onClick={() => run("start_check", { count: Math.round(count ?? USUAL_POINTS) })}
+        >
           {t("Draw the points")}
         </Button>
       </div>

@@ -107,7 +107,7 @@ function Bands({ entry, stated }: { entry: Entry; stated: string[] }) {
   const names = asList(value).length === usual.length ? asList(value) : usual;
   const other = (position: number) => `band ${position + 1}`;
   const rename = (at: number, name: string | null) =>
-    save(names.map((each, position) => (position === at ? name : each) || other(position)));
+    save(names.map((each, position) => (position === at ? name : each !== name && each) || other(position)));
   return (
     <div class="pairs">
       {stated.map((_, own) => (

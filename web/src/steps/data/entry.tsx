@@ -1,11 +1,11 @@
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { useAnswer, useEdits } from "../../questions";
-import { study } from "../../server";
+import { shortName, study } from "../../server";
 import type { Both, Entry, LooseFile } from "../../types";
 import { Button } from "../../ui/buttons";
 import { NumberField } from "../../ui/fields";
 import { Icon, type IconName } from "../../ui/icons";
-import { Notes, Problem } from "../../ui/status";
+import { Notes, Problem, Status } from "../../ui/status";
 import { t } from "../../words";
 import { Corrections, SHAPES } from "./corrections";
 import { UseAs } from "./loose";
@@ -14,12 +14,6 @@ import { inShort, slotNames } from "./words";
 const ICONS: Record<string, IconName> = { raster: "image", shapes: "polygon", table: "table" };
 
 export const identity = ({ slot, name, year }: Entry) => ({ slot, name, year });
-export const shortName = (entry: Entry) =>
-  entry.name
-    .replace(/[\\/]$/, "")
-    .split(/[\\/]/)
-    .at(-1) ?? "";
-export const isNamedIn = (error: Both, entry: Entry) => error.en.includes(shortName(entry));
 
 type Props = { entry: Entry; error?: Both; isOpen: boolean; onToggle: () => void };
 
@@ -30,8 +24,12 @@ export function EntryCard({ entry, error, isOpen, onToggle }: Props) {
   const problem = summary?.error ?? reply.error ?? error;
   const icon = ICONS[study.value?.slots[entry.slot]?.kinds[0] ?? ""] ?? "file";
   const moveTo = (year: number | null) => edits.run("move_to_year", { ...identity(entry), new_year: year });
+  const card = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    if (problem) card.current?.scrollIntoView({ block: "nearest" });
+  }, [!problem]);
   return (
-    <li class={isOpen ? "card open" : "card"}>
+    <li ref={card} class={isOpen ? "card open" : "card"}>
       <button type="button" class="item" aria-expanded={isOpen} onClick={onToggle}>
         <Icon name={icon} />
         <span class="lines">
@@ -39,13 +37,14 @@ export function EntryCard({ entry, error, isOpen, onToggle }: Props) {
             {slotNames()[entry.slot]} {entry.year}
           </strong>
           <span class="name">{shortName(entry)}</span>
-          <small>{summary ? inShort(summary.facts) : t("Reading…")}</small>
+          <small>{summary ? inShort(summary.facts) : reply.status === "working" && t("Reading…")}</small>
         </span>
         {!isOpen && !!reply.notes?.length && <span class="count">{t("Note")}</span>}
       </button>
       <Problem error={problem} />
+      {reply.status === "cancelled" && <Status of={reply} doing={t("Reading the files")} />}
       {(isOpen || problem) && (
-        <div class="inside">
+        <div class="inside" onFocusIn={() => isOpen || onToggle()}>
           <Notes notes={reply.notes} />
           {entry.year !== null && <NumberField label={t("Year")} value={entry.year} onSave={moveTo} />}
           {summary && <Corrections entry={entry} summary={summary} isAmiss={!!problem} />}

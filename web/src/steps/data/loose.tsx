@@ -15,6 +15,14 @@ const plain = (name: string) => name.replaceAll("\\", "/").replace(/^\.\/|\/$|(@
 const shortName = (file: LooseFile) => file.name.replace(/^inputs\//, "");
 const needsYear = (slot: string | null) => study.value?.slots[slot ?? ""]?.count.endsWith("year");
 const asEdit = ({ slot, name, year }: LooseFile) => ({ slot, name, year: needsYear(slot) ? year : null });
+const inUse = () => study.value?.entries ?? [];
+
+type Claim = Pick<LooseFile, "name" | "slot" | "year">;
+function areRivals(file: Claim, other: Claim) {
+  if (file.slot !== other.slot || file.name === other.name) return false;
+  const count = study.value?.slots[file.slot ?? ""]?.count;
+  return count === "one" || (count === "one a year" && file.year === other.year);
+}
 
 export function LooseFiles() {
   const found = useAnswer("folder_files").answer ?? [];
@@ -23,10 +31,12 @@ export function LooseFiles() {
   const { run, error } = useEdits();
   const loose = found.filter((file) => file.kind && !isUsed(file)).map((file) => ({ ...file, ...chosen[file.name] }));
   const unknown = found.filter((file) => !file.kind).map((file) => shortName(file));
-  const ready = loose.filter((file) => file.slot && (file.year !== null || !needsYear(file.slot)));
-  async function takeAll() {
-    for (const file of ready) if (!(await run("use_file", asEdit(file)))) break;
-  }
+  const shown = loose.slice(0, isAllShown ? undefined : FIRST_SHOWN);
+  const isContested = (file: LooseFile) => [...shown, ...inUse()].some((other) => areRivals(file, other));
+  const ready = shown.filter(
+    (file) => file.slot && (file.year !== null || !needsYear(file.slot)) && !isContested(file),
+  );
+  const takeAll = () => run("use_files", { files: ready.map(asEdit) });
   return (
     <>
       {loose.length > 0 && (
@@ -37,9 +47,12 @@ export function LooseFiles() {
           )}
           <Problem error={error} />
           <ul class="cards">
-            {loose.slice(0, isAllShown ? undefined : FIRST_SHOWN).map((file) => (
+            {shown.map((file) => (
               <li key={file.name} class="card offer" aria-label={file.name}>
                 <strong class="name">{shortName(file)}</strong>
+                {shown.some((other) => areRivals(file, other)) && (
+                  <small>{t("Another file is offered for the same use, and the study takes only one.")}</small>
+                )}
                 <UseAs
                   file={file}
                   onChange={(news) => setChosen((last) => ({ ...last, [file.name]: { ...last[file.name], ...news } }))}
@@ -58,7 +71,7 @@ export function LooseFiles() {
 }
 
 function isUsed({ name, kind }: LooseFile) {
-  const used = (study.value?.entries ?? []).map((entry) => plain(entry.name));
+  const used = inUse().map((entry) => plain(entry.name));
   return used.some(
     (each) =>
       [name, name.split("#")[0]].includes(each) ||
@@ -87,8 +100,8 @@ export function UseAs({ file, onChange }: { file: LooseFile; onChange: (news: Pa
             <NumberField label={t("Year")} value={file.year} onSave={(year) => onChange({ year })} />
           </div>
         )}
-        <Button look="main" disabled={!file.slot} onClick={() => run("use_file", asEdit(file))}>
-          {t("Use")}
+        <Button look="main" disabled={!file.slot} onClick={() => run("use_files", { files: [asEdit(file)] })}>
+          {inUse().some((other) => areRivals(file, other)) ? t("Use instead") : t("Use")}
         </Button>
       </div>
       <Problem error={error} />

@@ -17,9 +17,9 @@ const CHOSEN = "#c2185b";
 const SHAPE = shape(CHOSEN, 1.5, faint(CHOSEN, 0.15));
 const DISTRICT = shape("#ffffffcc", 1);
 
-type Props = { entry?: Entry; ground?: Ground | null; children: ComponentChildren };
+type Props = { entry?: Entry; ground?: Ground | null; title: string; children: ComponentChildren };
 
-export function Preview({ entry, ground, children }: Props) {
+export function Preview({ entry, ground, title, children }: Props) {
   const reply = useAnswer("file_view", entry ? identity(entry) : null);
   const [form, setForm] = useState("map");
   const view = reply.status === "failed" ? undefined : reply.answer;
@@ -28,7 +28,7 @@ export function Preview({ entry, ground, children }: Props) {
     { value: "map", label: t("On the map") },
     { value: "table", label: t("As a table") },
   ];
-  let content = <Nothing>{children}</Nothing>;
+  let content = <Nothing title={title}>{children}</Nothing>;
   if (table && (form === "table" || !view?.plane)) content = <TableView table={table} />;
   else if (ground) content = <OnGround ground={ground} entry={entry} view={view} />;
   else if (view?.plane) {
@@ -125,10 +125,10 @@ function TableView({ table }: { table: Table }) {
   );
 }
 
-function Nothing({ children }: { children: ComponentChildren }) {
+function Nothing({ title, children }: { title: string; children: ComponentChildren }) {
   if (study.value?.entries.length) {
     return (
-      <Empty icon="image" title={t("There is no map yet")}>
+      <Empty icon="image" title={title}>
         {children}
       </Empty>
     );

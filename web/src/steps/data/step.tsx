@@ -1,13 +1,13 @@
 import { useState } from "preact/hooks";
 import { useAnswer } from "../../questions";
-import { isEmpty, setting, study } from "../../server";
+import { isEmpty, isNamedIn, setting, study } from "../../server";
 import type { Entry } from "../../types";
 import { TextSetting } from "../../ui/fields";
 import { Notes, Problem, Status } from "../../ui/status";
 import { t } from "../../words";
-import { Panel, type StepProps } from "../order";
+import { lackOf, Panel, type StepProps } from "../order";
 import { AddFiles } from "./adding";
-import { EntryCard, identity, isNamedIn } from "./entry";
+import { EntryCard, identity } from "./entry";
 import { LooseFiles } from "./loose";
 import { Preview } from "./preview";
 
@@ -53,7 +53,7 @@ export function DataStep({ ground }: StepProps) {
           </section>
         )}
       </Panel>
-      <Preview entry={chosen} ground={ground.status === "failed" ? undefined : ground.answer}>
+      <Preview entry={chosen} ground={ground.status === "failed" ? undefined : ground.answer} title={lackOf(ground)}>
         {!isBare && !culprit && <Status of={ground} doing={t("Reading the files")} />}
       </Preview>
     </main>

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
-import { useEdits } from "../../questions";
+import { ask, useEdits } from "../../questions";
+import type { Both } from "../../types";
 import { IconButton } from "../../ui/buttons";
 import { NewName, type Options, SelectField } from "../../ui/fields";
 import { Notes, Problem, Status } from "../../ui/status";
@@ -14,6 +15,7 @@ import { PlanTools } from "./tools";
 export function Drawing({ ground, palette, drawn, parcels, tabs }: WayProps) {
   const { run, error } = useEdits();
   const [isAdding, setAdding] = useState(false);
+  const [refusal, setRefusal] = useState<Both>();
   const names = Object.keys(drawn.answer?.plans ?? {});
   const name = chosenPlan.value ?? names[0] ?? freeName([]);
   const plans = usePlans(name, names.includes(name));
@@ -25,6 +27,12 @@ export function Drawing({ ground, palette, drawn, parcels, tabs }: WayProps) {
     chosenPlan.value = chosen;
     setAdding(false);
   }
+  async function add(wanted: string) {
+    const checked = await ask("plan_name", { name: wanted }, new AbortController().signal);
+    setRefusal(checked?.error);
+    if (!checked?.answer) return false;
+    choose(checked.answer);
+  }
   async function remove() {
     if (await run("remove_plan", { plan: name })) choose(null);
   }
@@ -32,15 +40,23 @@ export function Drawing({ ground, palette, drawn, parcels, tabs }: WayProps) {
     <main class="step">
       <Panel title={t("Design")} lead={t("Draw sites on the map. Each is laid out, priced and set against today.")}>
         {tabs}
-        <div class="row">
+        <div class="row" inert={!drawn.answer}>
           <SelectField label={t("Plan")} options={options} value={name} onSave={choose} />
           <IconButton icon="plus" label={t("Add a plan")} onClick={() => setAdding(!isAdding)} />
           <IconButton icon="trash" label={t("Remove this plan")} disabled={!names.includes(name)} onClick={remove} />
         </div>
         {isAdding && (
-          <NewName label={t("The plan’s name")} start={freeName(names)} action={t("Add")} onSubmit={choose} />
+          <NewName
+            label={t("The plan’s name")}
+            start={freeName(names)}
+            action={t("Add")}
+            onSubmit={add}
+            onCancel={() => setAdding(false)}
+          />
         )}
-        {drawn.status !== "working" && <Status of={drawn} doing={t("Reading the files")} />}
+        <Problem error={isAdding ? refusal : null} />
+        {!(drawn.status === "working" && drawn.answer) && <Status of={drawn} doing={t("Reading the files")} />}
+        <Problem error={drawn.answer?.problem} />
         <Problem error={error} />
         <SiteList
           ground={ground}
@@ -59,7 +75,7 @@ export function Drawing({ ground, palette, drawn, parcels, tabs }: WayProps) {
       </Panel>
       <section class="stage">
         <PlanMap ground={ground} palette={palette} plan={plan} sketch={drawn.answer?.plans[name]} parcels={parcels}>
-          <PlanTools name={name} palette={palette} parcels={parcels} drawn={drawn.answer} />
+          {drawn.answer && <PlanTools name={name} palette={palette} parcels={parcels} drawn={drawn.answer} />}
         </PlanMap>
       </section>
       <ScoreCard plans={plans} plan={plan} empty={t("Draw a site, and its cost and gains appear here.")} />

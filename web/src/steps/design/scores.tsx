@@ -6,6 +6,7 @@ import { amount, capital, change, number, say, t } from "../../words";
 import type { Plans } from "./shared";
 
 const FIRST = ["green_served", "lqci", "heat_at_homes", "runoff_m3"];
+const LEAST_GAP = 0.0005; // which would show as 0.0%
 
 export const money = (value: number, plan: Plan) => `${number(value)} ${plan.currency}`.trim();
 
@@ -49,14 +50,15 @@ export function ScoreCard({ plans, plan, empty }: { plans: Plans; plan?: Plan; e
             <span>{plan.currency}</span>
           </p>
           <p class="hint">
-            {t("Upkeep is {cost} a year.", { cost: money(plan.upkeep, plan) })}{" "}
+            {plan.has_placeholder_upkeep
+              ? t("At placeholder rates in US dollars, upkeep is {cost} a year.", { cost: number(plan.upkeep) })
+              : t("Upkeep is {cost} a year.", { cost: money(plan.upkeep, plan) })}{" "}
             {plan.has_placeholders && t("Some prices are placeholders. Give your own under “Prices and storm”.")}
           </p>
           {reply.status === "done" && (gains.status !== "working" || !gains.answer) && (
             <Status of={gains} doing={t("Measuring the city")} />
           )}
           <ul class="effects" aria-busy={gains.status !== "done"}>
-            {" "}
             {inOrder(gains.answer?.[plan.name] ?? []).map((effect) => (
               <li key={effect.name}>
                 <span>{capital(say(effect.label))}</span>
@@ -70,9 +72,11 @@ export function ScoreCard({ plans, plan, empty }: { plans: Plans; plan?: Plan; e
           <Lacking effects={gains.answer?.[plan.name]} />
           {plan.gap !== null && (
             <p class="hint">
-              {t("By the solver’s estimate, no plan for this budget is more than {gap}% better.", {
-                gap: number(100 * plan.gap, 1),
-              })}
+              {plan.gap < LEAST_GAP
+                ? t("By the solver’s estimate, no plan for this budget is better.")
+                : t("By the solver’s estimate, no plan for this budget is more than {gap}% better.", {
+                    gap: number(100 * plan.gap, 1),
+                  })}
             </p>
           )}
         </div>

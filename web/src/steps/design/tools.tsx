@@ -111,13 +111,13 @@ export function RuleTools({ plan, palette, parcels = [], drawn }: Props & { plan
   ];
   const { tool, kind, run, toolbar } = useToolbar(tools, palette, ["draw locked"]);
   const purpose = tool.endsWith("locked") ? "locked" : "barred";
-  const add = (geometry: Geometry, ownKind = kind) =>
+  const add = (geometry: Geometry, ownKind: string | null = kind) =>
     run("add_sites", { purpose, plan: "", sites: [{ geometry, kind: ownKind }] });
   function toggle(at: number[]) {
     const site = holding(plan?.sites ?? [], at);
     const found = site ?? holding(parcels, at);
     if (holding(drawn?.[purpose] ?? [], at)) run("remove_sites", { purpose, plan: "", geometry: point(at) });
-    else if (found) add(found.geometry, site?.kind);
+    else if (found) add(found.geometry, site?.kind ?? null);
   }
   return (
     <>

@@ -74,7 +74,7 @@ export function GradeCard({ reply, shown, onPlace, onYear }: CardProps) {
             {shown.place} {shown.year}
           </h3>
           <p class="figure" aria-live="polite">
-            <strong>{number(shown.lqci, 1)}</strong>
+            <strong>{number(shown.shown, 1)}</strong>
             <span>{t("of 100")}</span>
             <span class="level" style={{ background: colourOf(shown) }}>
               {shown.level} · {say(level)}
@@ -140,7 +140,7 @@ function Bars({ title, rows, shown, nameOf, onChoose }: BarsProps) {
               <span class="bar">
                 <span style={{ width: `${row.lqci}%`, background: row.is_doubtful ? UNGRADED : colourOf(row) }} />
               </span>
-              <span class="number">{number(row.lqci, 1)}</span>
+              <span class="number">{number(row.shown, 1)}</span>
             </button>
           </li>
         ))}

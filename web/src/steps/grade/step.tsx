@@ -3,7 +3,7 @@ import { useAnswer } from "../../questions";
 import { Choices } from "../../ui/buttons";
 import { Empty, Notes, Status } from "../../ui/status";
 import { t } from "../../words";
-import { Panel, type StepProps } from "../order";
+import { lackOf, Panel, type StepProps } from "../order";
 import { DistrictMap, GradeCard } from "./grades";
 import { IndicatorList } from "./indicators";
 import { Judgements } from "./judgements";
@@ -39,7 +39,7 @@ export function GradeStep({ ground }: StepProps) {
         {found ? (
           <DistrictMap ground={found} grades={grades.answer} shown={shown} onPlace={setPlace} />
         ) : (
-          <Empty icon="image" title={t("There is no map yet")} />
+          <Empty icon="image" title={lackOf(ground)} />
         )}
       </section>
       <GradeCard reply={grades} shown={shown} onPlace={setPlace} onYear={setYear} />

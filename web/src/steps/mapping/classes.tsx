@@ -1,5 +1,5 @@
 /** The classes, each with its role and the number of its samples. */
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { useEdits } from "../../questions";
 import type { Classes, LandClass } from "../../types";
 import { Button, IconButton } from "../../ui/buttons";
@@ -39,6 +39,7 @@ export function ClassList({ found, classes, chosen, onChoose, onRename, onDraft 
   const { run, error } = useEdits();
   const [renamed, setRenamed] = useState<LandClass | null>(null);
   const isStored = (landClass: LandClass) => found?.classes.includes(landClass);
+  useEffect(() => setRenamed(null), [chosen?.key]);
   const keyed = chosen ? classes.slice(0, 9) : [];
   useKeys(Object.fromEntries(keyed.map((each, position) => [position + 1, () => onChoose(each)])));
 
@@ -46,8 +47,12 @@ export function ClassList({ found, classes, chosen, onChoose, onRename, onDraft 
     isStored(each) ? run("set_role", { key: each.key, role }) : onDraft(each, role);
   const remove = (each: LandClass) => (isStored(each) ? run("remove_class", { key: each.key }) : onDraft(each, null));
   async function rename(name: string) {
-    if (!renamed || !(await run("rename_class", { key: renamed.key, name }))) return false;
-    if (typeof renamed.key === "string") onRename(renamed, name);
+    if (!renamed) return false;
+    const edit = chosen
+      ? run("rename_class", { key: renamed.key, name })
+      : run("name_class", { value: renamed.value, name });
+    if (!(await edit)) return false;
+    if (chosen && typeof renamed.key === "string") onRename(renamed, name);
     setRenamed(null);
   }
 
@@ -75,7 +80,16 @@ export function ClassList({ found, classes, chosen, onChoose, onRename, onDraft 
                   </span>
                 </button>
               ) : (
-                <span class="item">{heading}</span>
+                <span class="item">
+                  {heading}
+                  {typeof each.key === "number" && (
+                    <IconButton
+                      icon="pencil"
+                      label={t("Name class {name}", { name })}
+                      onClick={() => setRenamed(each)}
+                    />
+                  )}
+                </span>
               )}
               <select
                 aria-label={t("Role of {name}", { name })}
@@ -104,7 +118,19 @@ export function ClassList({ found, classes, chosen, onChoose, onRename, onDraft 
           <IconButton icon="trash" label={t("Remove this class and its samples")} onClick={() => remove(chosen)} />
         </div>
       )}
-      {renamed && <NewName label={t("New name")} start={String(renamed.key)} action={t("Rename")} onSubmit={rename} />}
+      {renamed && (
+        <>
+          <NewName
+            key={renamed.key}
+            label={t("New name for {name}", { name: className(renamed) })}
+            start={chosen ? String(renamed.key) : className(renamed)}
+            action={t("Rename")}
+            onSubmit={rename}
+            onCancel={() => setRenamed(null)}
+          />
+          {chosen && <p class="hint">{t("The name of another class joins the two.")}</p>}
+        </>
+      )}
       <Problem error={error} />
       {first && found && (!chosen || found.classes.length > 1) && (
         <Problem error={found.problem}>
