@@ -93,6 +93,7 @@ def test_the_first_screen_answers_with_no_script_and_leads_to_the_files(demo, br
         f"{demo.tables['access']['left_out'][0]:,.0f} of" in text and f"{plan['green_newly_served']:,.0f} more" in text
     )
     assert "placeholder" in text and not re.search(r"RMSE|trials|GA-BP|\[", text)
+    assert "parks.gpkg" in page.content() and str(demo.folder) not in page.content()
     links = {link.get_attribute("href") for link in page.locator("a:not([href^='#'])").all()}
     assert {"results.xlsx", "report.docx", "tables/access.csv"} <= links
     assert all((demo.folder / link).is_file() for link in links)
@@ -103,7 +104,7 @@ def test_the_word_document_says_what_the_page_does(demo):
     document = docx.Document(demo.folder / "report.docx")
     text = " ".join(paragraph.text for paragraph in document.paragraphs)
     assert [finding for finding in demo.findings if finding not in text] == []
-    assert len(document.inline_shapes) == demo.report.read_text("utf-8").count("<figure>")
+    assert len(document.inline_shapes) == demo.report.read_text("utf-8").count("<figure>") + 1  # the land cover
     rows = [[cell.text for cell in row.cells] for table in document.tables for row in table.rows]
     assert ["Index (LQCI)", "", "", "", f"{demo.results.grades.latest['lqci'].iloc[0]:.2f}"] in rows
 

@@ -22,7 +22,8 @@ class Chart:
     """A figure, which is written under the name of the function that draws it."""
 
     draw: Callable[[Results], Figure]
-    caption: str = ""  # without one, it is not on the page
+    caption: str
+    is_on_page: bool = True  # or else an interactive map stands for it there
     kind = "picture"
 
     @property

@@ -47,15 +47,16 @@ def page_sections(results: Results) -> list[Section]:
     say = results.say
     found = details(results)
     sections = []
+    missing: list[tuple[str, ...]] = []
     for key, title, blocks in _outline(results):
+        missing += [(block.text,) for block in blocks if isinstance(block, Text) and block.kind == "missing"]
         shown = [each for block in blocks if block.kind != "missing" and (each := _shown(results, block))]
         own = [finding for finding in found if finding.section == key]
         notes = _notes(results, key)
         if shown or own or notes:
             sections.append(Section(key, title, own, notes, shown))
-    missing = [(block.text,) for block in _all_blocks(results) if isinstance(block, Text) and block.kind == "missing"]
     if missing:
-        sections[-1].blocks.append(Table(say("What this study could add"), [], list(missing), [False], is_open=False))
+        sections[-1].blocks.append(Table(say("What this study could add"), [], missing, [False], is_open=False))
     return sections
 
 
@@ -85,11 +86,11 @@ def _shown(results: Results, block: Block) -> Shown | None:
         return page_table(results, block)
     if isinstance(block, Map):
         return block.make()
-    return None if isinstance(block, Chart) and not block.caption else block
+    return block
 
 
 def _notes(results: Results, topic: str) -> list[str]:
-    notes = [results.say.note(note) for note in results.notes if note.topic == topic]
+    notes = [results.said(note) for note in results.notes if note.topic == topic]
     if len(notes) <= _MOST_NOTES:
         return notes
     more = results.say("There are {count} more notes in tables/notes.csv.", count=len(notes) - _MOST_NOTES)

@@ -47,7 +47,9 @@ class Voice:
         values = dict(note.values)
         if self.language == "zh" and isinstance(names := values.get("names"), str):
             listed, *more = _MORE.split(names)
-            values["names"] = self.series(list(map(self._own_name, listed.split(", "))))
+            parts = listed.split(", ")
+            are_ours = all(part in glossary.WORDS for part in parts)
+            values["names"] = self.series(list(map(self.word if are_ours else self._own_name, parts)))
             if more:
                 values["names"] = self("{names} and {count} more", names=values["names"], count=more[0])
         return self(note.template, **values)

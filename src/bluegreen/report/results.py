@@ -1,7 +1,8 @@
 """All that a report is made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 
@@ -101,7 +102,13 @@ class Results:
         return self.own(self.grades.contributions)[-len(self.grades.weights) :]
 
     def doubts_on(self, claim: Doubts) -> list[str]:
-        return [self.say.note(note) for note in self.notes if note.doubts == claim]
+        return [self.said(note) for note in self.notes if note.doubts == claim]
+
+    def said(self, note: Note) -> str:
+        """A report is handed on, so it names a file without the folders of its author's computer."""
+        paths = {key: Path(value) for key, value in note.values.items() if isinstance(value, str)}
+        names = {key: path.name for key, path in paths.items() if path.is_absolute()}
+        return self.say.note(replace(note, values=note.values | names))
 
     def shown(self, lqci: float) -> float:
         return shown_score(lqci, self.grades.thresholds)
@@ -110,10 +117,13 @@ class Results:
         """Without a standard, no level is good or poor."""
         return self.say((LEVEL_NAMES if self.grades.has_standard else BAND_NAMES)[level])
 
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        return dict(zip(self.grades.weights["indicator"], self.grades.weights["label"], strict=True))
+
     def indicator(self, name: str) -> str:
         """An indicator's name for a reader."""
-        weights = self.grades.weights
-        if label := next(filter(None, weights["label"][weights["indicator"] == name]), None):
+        if label := self._labels.get(name):
             return label
         measure = measures().get(self.grades.measure_names.get(name, ""))
         if measure is None and name in SQUARE_INPUTS:

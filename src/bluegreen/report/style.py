@@ -80,9 +80,14 @@ def bars_panel(labels: list[str]) -> tuple[Figure, Axes]:
     return figure, axes
 
 
+def width_of(text: str) -> int:
+    """In letters. A Chinese character is as wide as two."""
+    return sum(1 + (east_asian_width(character) in "WF") for character in text)
+
+
 def short(label: str, most: int = 36) -> str:
-    """Names differ as often at their end as at their start, so the middle goes. A Chinese character is two wide."""
-    width = sum(1 + (east_asian_width(character) in "WF") for character in label)
+    """Names differ as often at their end as at their start, so the middle goes."""
+    width = width_of(label)
     if width <= most:
         return label
     kept = (most - 1) * len(label) // width

@@ -77,7 +77,7 @@ def _write_tables(results: Results, folder: Path) -> None:
     say = results.say
     tables = sheets(results)
     if results.notes:
-        notes = pd.DataFrame([(note.topic, say.note(note)) for note in results.notes], columns=["topic", "note"])
+        notes = pd.DataFrame([(note.topic, results.said(note)) for note in results.notes], columns=["topic", "note"])
         tables.append(Sheet("notes", say("What to know about the data and the results"), notes))
     for table in tables:
         write_table(table.rows, folder / "tables" / f"{table.name}.csv")

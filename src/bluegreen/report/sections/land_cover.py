@@ -29,7 +29,7 @@ def blocks(results: Results) -> Blocks:
         return
     for atlas in atlases:
         yield Map(partial(years_viewer, atlas, say, MOST_BYTES // len(atlases)))
-    yield Chart(map_figures.land_cover)
+    yield Chart(map_figures.land_cover, say("Land cover"), is_on_page=False)
     yield Sheet(
         "classes",
         say("The classes, and what each is taken to be"),

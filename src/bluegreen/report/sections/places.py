@@ -55,7 +55,11 @@ def _facts(results: Results) -> dict[str, list[str]]:
     facts: dict[str, list[str]] = {}
     if results.access is not None and len(table := results.access.table):
         for _, row in table[table["class"] == "green"].iterrows():
-            text = say("{left_out:,.0f} of its {residents:,.0f} residents have no green within reach.", **row)
+            text = (
+                say("{left_out:,.0f} of its {residents:,.0f} residents have no park within reach.", **row)
+                if row["basis"] == "layer"
+                else say("{left_out:,.0f} of its {residents:,.0f} residents have no green within reach.", **row)
+            )
             facts.setdefault(row["place"], []).append(text)
     if results.services is not None and "residents_c" in results.services.heat:
         for _, row in results.services.heat.dropna(subset="residents_c").iterrows():
