@@ -135,7 +135,7 @@ class City:
             return float(np.nan_to_num(self.pattern.row(place, group).get("PLAND", 0)))
         before = self.change.before
         repainted = self.repainted_in(place)
-        gained_m2 = repainted.gains_of(self.mapped.groups[group]) @ self.mapped.sizes.area_m2[repainted.rows]
+        gained_m2 = repainted.gains_of(self.mapped.groups.get(group, ())) @ self.mapped.sizes.area_m2[repainted.rows]
         gained = gained_m2 and 100 * gained_m2 / M2_PER_HA / before.pattern.area_ha(place)
         return before.cover_percent(group, place) + gained
 

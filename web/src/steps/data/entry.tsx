@@ -15,9 +15,16 @@ const ICONS: Record<string, IconName> = { raster: "image", shapes: "polygon", ta
 
 export const identity = ({ slot, name, year }: Entry) => ({ slot, name, year });
 
-type Props = { entry: Entry; error?: Both; isOpen: boolean; onToggle: () => void };
+type Props = {
+  entry: Entry;
+  error?: Both;
+  /** Whether all that stands above it has come. */
+  isPlaced: boolean;
+  isOpen: boolean;
+  onToggle: () => void;
+};
 
-export function EntryCard({ entry, error, isOpen, onToggle }: Props) {
+export function EntryCard({ entry, error, isPlaced, isOpen, onToggle }: Props) {
   const reply = useAnswer("file_summary", identity(entry));
   const edits = useEdits();
   const summary = reply.answer;
@@ -27,7 +34,7 @@ export function EntryCard({ entry, error, isOpen, onToggle }: Props) {
   const card = useRef<HTMLLIElement>(null);
   useEffect(() => {
     if (problem) card.current?.scrollIntoView({ block: "nearest" });
-  }, [!problem]);
+  }, [!problem, isPlaced]);
   return (
     <li ref={card} class={isOpen ? "card open" : "card"}>
       <button type="button" class="item" aria-expanded={isOpen} onClick={onToggle}>

@@ -1,6 +1,6 @@
 /** Files in the study's folder that it does not use yet. What each is taken for is only offered. */
 import { useState } from "preact/hooks";
-import { useAnswer, useEdits } from "../../questions";
+import { useEdits } from "../../questions";
 import { study } from "../../server";
 import type { LooseFile } from "../../types";
 import { Button } from "../../ui/buttons";
@@ -24,8 +24,7 @@ function areRivals(file: Claim, other: Claim) {
   return count === "one" || (count === "one a year" && file.year === other.year);
 }
 
-export function LooseFiles() {
-  const found = useAnswer("folder_files").answer ?? [];
+export function LooseFiles({ found = [] }: { found?: LooseFile[] }) {
   const [isAllShown, showAll] = useState(false);
   const [chosen, setChosen] = useState<Record<string, Partial<LooseFile>>>({});
   const { run, error } = useEdits();

@@ -20,6 +20,7 @@ export function DataStep({ ground }: StepProps) {
   const isGathered = setting("open_data") !== undefined;
   const isBare = isEmpty();
   const complete = useAnswer("completeness", isBare ? null : {});
+  const found = useAnswer("folder_files").answer;
   const error = isBare ? undefined : (ground.error ?? complete.error);
   const culprit = error && entries.find((entry) => isNamedIn(error, entry));
   return (
@@ -27,7 +28,7 @@ export function DataStep({ ground }: StepProps) {
       <Panel title={t("Data")} lead={t("Each file is shown as it was understood. Choose one to see or correct it.")}>
         <TextSetting path={["title"]} label={t("Title")} />
         <AddFiles />
-        <LooseFiles />
+        <LooseFiles found={found} />
         {!culprit && <Problem error={error} />}
         {isGathered && (
           <section>
@@ -45,6 +46,7 @@ export function DataStep({ ground }: StepProps) {
                   key={keyOf(entry)}
                   entry={entry}
                   error={entry === culprit ? error : undefined}
+                  isPlaced={!!found}
                   isOpen={entry === chosen}
                   onToggle={() => choose(entry === chosen ? null : keyOf(entry))}
                 />
