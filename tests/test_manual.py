@@ -36,7 +36,7 @@ def test_the_study_in_a_text_editor(demo, tmp_path, command, monkeypatch):
     for name in ("images/2023.tif", "images/2024.tif", "districts.gpkg", "yearbook.csv"):
         shutil.copyfile(demo.folder / "inputs" / Path(name).name, f"city/{name}")
     follow("text-editor.md", command)
-    green = re.search(r"Green space covers ([\d.]+)%", Path("city/results/report.html").read_text("utf-8"))
+    green = re.search(r"Green covers ([\d.]+)%", Path("city/results/report.html").read_text("utf-8"))
     assert float(green[1]) == pytest.approx(30, abs=4)  # the rows that it names are what it says they are
 
 

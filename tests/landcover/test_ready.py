@@ -168,6 +168,7 @@ def hub(tmp_path, monkeypatch):
     download = huggingface_hub.hf_hub_download
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *given, **more: download(*given, **more, **local))
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_ETAG_TIMEOUT", 10)  # whatever is set for the real hub
     monkeypatch.setattr("time.sleep", lambda _: None)
     monkeypatch.delenv("BLUEGREEN_BACKBONE", raising=False)
     yield Hub

@@ -116,10 +116,12 @@ def test_only_what_is_asked_for_and_has_changed_is_worked_out(tmp_path, stages_r
     assert not equal.index().table.equals(first) and stages_run == ["prepare_scoring", "grade_study"]
     assert "smoke" in equal.index().values
     stages_run.clear()
-    assert equal.design().summary["lqci"][0] == equal.index().table["lqci"][0] and stages_run == ["standing_of"]
+    assert equal.design().summary["lqci"][0] == equal.index().table["lqci"][0]
+    assert set(stages_run) == {"standing_of", "grade_plan"}
     stages_run.clear()
     study.compare(lots(5)[:1])
-    assert study.index().table.equals(first) and stages_run == ["lay_out_drawn", "measure_plan", "schedule_plan"]
+    assert study.index().table.equals(first)
+    assert stages_run == ["lay_out_drawn", "measure_plan", "grade_plan", "schedule_plan"]
     assert equal.changed(index={"weights": None}).index().table.equals(first)
 
 

@@ -44,8 +44,8 @@ def _score(results: Results, last: pd.Series) -> str:
 def _basis(results: Results) -> str:
     weights = results.grades.weights.sort_values("weight", ascending=False)
     if len(weights) > 1 and weights["weight"].iloc[0] < _LEADS * weights["weight"].iloc[1]:
-        return results.say("It sums up {count} indicators.", count=len(weights))
-    return results.say("It rests most on {name}.", name=results.indicator(weights["indicator"].iloc[0]))
+        return results.say("The score sums up {count} indicators.", count=len(weights))
+    return results.say("The score rests most on {name}.", name=results.indicator(weights["indicator"].iloc[0]))
 
 
 def _range(results: Results, last: pd.Series) -> str:
