@@ -99,7 +99,8 @@ export type Offer = { name: string; label: Both; has_goalposts: boolean; objecti
 export type Grade = {
   place: string;
   year: number | null;
-  lqci: number /** To a tenth, within its level. */;
+  lqci: number;
+  /** To a tenth, within its level. */
   shown: number;
   level: string;
   is_doubtful: boolean;

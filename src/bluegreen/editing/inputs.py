@@ -44,8 +44,7 @@ def use_file(change: Change, slot_name: str, name: str, year: int | None) -> Non
     other = {"image": "landcover", "landcover": "image"}.get(slot_name)
     if other and change.get(*SLOTS[other].keys):
         raise InputError("Maps made by different methods do not compare, so give images or finished maps, not both.")
-    for keys in _OF_ONE_FILE.get(slot_name, ()):
-        change.set(keys, None)
+    _forget_how_read(change, slot_name)
     place_file(change, slot_name, name, year)
 
 
@@ -57,6 +56,10 @@ def drop_file(change: Change, slot_name: str, name: str, year: int | None) -> No
         change.set(_BANDS, bands or None)
     is_last = isinstance(entry.keys[-1], int) and len(change.get(*entry.keys[:-1])) == 1
     change.set(entry.keys[:-1] if is_last else entry.keys, None)
+    _forget_how_read(change, slot_name)
+
+
+def _forget_how_read(change: Change, slot_name: str) -> None:
     for keys in _OF_ONE_FILE.get(slot_name, ()):
         change.set(keys, None)
 

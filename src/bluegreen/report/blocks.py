@@ -49,7 +49,6 @@ class Sheet:
     columns: Sequence[str] = ()  # on the page. Without any, it is not there
     is_open: bool = False
     page_rows: pd.DataFrame | None = None  # where the page has only some
-    kind = "sheet"
 
 
 @dataclass(frozen=True)
@@ -75,12 +74,11 @@ class Cards:
 
 
 @dataclass(frozen=True)
-class Map:
-    """An interactive map, which is made only for the page."""
+class Deferred:
+    """What is slow to make, and so is made only when it is shown."""
 
-    make: Callable[[], Viewer]
-    kind = "map"
+    make: Callable[[], Viewer | Cards]
 
 
-Block = Text | Chart | Sheet | Table | Cards | Map
+Block = Text | Chart | Sheet | Table | Deferred
 Blocks = Iterator[Block]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bluegreen.report.blocks import Block, Cards, Chart, Map, Sheet, Table, Text
+from bluegreen.report.blocks import Block, Cards, Chart, Deferred, Sheet, Table, Text
 from bluegreen.report.findings.finding import Finding
 from bluegreen.report.findings.summary import details
 from bluegreen.report.page_tables import page_table
@@ -49,8 +49,9 @@ def page_sections(results: Results) -> list[Section]:
     sections = []
     missing: list[tuple[str, ...]] = []
     for key, title, blocks in _outline(results):
-        missing += [(block.text,) for block in blocks if isinstance(block, Text) and block.kind == "missing"]
-        shown = [each for block in blocks if block.kind != "missing" and (each := _shown(results, block))]
+        shown = [each for block in blocks if (each := _shown(results, block))]
+        missing += [(each.text,) for each in shown if isinstance(each, Text) and each.kind == "missing"]
+        shown = [each for each in shown if each.kind != "missing"]
         own = [finding for finding in found if finding.section == key]
         notes = _notes(results, key)
         if shown or own or notes:
@@ -84,7 +85,7 @@ def _all_blocks(results: Results) -> list[Block]:
 def _shown(results: Results, block: Block) -> Shown | None:
     if isinstance(block, Sheet):
         return page_table(results, block)
-    if isinstance(block, Map):
+    if isinstance(block, Deferred):
         return block.make()
     return block
 

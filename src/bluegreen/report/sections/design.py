@@ -4,7 +4,7 @@ from functools import partial
 
 from bluegreen.measures.catalogue import FOR, measures
 from bluegreen.report import design_charts
-from bluegreen.report.blocks import Blocks, Chart, Map, Sheet, Text
+from bluegreen.report.blocks import Blocks, Chart, Deferred, Sheet, Text
 from bluegreen.report.findings.design import price_basis
 from bluegreen.report.results import Results
 from bluegreen.report.viewer import MOST_BYTES, plans_viewer
@@ -30,7 +30,7 @@ def blocks(results: Results) -> Blocks:
     yield Text(say.sentences(price_basis(plans, say), say("Each site's plan is in design/sheets.html.")))
     for atlas in results.atlases:
         if atlas.maps:
-            yield Map(partial(plans_viewer, atlas, say, MOST_BYTES // 4))
+            yield Deferred(partial(plans_viewer, atlas, say, MOST_BYTES // 4))
         yield Chart(design_charts.plans, say("Where each plan puts its sites."))
     hidden = ("basis", "itemised", "footprints", "lots")
     yield Sheet(

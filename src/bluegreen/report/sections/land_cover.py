@@ -4,7 +4,7 @@ from functools import partial
 
 from bluegreen.history.verdicts import DOUBTFUL
 from bluegreen.report import land_charts, map_figures
-from bluegreen.report.blocks import Blocks, Chart, Map, Sheet, Text
+from bluegreen.report.blocks import Blocks, Chart, Deferred, Sheet, Text
 from bluegreen.report.results import Results
 from bluegreen.report.viewer import MOST_BYTES, years_viewer
 
@@ -28,7 +28,7 @@ def blocks(results: Results) -> Blocks:
         yield Text(say("For maps, add [imagery.years] or [landcover.years] to the study file."), "missing")
         return
     for atlas in atlases:
-        yield Map(partial(years_viewer, atlas, say, MOST_BYTES // len(atlases)))
+        yield Deferred(partial(years_viewer, atlas, say, MOST_BYTES // len(atlases)))
     yield Chart(map_figures.land_cover, say("Land cover"), is_on_page=False)
     yield Sheet(
         "classes",

@@ -1,8 +1,10 @@
 """A card for each place, on which its grade can be traced to values, scores and weights."""
 
+from functools import partial
+
 import pandas as pd
 
-from bluegreen.report.blocks import Blocks, Cards, Table, Text
+from bluegreen.report.blocks import Blocks, Cards, Deferred, Table, Text
 from bluegreen.report.results import Results
 
 _MOST_ROWS = 6000  # of all cards, which keeps the page quick to open
@@ -12,16 +14,21 @@ def blocks(results: Results) -> Blocks:
     say = results.say
     grades = results.grades
     latest = grades.latest[: max(_MOST_ROWS // len(grades.weights), 1)]
+    yield Text(say("Each value is scored from 0 to 100 between its bounds. The points add up to the index."))
+    yield Deferred(partial(_cards, results, latest))
+    if len(latest) < len(grades.latest):
+        yield Text(say("The other places are in tables/contributions.csv."), "reference")
+
+
+def _cards(results: Results, latest: pd.DataFrame) -> Cards:
+    grades = results.grades
     parts = grades.contributions.groupby("place", sort=False).tail(len(grades.weights)).groupby("place")
     facts = _facts(results)
     whole, *others = (
         _card(results, grade, parts.get_group(grade["place"]), facts.get(grade["place"], []))
         for _, grade in latest.iterrows()
     )
-    yield Text(say("Each value is scored from 0 to 100 between its bounds. The points add up to the index."))
-    yield Cards([whole, *sorted(others, key=lambda card: card.caption)])
-    if len(latest) < len(grades.latest):
-        yield Text(say("The other places are in tables/contributions.csv."), "reference")
+    return Cards([whole, *sorted(others, key=lambda card: card.caption)])
 
 
 def _card(results: Results, grade: pd.Series, parts: pd.DataFrame, facts: list[str]) -> Table:
